@@ -1,0 +1,122 @@
+//! The canonical form of an annotation drops what never matters to agreement: ids, order of entry, the
+//! spelling of links, the names of NIL clusters, the Unicode form of typed text, and the parts of mentions.
+
+use std::collections::BTreeMap;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+use crate::{Annotation, Arc, Chain, Feature, Link, Offset, Range, Schema, Segment, Span, Style, nests};
+
+/// Whether all the versions say the same.
+pub fn agree(schema: &Schema, versions: &[Annotation]) -> bool {
+    let mut forms = versions.iter().map(|version| canonical(schema, version));
+    forms.next().is_none_or(|first| forms.all(|other| other == first))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Canonical {
+    spans: Vec<SpanKey>,
+    arcs: Vec<Arc>,
+    chains: Vec<Chain>,
+}
+
+pub fn canonical(schema: &Schema, annotation: &Annotation) -> Canonical {
+    let annotation = anchored(annotation);
+    let spans = mentions(schema, &annotation).into_iter().map(|mention| mention.key).collect();
+    Canonical { spans, arcs: annotation.arcs, chains: annotation.chains }
+}
+
+/// Where a span lies. Sorts in reading order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    order: (Offset, Offset),
+    fragments: Vec<Range>,
+    morpheme: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SpanKey {
+    pub place: Place,
+    pub label: String,
+    pub features: BTreeMap<String, Feature>,
+    pub entities: Vec<String>,
+}
+
+/// A span that counts towards agreement, with the parts that come along with it.
+#[derive(Clone, Debug)]
+pub(crate) struct Mention {
+    pub key: SpanKey,
+    pub span: Span,
+    pub inner: Vec<Span>,
+}
+
+/// The spans that count, sorted by key.
+pub(crate) fn mentions(schema: &Schema, annotation: &Annotation) -> Vec<Mention> {
+    let mention = |span: &Span, inner: Vec<&Span>| Mention {
+        key: span_key(span),
+        span: span.clone(),
+        inner: inner.into_iter().cloned().collect(),
+    };
+    let mut mentions: Vec<Mention> = match schema.style {
+        Style::Min => {
+            nests(&annotation.spans).into_iter().map(|nest| mention(nest.outer, nest.inner)).collect()
+        }
+        Style::Nested => annotation.spans.iter().map(|span| mention(span, Vec::new())).collect(),
+    };
+    mentions.sort_by(|a, b| a.key.cmp(&b.key));
+    // A NIL cluster is known by its first member, and a cluster of one is plain NIL.
+    let mut clusters: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (position, mention) in mentions.iter().enumerate() {
+        if let Some(name) = mention.span.link.as_ref().and_then(Link::nil_cluster) {
+            clusters.entry(name.into()).or_default().push(position);
+        }
+    }
+    for members in clusters.values().filter(|members| members.len() > 1) {
+        let first = mentions[members[0]].span.range();
+        members.iter().for_each(|&member| mentions[member].key.entities = vec![format!("NIL:{first}")]);
+    }
+    mentions.sort_by(|a, b| a.key.cmp(&b.key));
+    mentions
+}
+
+/// Names each span after its place, so that arcs and chains compare across versions.
+pub(crate) fn anchored(annotation: &Annotation) -> Annotation {
+    let mut annotation = annotation.clone();
+    annotation.spans.sort_by_cached_key(span_key);
+    let mut stacked: BTreeMap<Range, usize> = BTreeMap::new();
+    annotation.rename_spans(|_, span| {
+        let height = stacked.entry(span.range()).or_default();
+        *height += 1;
+        format!("{}/{height}", span.range())
+    });
+    annotation.chains.iter_mut().for_each(|chain| chain.spans.sort());
+    annotation.chains.sort();
+    annotation.arcs.sort();
+    annotation.arcs.dedup();
+    annotation
+}
+
+fn span_key(span: &Span) -> SpanKey {
+    let entity = span.entity().map(|entity| if entity.starts_with("NIL:") { "NIL".into() } else { entity });
+    let mut entities: Vec<String> =
+        entity.into_iter().chain(span.other_links.iter().map(Link::resolved)).collect();
+    entities.sort();
+    entities.dedup();
+    let place = Place {
+        order: span.range().reading_order(),
+        fragments: span.fragments.clone(),
+        morpheme: span.morpheme,
+    };
+    let features = span.features.iter().map(|(name, value)| (name.clone(), composed(value))).collect();
+    SpanKey { place, label: span.label.clone(), features, entities }
+}
+
+fn composed(feature: &Feature) -> Feature {
+    let nfc = |text: &str| ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned();
+    match feature {
+        Feature::Text(text) => Feature::Text(nfc(text)),
+        Feature::Segments(segments) => Feature::Segments(
+            segments.iter().map(|s| Segment { form: nfc(&s.form), tag: s.tag.clone() }).collect(),
+        ),
+    }
+}

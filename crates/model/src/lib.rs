@@ -1,0 +1,42 @@
+//! What an annotation is, when it is valid, and how two of them differ.
+//!
+//! This crate does no I/O and builds for wasm, so the browser and the server judge with the same code.
+
+mod annotation;
+mod canonical;
+mod diff;
+mod document;
+mod link;
+mod nesting;
+mod schema;
+mod task;
+mod text;
+mod validation;
+
+pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
+pub use canonical::{agree, canonical};
+pub use diff::{Diff, Dispute, DisputeKind, diff};
+pub use document::{Document, DocumentLayer};
+pub use link::{Link, LinkError};
+pub use nesting::{Nest, nests};
+pub use schema::{FeatureKind, FeatureSpec, Label, LabelId, Schema, Style, UnitKind};
+pub use task::{
+    Context, Draft, ErrorBody, Exchange, Lease, Purpose, Receipt, Stage, Submission, Task, Waiting,
+};
+pub use text::{IndexedText, Offset, Range};
+pub use validation::{Problem, validate, validate_offsets};
+
+/// Sizes past which input is refused.
+pub mod limits {
+    /// Code points in one document.
+    pub const DOCUMENT_CHARS: usize = 16_000_000;
+    /// Code points in one unit.
+    pub const UNIT_CHARS: usize = 200_000;
+    /// Spans in one unit; arcs and chains have the same limit.
+    pub const UNIT_SPANS: usize = 20_000;
+    /// Spans over one character.
+    pub const NESTING: usize = 32;
+    pub const LABELS: usize = 500;
+    pub const LABEL_CHARS: usize = 64;
+    pub const LINK_BYTES: usize = 2048;
+}

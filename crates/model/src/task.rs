@@ -1,0 +1,156 @@
+//! What travels between the server and whoever works on a task. Offsets count from the task's `text`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Annotation, Arc, Chain, IndexedText, Offset, Problem, Range, Schema, Span, validate};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Task {
+    pub id: i64,
+    pub stage: Stage,
+    pub purpose: Purpose,
+    pub unit: i64,
+    pub document: String,
+    /// Where `text` starts in the document.
+    pub start: Offset,
+    pub text: String,
+    pub context: Context,
+    pub language: Option<String>,
+    pub tokens: Vec<Range>,
+    /// The layer's current schema version.
+    pub schema_version: u32,
+    /// RFC 3339; null once the task is submitted or parked.
+    pub expires_at: Option<String>,
+    /// Only in reviews: the agreed version, or the differing ones in random order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<Annotation>,
+    /// The holder's unsent work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draft: Option<Draft>,
+    /// The holder's latest submission, whose revision the next one replaces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<Draft>,
+    /// The holder's questions about this task; for a correction, the errors that were reported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exchanges: Vec<Exchange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Annotate,
+    CrossCheck,
+    Adjudicate,
+}
+
+/// Why a task exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// The ordinary flow of work.
+    Routed,
+    /// A manager decides a stuck unit, from however many versions it has: possibly none.
+    Decision,
+    /// A judge corrects gold, which is the one version.
+    Correction,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Context {
+    pub before: String,
+    pub after: String,
+}
+
+/// Numbered work. A draft to save carries the revision that it builds on: 0 for the first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Draft {
+    #[serde(default)]
+    pub revision: u32,
+    #[serde(flatten)]
+    pub annotation: Annotation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Exchange {
+    pub question: String,
+    pub answer: Option<String>,
+}
+
+/// Unknown fields are refused and `spans` is required, so that a slip is never taken for "nothing there".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Submission {
+    pub spans: Vec<Span>,
+    #[serde(default)]
+    pub arcs: Vec<Arc>,
+    #[serde(default)]
+    pub chains: Vec<Chain>,
+    /// The revision that this one replaces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Receipt {
+    pub counted: bool,
+    pub revision: u32,
+    /// Why the work is kept but not counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// The answer to saving a draft or renewing a lease.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Lease {
+    /// False once the slot has gone to someone else. The draft is kept even so.
+    pub held: bool,
+    pub expires_at: Option<String>,
+    /// The stored draft's revision.
+    pub revision: u32,
+}
+
+/// Why there is no task for someone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Waiting {
+    /// `no_work_yet`, `all_gold`, `held_by_others`, `waiting_for_others`, `other_languages` or `no_role`.
+    pub code: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ErrorBody {
+    /// `unauthenticated`, `forbidden`, `not_found`, `conflict`, `invalid`, `too_large`, `throttled` or `internal`.
+    pub error: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+}
+
+impl Task {
+    pub fn validate(&self, schema: &Schema, annotation: &Annotation) -> Vec<Problem> {
+        let text = format!("{}{}", self.context.before, self.text);
+        let text = IndexedText::starting_at(&text, -Offset::end_of(&self.context.before));
+        validate(schema, &text, Range::of(&self.text), annotation)
+    }
+}
+
+impl Submission {
+    pub fn new(annotation: Annotation, replaces: Option<u32>) -> Submission {
+        Submission { spans: annotation.spans, arcs: annotation.arcs, chains: annotation.chains, replaces }
+    }
+
+    pub fn into_annotation(self) -> Annotation {
+        Annotation { spans: self.spans, arcs: self.arcs, chains: self.chains }
+    }
+}
