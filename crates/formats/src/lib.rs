@@ -1,0 +1,20 @@
+//! Reads and writes corpus files, one module per format.
+//!
+//! A reader turns decoded text into documents; `soundness` then checks them, whatever their format. A
+//! writer is given only what its format can hold: `coverage` and `losses` see to the rest.
+
+mod coverage;
+mod fault;
+mod format;
+mod input;
+mod jsonl;
+mod losses;
+mod reader;
+mod soundness;
+mod text;
+mod writer;
+
+pub use fault::Fault;
+pub use format::Format;
+pub use reader::{ReadOptions, Record, read};
+pub use writer::Writer;

@@ -1,0 +1,66 @@
+//! Opens a file of any format as a stream of sound documents.
+
+use std::io::Read;
+
+use goldlens_model::Document;
+
+use crate::input::Input;
+use crate::{Fault, Format, jsonl, soundness, text};
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// Overrides the file's extension.
+    pub format: Option<Format>,
+    /// For a file with no byte order mark; UTF-8 by default.
+    pub encoding: Option<String>,
+    /// The layer that annotations go to in formats that name none.
+    pub layer: String,
+    /// When false, annotations are neither checked nor returned.
+    pub annotations: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub document: Document,
+    /// Where the document starts.
+    pub line: u64,
+}
+
+/// One format's reader. Its documents have yet to be checked.
+pub(crate) trait Parser: Send {
+    fn next(&mut self, input: &mut Input) -> Result<Option<Record>, Fault>;
+}
+
+/// Reads the file called `name`. The stream goes on after a fault, unless that is fatal.
+pub fn read<'a>(
+    name: &str,
+    input: impl Read + Send + 'a,
+    options: &ReadOptions,
+) -> Result<Box<dyn Iterator<Item = Result<Record, Fault>> + Send + 'a>, Fault> {
+    let file = name.to_string();
+    let locate = move |fault| Fault { file: file.clone(), ..fault };
+    let mut input = Input::new(input, options.encoding.as_deref()).map_err(&locate)?;
+    let mut parser = open(name, &mut input, options).map_err(&locate)?;
+    let mut has_ended = false;
+    Ok(Box::new(std::iter::from_fn(move || {
+        if has_ended {
+            return None;
+        }
+        let next = parser.next(&mut input).transpose();
+        let next = next.map(|record| record.and_then(soundness::check).map_err(&locate));
+        has_ended = matches!(next, None | Some(Err(Fault { fatal: true, .. })));
+        next
+    })))
+}
+
+fn open(name: &str, input: &mut Input, options: &ReadOptions) -> Result<Box<dyn Parser>, Fault> {
+    let format = options.format.or_else(|| Format::of_file(name)).ok_or_else(|| {
+        let formats = Format::list(&Format::ALL);
+        Fault::fatal(None, format!("the extension names no known format; give --from with one of {formats}"))
+    })?;
+    Ok(match format {
+        Format::Text => Box::new(text::Reader::new(name)),
+        Format::Jsonl => Box::new(jsonl::Reader::new(options)),
+        _ => return Err(Fault::fatal(input.line(), format!("{format} cannot be read"))),
+    })
+}
