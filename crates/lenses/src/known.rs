@@ -8,7 +8,7 @@ use crate::labels::{Kind, is_allowed};
 use crate::names::same_entity;
 use crate::rules::List;
 use crate::words::{Run, Words};
-use crate::{Mention, Names};
+use crate::{Mention, Name, Names};
 
 /// The stretches that could be a name of their own, likeliest first: those at an end, then the longest.
 pub(crate) fn candidates(words: &Words, kind: Option<Kind>) -> Vec<Range> {
@@ -18,6 +18,7 @@ pub(crate) fn candidates(words: &Words, kind: Option<Kind>) -> Vec<Range> {
     }
     let all = words.all();
     let runs = all.clone().flat_map(|start| (start + 1..=all.end).map(move |end| start..end));
+    let runs = runs.filter(|run| run.end == all.end || opens_name(words, run.start));
     let mut runs: Vec<Run> = runs.filter(|run| *run != all && words.is_name(run.clone())).collect();
     runs.sort_by_key(|run| (run.start > 0 && run.end < all.end, Reverse(run.len())));
     let forms = |run: Run| {
@@ -45,22 +46,36 @@ pub(crate) fn known_parts(
         if parts.iter().any(|part| part.range().overlaps(range)) {
             continue;
         }
-        // A label of no known kind covers adjectives, dates and pronouns, unless the layer has no others.
-        let is_entity = |label: &str| Kind::of(label).is_some() || Kind::of(mention.label).is_none();
-        let known = names.get(words.slice(range));
-        if let Some(name) = known.filter(|name| is_allowed(&name.label, labels) && is_entity(&name.label)) {
-            parts.push(name.part(range));
-        }
+        let known = names.get(words.slice(range)).filter(|name| is_allowed(&name.label, labels));
+        parts.extend(known.filter(|name| is_telling(words, range, name)).map(|name| name.part(range)));
     }
     parts.sort_by_key(|part| part.start);
     // A short form of the mention itself is no second entity.
     if parts.is_empty() || parts.iter().any(|part| same_entity(part.link.as_ref(), mention.link)) {
         return None;
     }
-    let head =
-        words.longest_leftover(&parts).filter(|run| run.clone().any(|at| is_distinctive(words, at)))?;
+    // What is left must read as one name: punctuation in it shows that the split fell in the wrong place.
+    let is_head =
+        |run: &Run| words.is_unpunctuated(run.clone()) && run.clone().any(|at| is_distinctive(words, at));
+    let head = words.longest_leftover(&parts).filter(is_head)?;
     parts.push(mention.head(words.range(head)));
     Some(parts)
+}
+
+/// A lone surname or given name matches too much, as in "Burger King", unless it is an owner's.
+fn is_telling(words: &Words, range: Range, name: &Name) -> bool {
+    match Kind::of(&name.label) {
+        Some(Kind::Other) => false,
+        Some(Kind::Person) => {
+            words.slice(range).contains(char::is_whitespace) || words.ends_inside_word(range)
+        }
+        _ => true,
+    }
+}
+
+/// Whether a name could start at this word, which it cannot in the middle of another.
+fn opens_name(words: &Words, at: usize) -> bool {
+    at == 0 || words.is_function_word(at - 1) || !words.punctuation_before(at).is_empty()
 }
 
 /// Whether the word could tell one entity from another, as "Inc." and "City" cannot.

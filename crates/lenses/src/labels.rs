@@ -14,6 +14,8 @@ pub(crate) enum Kind {
     Work,
     Event,
     Role,
+    /// Adjectives, dates and whatever else a tag set does not count as a name.
+    Other,
 }
 
 static KINDS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
@@ -24,6 +26,7 @@ static KINDS: LazyLock<Vec<(Kind, &str)>> = LazyLock::new(|| {
         "work" => Kind::Work,
         "event" => Kind::Event,
         "role" => Kind::Role,
+        "other" => Kind::Other,
         _ => panic!("rules/labels.txt has the unknown section {section}"),
     };
     sectioned_entries(include_str!("../rules/labels.txt"))

@@ -109,16 +109,25 @@ fn split_parts(
     names: &impl Names,
     labels: &[String],
 ) -> Vec<Part> {
-    let part = |&(range, kind): &(Range, Kind)| {
-        let known = names.get(words.slice(range)).filter(|name| {
-            // The second "New York" of "New York, New York" is not the city that the gold knows.
-            Kind::of(&name.label) == Some(kind)
-                && is_allowed(&name.label, labels)
-                && !same_entity(name.link.as_ref(), mention.link)
+    let mut parts = vec![mention.head(split.head)];
+    for &(range, kind) in &split.pieces {
+        let is_series = kind == Kind::Work;
+        let known = names.get(words.slice(range));
+        let is_itself = known.as_ref().is_some_and(|name| same_entity(name.link.as_ref(), mention.link));
+        // The short title of this very work is no series. But "New York, New York" does hold a state.
+        if is_itself && is_series {
+            continue;
+        }
+        // A series may be named after a person or a firm.
+        let fits =
+            |found: Kind| found == kind || is_series && matches!(found, Kind::Person | Kind::Organisation);
+        let known = known.filter(|name| {
+            !is_itself && Kind::of(&name.label).is_some_and(fits) && is_allowed(&name.label, labels)
         });
         // The series of a show is a show, and that of a book a book.
-        let label = || if kind == Kind::Work { Some(mention.label) } else { kind.label(labels) };
-        Some(known.or_else(|| Some(Name { label: label()?.into(), link: None }))?.part(range))
-    };
-    split.pieces.iter().filter_map(part).chain([mention.head(split.head)]).collect()
+        let label = if is_series { Some(mention.label) } else { kind.label(labels) };
+        let name = known.or_else(|| Some(Name { label: label?.into(), link: None }));
+        parts.extend(name.map(|name| name.part(range)));
+    }
+    parts
 }

@@ -25,12 +25,13 @@ pub(crate) enum List {
     Connectors,
     Articles,
     SeriesJoiners,
+    DescriptionOpeners,
     Instalments,
     PossessiveEndings,
     GenitiveEndings,
 }
 
-const SECTIONS: [(&str, List); 13] = [
+const SECTIONS: [(&str, List); 14] = [
     ("titles", List::Titles),
     ("title modifiers", List::TitleModifiers),
     ("honours", List::Honours),
@@ -41,6 +42,7 @@ const SECTIONS: [(&str, List); 13] = [
     ("connectors", List::Connectors),
     ("articles", List::Articles),
     ("series joiners", List::SeriesJoiners),
+    ("description openers", List::DescriptionOpeners),
     ("instalments", List::Instalments),
     ("possessive endings", List::PossessiveEndings),
     ("genitive endings", List::GenitiveEndings),

@@ -17,10 +17,11 @@ pub fn view(
     mut parts_of: impl FnMut(&Nest) -> Vec<Part>,
 ) -> Annotation {
     let mut spans: Vec<Span> = Vec::new();
+    let mut taken: HashSet<Range> = annotation.spans.iter().map(Span::range).collect();
     for nest in nests(&annotation.spans) {
         if lens != Lens::Min {
             let parts = if nest.outer.fragments.is_empty() { parts_of(&nest) } else { Vec::new() };
-            spans.extend(decomposed(lens, style, &nest, parts));
+            spans.extend(decomposed(lens, style, &nest, parts, &mut taken));
         } else if spans.last().is_none_or(|last| !last.range().overlaps(nest.outer.range())) {
             spans.push(nest.outer.clone());
         }
@@ -31,8 +32,14 @@ pub fn view(
     with_spans(annotation, spans)
 }
 
-/// What a nest offers to MAX or OMAX.
-fn decomposed(lens: Lens, style: Style, nest: &Nest, parts: Vec<Part>) -> Vec<Span> {
+/// What a nest offers to MAX or OMAX. Where every span is a mention, a part that is `taken` is one already.
+fn decomposed(
+    lens: Lens,
+    style: Style,
+    nest: &Nest,
+    parts: Vec<Part>,
+    taken: &mut HashSet<Range>,
+) -> Vec<Span> {
     let whole = nest.outer.range();
     let place = |part: &Part| part.range().shifted(whole.start);
     let mut parts = flat(parts.into_iter().filter(|part| whole.contains(place(part))));
@@ -50,10 +57,10 @@ fn decomposed(lens: Lens, style: Style, nest: &Nest, parts: Vec<Part>) -> Vec<Sp
     }
     let marked: HashMap<Range, &Span> = nest.inner.iter().rev().map(|&span| (span.range(), span)).collect();
     for part in parts {
-        match (marked.get(&place(&part)), style) {
-            (Some(_), Style::Nested) => {}
-            (Some(inner), Style::Min) => spans.push(as_verified(inner, part)),
-            (None, _) => spans.push(Span::new(place(&part), part.label).linked(part.link)),
+        match marked.get(&place(&part)) {
+            _ if style == Style::Nested && !taken.insert(place(&part)) => {}
+            Some(inner) => spans.push(as_verified(inner, part)),
+            None => spans.push(Span::new(place(&part), part.label).linked(part.link)),
         }
     }
     if style == Style::Nested {

@@ -56,6 +56,10 @@ impl<'a> Words<'a> {
         if text.rfind('(') > text.rfind(')') && self.slice(closed).ends_with(')') { closed } else { range }
     }
 
+    pub fn ends_inside_word(&self, range: Range) -> bool {
+        self.ranges.iter().any(|word| word.start < range.end && range.end < word.end)
+    }
+
     /// The punctuation before a word; empty before the first.
     pub fn punctuation_before(&self, at: usize) -> &'a str {
         let Some(previous) = at.checked_sub(1) else { return "" };

@@ -27,7 +27,7 @@ pub(crate) fn split(words: &Words, kind: Kind) -> Option<Split> {
         Kind::Work => {
             works::subtitle(words).or_else(|| works::possessive(words)).or_else(|| works::hero(words))
         }
-        Kind::Event | Kind::Role => None,
+        Kind::Event | Kind::Role | Kind::Other => None,
     };
     split.filter(|split| !split.pieces.is_empty())
 }

@@ -6,6 +6,8 @@ use crate::labels::Kind;
 use crate::rules::List;
 use crate::words::{Run, Words};
 
+const MAX_SUBTITLE_WORDS: usize = 5;
+
 /// "Star Trek: Picard". The subtitle is the head, since it is what tells this work from its series.
 pub(super) fn subtitle(words: &Words) -> Option<Split> {
     let at = words.all().find(|&at| {
@@ -13,7 +15,9 @@ pub(super) fn subtitle(words: &Words) -> Option<Split> {
         let is_spaced = at > 0 && words.slice(words.range(at - 1..at + 1)).contains(char::is_whitespace);
         is_spaced && words.punctuation_before(at).contains([':', '–', '—', '-'])
     })?;
-    series(words, 0..at, at..words.len())
+    // After the title of a book, a subtitle mostly says what it is about. Only a known name splits those.
+    let describes = words.len() - at > MAX_SUBTITLE_WORDS || words.is(List::DescriptionOpeners, at);
+    if describes { None } else { series(words, 0..at, at..words.len()) }
 }
 
 /// "Jane Marlow and the Silver Key". One word before the joiner is too often a plain noun.
