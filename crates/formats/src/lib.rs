@@ -9,8 +9,10 @@ mod format;
 mod input;
 mod jsonl;
 mod losses;
+mod nif;
 mod reader;
 mod soundness;
+mod table;
 mod text;
 mod writer;
 

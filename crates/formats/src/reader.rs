@@ -5,7 +5,7 @@ use std::io::Read;
 use goldlens_model::Document;
 
 use crate::input::Input;
-use crate::{Fault, Format, jsonl, soundness, text};
+use crate::{Fault, Format, jsonl, nif, soundness, table, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -61,6 +61,7 @@ fn open(name: &str, input: &mut Input, options: &ReadOptions) -> Result<Box<dyn 
     Ok(match format {
         Format::Text => Box::new(text::Reader::new(name)),
         Format::Jsonl => Box::new(jsonl::Reader::new(options)),
-        _ => return Err(Fault::fatal(input.line(), format!("{format} cannot be read"))),
+        Format::Csv | Format::Tsv => Box::new(table::Reader::new(input, options)?),
+        Format::Nif => Box::new(nif::Reader::new(input, options)?),
     })
 }

@@ -21,10 +21,22 @@ pub fn check(mut record: Record) -> Result<Record, Fault> {
     }
 }
 
+/// Places a wrong offset on the line of its mention, in a format that gives each mention a line.
+pub fn check_mentions(text: &str, annotation: &Annotation, lines: &[u64]) -> Result<(), Fault> {
+    match validate_offsets(&IndexedText::new(text), annotation).into_iter().next() {
+        Some(problem) => Err(Fault::in_document(lines[problem.span.unwrap_or_default()], problem.message)),
+        None => Ok(()),
+    }
+}
+
+/// The same text gets the same id, so importing a file again changes nothing.
+pub fn id_of_text(text: &str) -> String {
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn complete(document: &mut Document) -> Result<(), String> {
     if document.id.trim().is_empty() {
-        // The same text gets the same id, so importing a file again changes nothing.
-        document.id = Sha256::digest(&document.text)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        document.id = id_of_text(&document.text);
     }
     document.partition.take_if(|partition| partition.trim().is_empty());
     let language = document.language.take().filter(|tag| !tag.trim().is_empty());

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use goldlens_model::{Document, Span};
 
 use crate::losses::Losses;
-use crate::{Format, coverage, jsonl};
+use crate::{Format, coverage, jsonl, nif, table};
 
 pub struct Writer<W: Write> {
     format: Format,
@@ -17,21 +17,36 @@ pub struct Writer<W: Write> {
 
 impl<W: Write> Writer<W> {
     pub fn new(format: Format, mut out: W) -> io::Result<Self> {
+        let mut buffer = Vec::new();
         match format {
-            Format::Jsonl => out.flush()?,
-            _ => return Err(unwritable(format)),
+            Format::Text => return Err(unwritable(format)),
+            Format::Jsonl => {}
+            Format::Csv => table::write_header(&mut buffer, b','),
+            Format::Tsv => table::write_header(&mut buffer, b'\t'),
+            Format::Nif => nif::write_header(&mut buffer)?,
         }
-        Ok(Writer { format, out, buffer: Vec::new(), losses: Losses::default() })
+        out.write_all(&buffer)?;
+        Ok(Writer { format, out, buffer, losses: Losses::default() })
     }
 
     /// Unless the format holds many layers, only the first is written.
     pub fn write(&mut self, document: &Document) -> io::Result<()> {
+        if self.format.holds_many_layers() {
+            return self.write_whole(document);
+        }
+        let stretches = coverage::stretches(document);
+        self.losses.count(self.format, document, &stretches);
+        stretches.iter().try_for_each(|stretch| self.write_whole(stretch))
+    }
+
+    fn write_whole(&mut self, document: &Document) -> io::Result<()> {
         self.buffer.clear();
-        if self.format == Format::Jsonl {
-            jsonl::write(&mut self.buffer, document)?;
-        } else {
-            let stretches = coverage::stretches(document);
-            self.losses.count(self.format, document, &stretches);
+        match self.format {
+            Format::Text => return Err(unwritable(self.format)),
+            Format::Jsonl => jsonl::write(&mut self.buffer, document)?,
+            Format::Csv => table::write(&mut self.buffer, b',', document)?,
+            Format::Tsv => table::write(&mut self.buffer, b'\t', document)?,
+            Format::Nif => nif::write(&mut self.buffer, document)?,
         }
         self.out.write_all(&self.buffer)
     }

@@ -102,10 +102,10 @@ impl Language {
 
     /// Whether the text opens with a word that has its capital only at the start of a sentence.
     pub fn starts_sentence(&self, text: &str) -> bool {
-        let text = text.trim_start_matches(['"', '“', '„', '«', '‘', '\'', '¿', '¡']);
+        let text = text.trim_start_matches(['"', '“', '„', '«', '‘', '\'']);
         // The stop is kept, to tell the initial "A." from the article.
         let word = text.split(|c: char| !c.is_alphanumeric() && c != '.').next();
-        word.is_some_and(|word| self.starters.contains(word))
+        text.starts_with(['¿', '¡']) || word.is_some_and(|word| self.starters.contains(word))
     }
 }
 

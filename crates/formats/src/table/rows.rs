@@ -1,0 +1,145 @@
+//! Walks the rows under a header, and refuses those whose cells cannot be told apart for certain.
+
+use std::borrow::Cow;
+
+use super::cells::{BadQuote, Cells, Dialect, filled};
+use super::formula;
+use super::header::{Column, Header};
+use crate::Fault;
+use crate::fault::excerpt;
+use crate::input::{Input, RECORD_BYTES};
+
+/// How far ahead to look for signs of how quotes are used.
+const SAMPLE_BYTES: usize = 1 << 20;
+
+pub struct Row {
+    pub line: u64,
+    /// One for each column.
+    pub cells: Vec<String>,
+}
+
+/// Tabs and pipes are often written with no quoting at all, so that a text can open with a quote. That is
+/// taken to be so where quotes stand bare, and no cell needs them.
+pub fn settle_quoting(header: &mut Header, input: &mut Input) -> Result<(), Fault> {
+    if header.is_export() || matches!(header.dialect.separator, Some(b',' | b';')) {
+        return Ok(());
+    }
+    let mut sample = input.peek(SAMPLE_BYTES)?;
+    let mut has_bare_quote = false;
+    while !sample.is_empty() {
+        let length = match header.dialect.split(sample) {
+            Ok(row) if row.needs_quoting => return Ok(()),
+            Ok(row) => {
+                has_bare_quote |= row.has_bare_quote;
+                row.length
+            }
+            Err(BadQuote::Unclosed(_)) => break,
+            Err(BadQuote::Stray(_)) => {
+                has_bare_quote = true;
+                sample.find(['\n', '\r']).map_or(sample.len(), |at| at + 1)
+            }
+        };
+        sample = &sample[length..];
+    }
+    header.dialect.has_quoting = !has_bare_quote;
+    Ok(())
+}
+
+/// The next row that holds anything.
+pub fn next(header: &Header, input: &mut Input) -> Result<Option<Row>, Fault> {
+    let mut wanted = 1;
+    loop {
+        let line = input.line();
+        let text = input.peek(wanted)?;
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let bad_quote = match header.dialect.split(text) {
+            Ok(row) if swallows_row(header, text, &row) => 0,
+            Ok(row) => {
+                let (length, cells) = (row.length, fit(header, row));
+                input.consume(length);
+                match cells.map_err(|message| Fault::in_document(line, message))? {
+                    Some(cells) => return Ok(Some(Row { line, cells })),
+                    None => wanted = 1,
+                }
+                continue;
+            }
+            // Doubling keeps a cell of many lines linear.
+            Err(BadQuote::Unclosed(_)) if text.len() >= wanted && text.len() < RECORD_BYTES / 2 => {
+                wanted = text.len() * 2;
+                continue;
+            }
+            Err(BadQuote::Unclosed(at) | BadQuote::Stray(at)) => at,
+        };
+        let message = format!(
+            "the quotes of {} do not pair up; put the whole cell in quotes, and double each quote inside it",
+            excerpt(text[bad_quote..].lines().next().unwrap_or_default())
+        );
+        let length = input.peek_line()?.len();
+        input.consume(length);
+        return Err(Fault::in_document(line, message));
+    }
+}
+
+/// Two stray quotes on different rows look like one cell of several lines. They are found out by a line
+/// inside it that has every column, and starts as this row does but for its number.
+fn swallows_row(header: &Header, text: &str, row: &Cells) -> bool {
+    if !row.needs_quoting || header.is_export() {
+        return false;
+    }
+    let text_position = header.position(Column::Text);
+    let key = header.position(Column::Document).unwrap_or(usize::from(text_position == Some(0)));
+    let Some(own) = row.values.get(key).filter(|cell| !cell.is_empty()) else { return false };
+    let shape = |cell: &str| cell.replace(char::is_numeric, "");
+    let plain = Dialect { has_quoting: false, ..header.dialect };
+    let mut inner = text[..row.length].split(['\n', '\r']).skip(1).filter_map(|line| plain.split(line).ok());
+    // The last line always shares the cells after the text with the row itself.
+    inner.any(|other| {
+        let cell = other
+            .values
+            .get(key)
+            .filter(|cell| !cell.is_empty() && (Some(key) < text_position || *cell != own));
+        other.values.len() >= header.names.len() && cell.is_some_and(|cell| shape(cell) == shape(own))
+    })
+}
+
+/// A cell for each column; `None` for an empty row, or the header again.
+fn fit(header: &Header, row: Cells) -> Result<Option<Vec<String>>, String> {
+    let (width, given) = (header.names.len(), filled(&row.values));
+    if given.is_empty() || width > 1 && given.iter().map(|cell| cell.trim()).eq(&header.names) {
+        return Ok(None);
+    }
+    let text = header.position(Column::Text).unwrap_or_default();
+    if row.values.len() <= text {
+        return Err(format!(
+            "the row {} ends before the column of texts; put a text that has line breaks in quotes",
+            excerpt(&given[0])
+        ));
+    }
+    // Where a pipe closes every row, and the text comes last, the text runs up to that pipe.
+    let is_closed = header.ends_in_separator && given.len() < row.values.len();
+    let keeps_pipes =
+        header.dialect.separator == Some(b'|') && is_closed && text + 1 == width && !row.needs_quoting;
+    let joined = match given.get(width) {
+        None => None,
+        Some(_) if keeps_pipes => Some(given[text..].join("|")),
+        Some(_) => {
+            return Err(format!(
+                "the row has {} cells and the header {width}, which leaves {} over; \
+                 put a text that holds the separator in quotes",
+                given.len(),
+                excerpt(&given[given.len() - 1])
+            ));
+        }
+    };
+    let mut cells: Vec<String> = row.values.into_iter().take(width).map(Cow::into_owned).collect();
+    cells.resize(width, String::new());
+    if let Some(joined) = joined {
+        cells[text] = joined;
+    }
+    if header.is_export() {
+        cells.iter_mut().for_each(formula::unguard);
+    }
+    Ok(Some(cells))
+}
