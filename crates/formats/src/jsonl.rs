@@ -104,7 +104,7 @@ impl Parser for Reader {
 
 fn parse<Layers: DeserializeOwned>(json: &str) -> Result<Line<Layers>, String> {
     serde_json::from_str(json).map_err(|error| {
-        let message = error.to_string();
+        let message = error.to_string().replace("expected i32", "expected an offset such as 12");
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
         let near = &json[json.floor_char_boundary(error.column().saturating_sub(40))..];
         let remedy = if error.is_data() { "" } else { "; each line must be one whole JSON object" };

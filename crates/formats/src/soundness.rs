@@ -38,7 +38,8 @@ fn complete(document: &mut Document) -> Result<(), String> {
     if document.id.trim().is_empty() {
         document.id = id_of_text(&document.text);
     }
-    document.partition.take_if(|partition| partition.trim().is_empty());
+    document.partition =
+        document.partition.as_deref().map(str::trim).filter(|name| !name.is_empty()).map(String::from);
     let language = document.language.take().filter(|tag| !tag.trim().is_empty());
     document.language = language.as_deref().map(language_tag).transpose()?;
     Ok(())

@@ -25,24 +25,25 @@ pub struct Cells<'a> {
     pub has_bare_quote: bool,
 }
 
-pub enum BadQuote {
+pub enum BadRow {
     /// The text ends inside the cell that opens at this byte.
     Unclosed(usize),
     /// The cell that opens at this byte goes on after its closing quote.
     Stray(usize),
+    TooWide,
 }
 
 impl Dialect {
     /// The first row of `text`.
-    pub fn split(self, text: &str) -> Result<Cells<'_>, BadQuote> {
+    pub fn split(self, text: &str) -> Result<Cells<'_>, BadRow> {
         let mut row = Cells { values: Vec::new(), length: 0, needs_quoting: false, has_bare_quote: false };
         let mut start = 0;
-        loop {
+        while row.values.len() < MAX_CELLS {
             let end = if self.has_quoting && text[start..].starts_with('"') {
-                let close = closing_quote(text, start + 1).ok_or(BadQuote::Unclosed(start))?;
+                let close = closing_quote(text, start + 1).ok_or(BadRow::Unclosed(start))?;
                 let end = self.cell_end(text, close + 1);
                 if !text[close + 1..end].trim().is_empty() {
-                    return Err(BadQuote::Stray(start));
+                    return Err(BadRow::Stray(start));
                 }
                 let inner = &text[start + 1..close];
                 let has_quote = inner.contains('"');
@@ -61,16 +62,12 @@ impl Dialect {
                 [b'\r' | b'\n', ..] => end + 1,
                 _ => {
                     start = end + 1 + usize::from(self.is_padded && text[end + 1..].starts_with(' '));
-                    // Past the limit cells are not kept, which bounds the memory of a row of separators.
-                    if row.values.len() > MAX_CELLS && row.values.last().is_some_and(|cell| cell.is_empty()) {
-                        row.values.pop();
-                    }
-                    row.values.truncate(MAX_CELLS + 1);
                     continue;
                 }
             };
             return Ok(row);
         }
+        Err(BadRow::TooWide)
     }
 
     fn cell_end(self, text: &str, start: usize) -> usize {

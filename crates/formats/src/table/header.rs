@@ -1,6 +1,6 @@
 //! Finds a table's header, and with it the separator and the meaning of each column.
 
-use super::cells::{Dialect, MAX_CELLS, filled};
+use super::cells::{Dialect, filled};
 use crate::Fault;
 use crate::fault::excerpt;
 use crate::input::Input;
@@ -71,8 +71,11 @@ impl Header {
         });
         let first = headers.next().ok_or_else(|| no_header(top))?;
         // A title that happens to read "Text" gives way to a fuller header below it.
-        let fuller = (first.0.names.len() == 1).then(|| headers.find(|(header, ..)| header.known() > 1));
+        let fuller = (first.0.known() == 1).then(|| headers.find(|(header, ..)| header.known() > 1));
         let (header, start, length) = fuller.flatten().unwrap_or(first);
+        if header.is_doubtful_under(&top[..start]) {
+            return Err(no_header(top));
+        }
         input.consume(start);
         header.check_names().map_err(|message| Fault::fatal(input.line(), message))?;
         input.consume(length);
@@ -98,10 +101,15 @@ impl Header {
         header.has(Column::Text).then_some((header, cells.length))
     }
 
+    /// A row of data can hold the word "text" too. The rows above it are then as wide as it is.
+    fn is_doubtful_under(&self, above: &str) -> bool {
+        let mut rows = above.lines().filter_map(|line| self.dialect.split(line).ok());
+        self.known() == 1
+            && self.names.len() > 1
+            && rows.any(|row| filled(&row.values).len() >= self.names.len())
+    }
+
     fn check_names(&self) -> Result<(), String> {
-        if self.names.len() > MAX_CELLS {
-            return Err(format!("there are more than {MAX_CELLS} columns; remove those that are not needed"));
-        }
         let mut seen = std::collections::HashSet::new();
         match self.names.iter().find(|name| !name.is_empty() && !seen.insert(name.to_lowercase())) {
             Some(name) => Err(format!("two columns are named {}; rename one", excerpt(name))),

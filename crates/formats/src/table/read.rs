@@ -47,7 +47,8 @@ impl Reader {
 
     fn cell<'a>(&self, row: &'a Row, column: Column) -> &'a str {
         let cell = self.header.position(column).map_or("", |at| &row.cells[at]);
-        let is_exact = self.header.is_export() || matches!(column, Column::Text | Column::Mention);
+        let is_exact = matches!(column, Column::Text | Column::Mention)
+            || column == Column::Document && self.header.is_export();
         if is_exact { cell } else { cell.trim() }
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::cells::{BadQuote, Cells, Dialect, filled};
+use super::cells::{BadRow, Cells, Dialect, MAX_CELLS, filled};
 use super::formula;
 use super::header::{Column, Header};
 use crate::Fault;
@@ -33,8 +33,8 @@ pub fn settle_quoting(header: &mut Header, input: &mut Input) -> Result<(), Faul
                 has_bare_quote |= row.has_bare_quote;
                 row.length
             }
-            Err(BadQuote::Unclosed(_)) => break,
-            Err(BadQuote::Stray(_)) => {
+            Err(BadRow::Unclosed(_) | BadRow::TooWide) => break,
+            Err(BadRow::Stray(_)) => {
                 has_bare_quote = true;
                 sample.find(['\n', '\r']).map_or(sample.len(), |at| at + 1)
             }
@@ -54,8 +54,12 @@ pub fn next(header: &Header, input: &mut Input) -> Result<Option<Row>, Fault> {
         if text.is_empty() {
             return Ok(None);
         }
-        let bad_quote = match header.dialect.split(text) {
-            Ok(row) if swallows_row(header, text, &row) => 0,
+        let message = match header.dialect.split(text) {
+            Ok(row) if swallows_row(header, text, &row) => format!(
+                "a quote in {} is closed only in what looks like another row; close it on this line, \
+                 or use JSONL if these lines are one text",
+                first_line(text)
+            ),
             Ok(row) => {
                 let (length, cells) = (row.length, fit(header, row));
                 input.consume(length);
@@ -66,42 +70,52 @@ pub fn next(header: &Header, input: &mut Input) -> Result<Option<Row>, Fault> {
                 continue;
             }
             // Doubling keeps a cell of many lines linear.
-            Err(BadQuote::Unclosed(_)) if text.len() >= wanted && text.len() < RECORD_BYTES / 2 => {
+            Err(BadRow::Unclosed(_)) if text.len() >= wanted && text.len() < RECORD_BYTES / 2 => {
                 wanted = text.len() * 2;
                 continue;
             }
-            Err(BadQuote::Unclosed(at) | BadQuote::Stray(at)) => at,
+            Err(BadRow::Unclosed(at) | BadRow::Stray(at)) => format!(
+                "the quotes of {} do not pair up; put the whole cell in quotes, and double each quote inside it",
+                first_line(&text[at..])
+            ),
+            Err(BadRow::TooWide) => {
+                format!("the row has more than {MAX_CELLS} cells; put a long text in quotes")
+            }
         };
-        let message = format!(
-            "the quotes of {} do not pair up; put the whole cell in quotes, and double each quote inside it",
-            excerpt(text[bad_quote..].lines().next().unwrap_or_default())
-        );
         let length = input.peek_line()?.len();
         input.consume(length);
         return Err(Fault::in_document(line, message));
     }
 }
 
+fn first_line(text: &str) -> String {
+    excerpt(text.lines().next().unwrap_or_default())
+}
+
 /// Two stray quotes on different rows look like one cell of several lines. They are found out by a line
-/// inside it that has every column, and starts as this row does but for its number.
+/// inside it that has every column, and an id like this row's.
 fn swallows_row(header: &Header, text: &str, row: &Cells) -> bool {
-    if !row.needs_quoting || header.is_export() {
+    let Some(text_at) = header.position(Column::Text) else { return false };
+    // A program that quotes an id quotes everything, and leaves no quote astray.
+    if !row.needs_quoting || header.is_export() || text_at > 0 && text.starts_with('"') {
         return false;
     }
-    let text_position = header.position(Column::Text);
-    let key = header.position(Column::Document).unwrap_or(usize::from(text_position == Some(0)));
-    let Some(own) = row.values.get(key).filter(|cell| !cell.is_empty()) else { return false };
-    let shape = |cell: &str| cell.replace(char::is_numeric, "");
+    let id_at = header.position(Column::Document).unwrap_or(usize::from(text_at == 0));
+    let Some(id) = row.values.get(id_at).filter(|id| !id.is_empty()) else { return false };
+    let letters = |id: &str| id.replace(char::is_numeric, "");
+    let is_row = |cells: &[Cow<str>]| {
+        let (other, words) = (&cells[id_at], &cells[text_at]);
+        // In prose a space follows a comma.
+        let are_names =
+            !letters(id).is_empty() && !other.contains(' ') && words.starts_with(char::is_alphanumeric);
+        // The last line shares the cells after the text with the row itself.
+        !other.is_empty()
+            && (id_at < text_at || other != id)
+            && (letters(other) == letters(id) || id_at < text_at && are_names)
+    };
     let plain = Dialect { has_quoting: false, ..header.dialect };
     let mut inner = text[..row.length].split(['\n', '\r']).skip(1).filter_map(|line| plain.split(line).ok());
-    // The last line always shares the cells after the text with the row itself.
-    inner.any(|other| {
-        let cell = other
-            .values
-            .get(key)
-            .filter(|cell| !cell.is_empty() && (Some(key) < text_position || *cell != own));
-        other.values.len() >= header.names.len() && cell.is_some_and(|cell| shape(cell) == shape(own))
-    })
+    inner.any(|line| line.values.len() >= header.names.len().max(id_at + 1) && is_row(&line.values))
 }
 
 /// A cell for each column; `None` for an empty row, or the header again.
