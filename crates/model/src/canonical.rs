@@ -1,7 +1,7 @@
 //! The canonical form of an annotation drops what never matters to agreement: ids, order of entry, the
 //! spelling of links, the names of NIL clusters, the Unicode form of typed text, and the parts of mentions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
@@ -21,7 +21,7 @@ pub struct Canonical {
 }
 
 pub fn canonical(schema: &Schema, annotation: &Annotation) -> Canonical {
-    let annotation = anchored(annotation);
+    let annotation = anchored(annotation, &BTreeSet::new());
     let spans = mentions(schema, &annotation).into_iter().map(|mention| mention.key).collect();
     Canonical { spans, arcs: annotation.arcs, chains: annotation.chains }
 }
@@ -71,23 +71,42 @@ pub(crate) fn mentions(schema: &Schema, annotation: &Annotation) -> Vec<Mention>
             clusters.entry(name.into()).or_default().push(position);
         }
     }
-    for members in clusters.values().filter(|members| members.len() > 1) {
+    let mut clusters: Vec<Vec<usize>> = clusters.into_values().filter(|members| members.len() > 1).collect();
+    clusters.sort();
+    // Stacked spans can open different clusters.
+    let mut opened: BTreeMap<Range, usize> = BTreeMap::new();
+    for members in clusters {
         let first = mentions[members[0]].span.range();
-        members.iter().for_each(|&member| mentions[member].key.entities = vec![format!("NIL:{first}")]);
+        let name =
+            format!("NIL:{first}/{}", opened.entry(first).and_modify(|count| *count += 1).or_insert(1));
+        members.iter().for_each(|&member| mentions[member].key.entities = vec![name.clone()]);
     }
     mentions.sort_by(|a, b| a.key.cmp(&b.key));
     mentions
 }
 
-/// Names each span after its place, so that arcs and chains compare across versions.
-pub(crate) fn anchored(annotation: &Annotation) -> Annotation {
+/// The spans that every version has.
+pub(crate) fn shared_spans(versions: &[Annotation]) -> BTreeSet<SpanKey> {
+    let keys = versions.iter().map(|version| version.spans.iter().map(span_key).collect::<BTreeSet<_>>());
+    keys.reduce(|shared, more| &shared & &more).unwrap_or_default()
+}
+
+/// Names each span after its place, so that arcs and chains compare across versions. In a stack the
+/// `shared` spans are numbered first, so each has one name in all versions.
+pub(crate) fn anchored(annotation: &Annotation, shared: &BTreeSet<SpanKey>) -> Annotation {
     let mut annotation = annotation.clone();
-    annotation.spans.sort_by_cached_key(span_key);
-    let mut stacked: BTreeMap<Range, usize> = BTreeMap::new();
+    annotation.spans.sort_by_cached_key(|span| {
+        let key = span_key(span);
+        (key.place.clone(), !shared.contains(&key), key)
+    });
+    let mut stacked: BTreeMap<String, usize> = BTreeMap::new();
     annotation.rename_spans(|_, span| {
-        let height = stacked.entry(span.range()).or_default();
+        let mut place = span.range().to_string();
+        place.extend(span.fragments.iter().map(|fragment| format!("+{fragment}")));
+        place.extend(span.morpheme.map(|morpheme| format!("#{morpheme}")));
+        let height = stacked.entry(place.clone()).or_default();
         *height += 1;
-        format!("{}/{height}", span.range())
+        format!("{place}/{height}")
     });
     annotation.chains.iter_mut().for_each(|chain| chain.spans.sort());
     annotation.chains.sort();

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::canonical::{Mention, Place, SpanKey, anchored, mentions};
-use crate::{Annotation, Arc, Chain, Link, Range, Schema, Span};
+use crate::canonical::{Mention, Place, SpanKey, anchored, mentions, shared_spans};
+use crate::{Annotation, Arc, Chain, Link, Range, Schema, Span, Style};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diff {
@@ -34,9 +34,10 @@ pub enum DisputeKind {
 }
 
 pub fn diff(schema: &Schema, versions: &[Annotation]) -> Diff {
-    let versions: Vec<Annotation> = versions.iter().map(anchored).collect();
+    let shared = shared_spans(versions);
+    let versions: Vec<Annotation> = versions.iter().map(|version| anchored(version, &shared)).collect();
     let mut marked: Vec<Vec<Mention>> = versions.iter().map(|version| mentions(schema, version)).collect();
-    share_cluster_names(&mut marked);
+    share_cluster_names(schema, &mut marked);
     let (spans, leftovers) = settle_spans(marked);
     let mut disputes = span_disputes(leftovers, versions.len());
     let (arcs, arcs_left) = settle(&versions, |version| &version.arcs);
@@ -94,21 +95,34 @@ impl DisputeKind {
 }
 
 /// Gives a NIL cluster one name in all versions, so that it stays whole when they are mixed.
-fn share_cluster_names(versions: &mut [Vec<Mention>]) {
+fn share_cluster_names(schema: &Schema, versions: &mut [Vec<Mention>]) {
     let mut names: BTreeMap<String, Link> = BTreeMap::new();
     let mut taken: BTreeSet<Link> = BTreeSet::new();
+    let mut lone: Vec<(Link, &mut Span)> = Vec::new();
     for mention in versions.iter_mut().flatten() {
         let Some(link) = mention.span.link.clone().filter(|link| link.nil_cluster().is_some()) else {
             continue;
         };
         let Some(cluster) = mention.key.entities.first().filter(|entity| entity.starts_with("NIL:")) else {
+            lone.push((link, &mut mention.span));
             continue;
         };
-        let name = names.entry(cluster.clone()).or_insert_with(|| match taken.insert(link.clone()) {
-            true => link,
-            false => Link::parse(&format!("{link}-{}", mention.span.start)).unwrap_or(link),
+        let name = names.entry(cluster.clone()).or_insert_with(|| {
+            let numbered = (2..).map_while(|number| Link::parse(&format!("{link}-{number}")).ok());
+            let mut candidates = std::iter::once(link.clone()).chain(numbered);
+            candidates.find(|name| taken.insert(name.clone())).unwrap_or_else(|| link.clone())
         });
         mention.span.set_link(Some(name.clone()));
+    }
+    // A cluster of one gives up its name where a merge could join it to another of that name.
+    let mut holders: BTreeMap<Link, Span> = BTreeMap::new();
+    for (link, span) in lone {
+        let holder = holders.entry(link.clone()).or_insert_with(|| span.clone());
+        let is_rival =
+            holder.id == span.id || schema.style == Style::Min && holder.range().overlaps(span.range());
+        if taken.contains(&link) || !is_rival {
+            span.set_link(Some(Link::nil()));
+        }
     }
 }
 
