@@ -9,10 +9,10 @@ const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 30..=135;
 
 /// The text with each wrapping break turned into spaces, so that byte positions stay the same.
 pub fn unwrapped<'a>(text: &'a str, language: &Language) -> Cow<'a, str> {
-    if !text.trim_end().contains('\n') {
+    let Some(line_end) = ['\n', '\r'].into_iter().find(|&end| text.trim_end().contains(end)) else {
         return Cow::Borrowed(text);
-    }
-    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    };
+    let lines: Vec<&str> = text.split_inclusive(line_end).collect();
     let mut unwrapped = String::with_capacity(text.len());
     for lines in lines.chunk_by(|a, b| !a.trim().is_empty() && !b.trim().is_empty()) {
         let block = Block::new(lines, language);

@@ -62,6 +62,7 @@ fn a_line_break_ends_a_sentence_unless_it_wraps_prose() {
     let wrapped =
         "The ship sailed from the port of New\nYork on a cold morning, and then Mr.\nSmith fell ill.";
     check("en", wrapped, sentences);
+    check("en", &wrapped.replace('\n', "\r"), sentences);
     check("en", "no stop here\n\n|and none here", sentences);
     check("en", "Early life\n|Kim was born in Oslo, and grew up in the north.", sentences);
     check("en", "We need:\n|- eggs\n|- milk from a\n  farm\n|Then we cook.", sentences);
