@@ -1,0 +1,16 @@
+//! The desk: the one page on which people annotate, cross-check and adjudicate.
+//!
+//! The rules are plain Rust, tested without a browser. `browser` connects them to the page and the server.
+
+pub mod adjudication;
+pub mod editor;
+pub mod keys;
+pub mod known_links;
+pub mod outbox;
+pub mod passage;
+#[cfg(test)]
+mod samples;
+pub mod selection;
+pub mod sitting;
+pub mod stacking;
+pub mod undo;

@@ -1,0 +1,232 @@
+//! What each key does. A letter goes by what it types on a Latin layout, and by its place on any other.
+
+use crate::passage::Grain;
+use crate::selection::Direction::{self, Backward, Forward};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Word(Direction),
+    Line(Direction),
+    Name,
+    Extend(Direction, Grain),
+    SwapEdge,
+    Mention(Direction),
+    /// Go to a mention by its index.
+    Focus(usize),
+    /// By position among the usable labels.
+    Label(usize),
+    FindLabel,
+    Remove,
+    Occurrences,
+    Nil,
+    EditLink,
+    /// The link that the same words had before.
+    KnownLink,
+    Undo,
+    Redo,
+    /// A version, or neither.
+    Choose(Option<usize>),
+    OwnAnswer,
+    Dispute(Direction),
+    ShowDispute(usize),
+    Reopen,
+    Reset,
+    Submit,
+    Skip,
+    Ask,
+    Pass,
+    Revise,
+    Help,
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Press<'a> {
+    /// What the key types, as in `KeyboardEvent.key`.
+    pub key: &'a str,
+    /// Where the key is, as in `KeyboardEvent.code`.
+    pub code: &'a str,
+    pub shift: bool,
+    pub alt: bool,
+    /// Control, or Command on a Mac.
+    pub control: bool,
+    /// Whether the selection is in text that runs from right to left.
+    pub right_to_left: bool,
+}
+
+/// The versions that have a key: A to H.
+pub const VERSION_KEYS: usize = 8;
+
+/// The list that `?` shows: headings, each with keys and what they do.
+pub const KEY_TABLE: [(&str, &[(&str, &str)]); 4] = [
+    (
+        "Select",
+        &[
+            ("← → ↑ ↓", "Move the word cursor"),
+            ("Space", "Next run of capitalised words"),
+            ("Shift+← Shift+→", "Move the edge by a word"),
+            ("Alt+← Alt+→", "Move the edge by a character"),
+            ("W", "Switch to the other edge"),
+            ("M Shift+M", "Next or previous mention"),
+            ("Alt+drag", "Select characters"),
+            ("Esc", "Close the menu, or deselect"),
+        ],
+    ),
+    (
+        "Mark",
+        &[
+            ("1…9 0", "Label or relabel; with Shift, labels 11 to 20"),
+            ("T", "Find a label by typing"),
+            ("O", "Mark the other occurrences"),
+            ("L Ctrl+V", "Type or paste a link"),
+            ("N", "Link to NIL, or take NIL away"),
+            ("V", "Use the link these words had before"),
+            ("Delete", "Remove the mention"),
+            ("Ctrl+Z Ctrl+Y", "Undo or redo"),
+        ],
+    ),
+    (
+        "Decide",
+        &[
+            ("A B C…", "Take that version"),
+            ("X", "Take neither"),
+            ("Y", "Give your own answer"),
+            ("J K", "Next or previous dispute"),
+            ("U Shift+U", "Reopen this dispute, or all"),
+            ("Shift+P", "Pass the unit to a judge"),
+        ],
+    ),
+    (
+        "Go on",
+        &[
+            ("Enter", "Submit or confirm"),
+            ("Shift+S", "Skip the unit for good"),
+            ("Q", "Ask the judge"),
+            ("R", "Revise the last submission"),
+            ("Ctrl+C", "Copy the selected words"),
+            ("?", "Show these keys"),
+        ],
+    ),
+];
+
+impl Press<'_> {
+    pub fn command(self) -> Option<Command> {
+        if self.control {
+            return match (self.letter()?, self.shift, self.alt) {
+                ('z', false, false) => Some(Command::Undo),
+                ('z', true, false) | ('y', false, false) => Some(Command::Redo),
+                _ => None,
+            };
+        }
+        if matches!(self.key, "ArrowLeft" | "ArrowRight") {
+            let direction = if (self.key == "ArrowLeft") == self.right_to_left { Forward } else { Backward };
+            return Some(match (self.alt, self.shift) {
+                (true, _) => Command::Extend(direction, Grain::Character),
+                (_, true) => Command::Extend(direction, Grain::Word),
+                _ => Command::Word(direction),
+            });
+        }
+        Some(match self.key {
+            _ if self.alt => return None,
+            "ArrowUp" => Command::Line(Backward),
+            "ArrowDown" => Command::Line(Forward),
+            " " => Command::Name,
+            "Enter" => Command::Submit,
+            "Escape" => Command::Cancel,
+            "Delete" | "Backspace" => Command::Remove,
+            "?" | "؟" => Command::Help,
+            _ if self.code == "Slash" && self.shift && self.letter().is_none() => Command::Help,
+            _ => return self.label().map(Command::Label).or_else(|| self.letter_command()),
+        })
+    }
+
+    fn letter_command(self) -> Option<Command> {
+        Some(match (self.letter()?, self.shift) {
+            (version @ 'a'..='h', _) => Command::Choose(Some(version as usize - 'a' as usize)),
+            ('j', _) => Command::Dispute(Forward),
+            ('k', _) => Command::Dispute(Backward),
+            ('l', _) => Command::EditLink,
+            ('m', false) => Command::Mention(Forward),
+            ('m', true) => Command::Mention(Backward),
+            ('n', _) => Command::Nil,
+            ('o', _) => Command::Occurrences,
+            // What cannot be undone needs Shift.
+            ('p', true) => Command::Pass,
+            ('s', true) => Command::Skip,
+            ('q', _) => Command::Ask,
+            ('r', _) => Command::Revise,
+            ('t', _) => Command::FindLabel,
+            ('u', false) => Command::Reopen,
+            ('u', true) => Command::Reset,
+            ('v', _) => Command::KnownLink,
+            ('w', _) => Command::SwapEdge,
+            ('x', _) => Command::Choose(None),
+            ('y', _) => Command::OwnAnswer,
+            _ => return None,
+        })
+    }
+
+    fn letter(self) -> Option<char> {
+        let single = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);
+        let letter = single(self.key).or_else(|| single(self.code.strip_prefix("Key")?))?;
+        Some(letter.to_ascii_lowercase())
+    }
+
+    fn label(self) -> Option<usize> {
+        let position = |digit: &str| Some((digit.parse::<char>().ok()?.to_digit(10)? as usize + 9) % 10);
+        // Some layouts need Shift to type a digit at all.
+        position(self.key)
+            .or_else(|| Some(position(self.code.strip_prefix("Digit")?)? + 10 * usize::from(self.shift)))
+    }
+}
+
+impl Command {
+    /// Whether holding the key down may repeat it. A held Enter must not submit unit after unit.
+    pub fn repeats(self) -> bool {
+        use Command::*;
+        matches!(self, Word(_) | Line(_) | Name | Extend(..) | Mention(_) | Dispute(_) | Undo | Redo)
+    }
+}
+
+/// The key of the label at `position`, where it has one.
+pub fn label_key(position: usize) -> Option<String> {
+    ["", "⇧"].get(position / 10).map(|shift| format!("{shift}{}", (position + 1) % 10))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn press(key: &str, code: &str, shift: bool) -> Option<Command> {
+        Press { key, code, shift, ..Press::default() }.command()
+    }
+
+    #[test]
+    fn letters_work_on_any_layout() {
+        for key in ["n", "N", "ν", "ㅜ", "מ", "Process"] {
+            assert_eq!(press(key, "KeyN", false), Some(Command::Nil));
+        }
+        assert_eq!(press("a", "KeyQ", false), Some(Command::Choose(Some(0))));
+        assert_eq!(press(";", "KeyQ", false), Some(Command::Ask));
+        assert_eq!(
+            Press { key: "ζ", code: "KeyZ", control: true, ..Press::default() }.command(),
+            Some(Command::Undo)
+        );
+    }
+
+    #[test]
+    fn digits_reach_twenty_labels() {
+        assert_eq!(press("0", "Digit0", false), Some(Command::Label(9)));
+        assert_eq!(press("@", "Digit2", true), Some(Command::Label(11)));
+        assert_eq!(press("&", "Digit1", false), Some(Command::Label(0)));
+        assert_eq!(press("1", "Digit1", true), Some(Command::Label(0)));
+        assert_eq!([9, 11, 20].map(label_key), [Some("0".into()), Some("⇧2".into()), None]);
+    }
+
+    #[test]
+    fn arrows_follow_the_text_and_the_browser_keeps_its_keys() {
+        let left = Press { key: "ArrowLeft", right_to_left: true, ..Press::default() };
+        assert_eq!(left.command(), Some(Command::Word(Forward)));
+        assert_eq!(Press { key: "l", code: "KeyL", control: true, ..Press::default() }.command(), None);
+    }
+}
