@@ -3,6 +3,8 @@
 //! The rules are plain Rust, tested without a browser. `browser` connects them to the page and the server.
 
 pub mod adjudication;
+#[cfg(target_arch = "wasm32")]
+mod browser;
 pub mod editor;
 pub mod keys;
 pub mod known_links;

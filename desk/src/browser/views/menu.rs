@@ -1,0 +1,172 @@
+//! The labels above the text, and the menu at the selection: labels, finding a label, and the link field.
+
+use goldlens_model::Label;
+use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::controls::{Button, group, key, text, words};
+use crate::browser::commands::{act, link_to, run};
+use crate::browser::keyboard::is_composing;
+use crate::browser::painter::hue;
+use crate::browser::state::{Overlay, State, peek, write};
+use crate::editor::Editor;
+use crate::keys::{Command, label_key};
+
+/// Labels past this many have no key and no button of their own, and are found by typing.
+const KEYED_LABELS: usize = 20;
+const ROWS: usize = 8;
+
+/// A row under a field.
+struct Offer {
+    caption: String,
+    detail: String,
+    /// A label's position; otherwise `detail` is a link.
+    label: Option<usize>,
+}
+
+pub fn palette(state: &State) -> Option<AnyView> {
+    Some(group("palette", label_buttons(state.editor()?)))
+}
+
+pub fn menu(state: &State) -> Option<AnyView> {
+    let editor = state.editor()?;
+    let (class, content) = match state.overlay {
+        Overlay::Labels => ("menu", vec![group("labels", label_buttons(editor)), mention_commands(editor)]),
+        Overlay::FindLabel => ("menu with-field", field(state, "Find a label", "Type a label’s name")),
+        Overlay::Link => ("menu with-field", field(state, "Link", "Paste a URI, or type NIL")),
+        _ => return None,
+    };
+    Some(group(class, content))
+}
+
+fn label_buttons(editor: &Editor) -> Vec<AnyView> {
+    let current = editor.focus.map(|index| &editor.spans()[index].label);
+    let button = |(position, label): (usize, &Label)| {
+        let content = vec![key(&label_key(position).unwrap_or_default()), words("", &label.name)];
+        let button = Button::new(&format!("label {}", hue(&editor.schema, &label.name)), content);
+        button.title(&label.description).pressed(current == Some(&label.name)).runs(Command::Label(position))
+    };
+    let mut buttons: Vec<AnyView> =
+        editor.schema.usable_labels().enumerate().take(KEYED_LABELS).map(button).collect();
+    if editor.schema.usable_labels().count() > 10 {
+        buttons.push(Button::new("label find", vec![key("T"), text("", "Find…")]).runs(Command::FindLabel));
+    }
+    buttons
+}
+
+fn mention_commands(editor: &Editor) -> AnyView {
+    let commands = [
+        (Command::EditLink, "Link", "L", editor.schema.links),
+        (Command::Nil, "NIL", "N", editor.schema.links),
+        (Command::Occurrences, "Mark others", "O", true),
+        (Command::Remove, "Remove", "Del", true),
+    ];
+    let offered = commands.into_iter().filter(|(.., is_offered)| *is_offered && editor.focus.is_some());
+    group(
+        "commands",
+        offered
+            .map(|(command, caption, key, _)| Button::keyed("button quiet", caption, key).runs(command))
+            .collect(),
+    )
+}
+
+fn field(state: &State, name: &'static str, placeholder: &'static str) -> Vec<AnyView> {
+    let error = state.outcome.as_ref().err().filter(|_| state.overlay == Overlay::Link).cloned();
+    let on_input = |event: web_sys::Event| {
+        write(|state| {
+            (state.query, state.outcome) = (event_target_value(&event), Ok(String::new()));
+            state.highlighted = (state.overlay == Overlay::FindLabel).then_some(0);
+        })
+    };
+    let input = view! {
+        <input
+            type="text"
+            aria-label=name
+            placeholder=placeholder
+            aria-invalid=error.is_some().to_string()
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck="false"
+            on:input=on_input
+            on:keydown=on_key
+        />
+    };
+    let row = |(index, offer): (usize, Offer)| {
+        let button =
+            Button::new("offer", vec![words("caption", &offer.caption), words("muted", &offer.detail)]);
+        button.pressed(state.highlighted == Some(index)).does(Box::new(move || take(Some(index))))
+    };
+    let accept =
+        Button::keyed("button", "Set", "Enter").does(Box::new(|| take(peek(|state| state.highlighted))));
+    vec![
+        group("field", vec![input.into_any(), accept]),
+        view! { <div class="field-error" role="alert">{error.unwrap_or_default()}</div> }.into_any(),
+        group("offers", offers(state).into_iter().enumerate().map(row).collect()),
+    ]
+}
+
+fn offers(state: &State) -> Vec<Offer> {
+    let Some(editor) = state.editor() else { return Vec::new() };
+    if state.overlay == Overlay::Link {
+        let words = editor.current().map(|index| editor.words(&editor.spans()[index])).unwrap_or_default();
+        let known = state.known_links.offers(&words);
+        return known
+            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), label: None })
+            .collect();
+    }
+    let query = state.query.trim().to_lowercase();
+    let closeness = |label: &Label| {
+        let (name, description) = (label.name.to_lowercase(), label.description.to_lowercase());
+        [name == query, name.starts_with(&query), name.contains(&query), description.contains(&query)]
+            .iter()
+            .position(|&fits| fits)
+    };
+    let mut offers = Vec::new();
+    for rank in 0..4 {
+        for (position, label) in
+            editor.schema.usable_labels().enumerate().filter(|(_, label)| closeness(label) == Some(rank))
+        {
+            offers.push(Offer {
+                caption: label.name.clone(),
+                detail: label.description.clone(),
+                label: Some(position),
+            });
+        }
+    }
+    offers.truncate(ROWS);
+    offers
+}
+
+/// Takes a row; or, in the link field, what was typed.
+fn take(row: Option<usize>) {
+    let (offer, overlay) =
+        peek(|state| (row.and_then(|row| offers(state).into_iter().nth(row)), state.overlay));
+    match offer {
+        Some(Offer { label: Some(position), .. }) => run(Command::Label(position)),
+        Some(offer) => act(&|state| link_to(state, &offer.detail)),
+        None if overlay == Overlay::Link => act(&|state| link_to(state, &state.query.clone())),
+        None => {}
+    }
+}
+
+fn on_key(event: KeyboardEvent) {
+    match event.key().as_str() {
+        _ if is_composing(&event) => return,
+        "Enter" => take(peek(|state| state.highlighted)),
+        "Escape" => run(Command::Cancel),
+        arrow @ ("ArrowDown" | "ArrowUp") => write(|state| {
+            let offers = offers(state);
+            let last = offers.len().saturating_sub(1);
+            let row = match arrow {
+                "ArrowDown" => state.highlighted.map_or(0, |row| last.min(row + 1)),
+                _ => state.highlighted.map_or(last, |row| row.saturating_sub(1)),
+            };
+            state.highlighted = offers.get(row).map(|offer| {
+                state.outcome = Ok(offer.caption.clone());
+                row
+            });
+        }),
+        _ => return,
+    }
+    event.prevent_default();
+}

@@ -1,0 +1,101 @@
+//! The page around the text. Each region is a function of the state, and Leptos patches what changed.
+
+mod actions;
+mod controls;
+mod dialogs;
+mod disputes;
+mod heading;
+mod mentions;
+mod menu;
+mod notices;
+
+use std::cell::Cell;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDialogElement, HtmlInputElement};
+
+use super::dom;
+use super::state::{Overlay, State, peek, read};
+
+pub fn desk() -> impl IntoView {
+    view! {
+        {region(heading::heading)}
+        <div class="desk-notices" role="status">{region(notices::notices)}</div>
+        {region(notices::idle)}
+        <div class="workspace" hidden=|| read(|state| state.sitting.is_none())>
+            <div class="bench">
+                {region(menu::palette)}
+                <div class="sheet">
+                    {region(|state| context(state, true))}
+                    <div
+                        class="passage"
+                        role="application"
+                        aria-label="Text to annotate. Press the question mark for the keys."
+                        tabindex="0"
+                    ></div>
+                    {region(|state| context(state, false))}
+                    {region(menu::menu)}
+                </div>
+                <div class="dock">
+                    {region(disputes::disputes)}
+                    <div role="alert">{region(actions::refusal)}</div>
+                    {region(actions::actions)}
+                </div>
+            </div>
+            {region(mentions::mentions)}
+        </div>
+        <p class="visually-hidden" aria-live="polite">{region(announcement)}</p>
+        {region(dialogs::dialog)}
+    }
+}
+
+/// `None` shows nothing. One closure type for every region keeps the bundle small.
+fn region(render: fn(&State) -> Option<AnyView>) -> impl IntoView {
+    move || read(render)
+}
+
+fn context(state: &State, is_before: bool) -> Option<AnyView> {
+    let task = &state.editor()?.task;
+    let (class, name, text) = match is_before {
+        true => ("context before", "Text before the unit", task.context.before.trim()),
+        false => ("context after", "Text after the unit", task.context.after.trim()),
+    };
+    let language = task.language.clone().unwrap_or_default();
+    (!text.is_empty()).then(|| {
+        let text = text.to_string();
+        view! {
+            <div class=class role="group" aria-label=name tabindex="0">
+                <p dir="auto" lang=language>{text}</p>
+            </div>
+        }
+        .into_any()
+    })
+}
+
+fn announcement(state: &State) -> Option<AnyView> {
+    Some(state.outcome.clone().ok()?.into_any())
+}
+
+thread_local! {
+    static FOCUSED_FOR: Cell<(u32, Overlay)> = const { Cell::new((0, Overlay::None)) };
+}
+
+/// Moves the focus into a field or a dialog that has just opened, and back to the text when it has gone.
+pub fn settle_focus() {
+    let (now, query) = peek(|state| ((state.opened, state.overlay), state.query.clone()));
+    let has_changed = FOCUSED_FOR.replace(now) != now;
+    if let Some(dialog) = dom::find("#desk dialog") {
+        if has_changed {
+            let _ = dialog.unchecked_into::<HtmlDialogElement>().show_modal();
+        }
+    } else if let Some(field) = dom::find(".menu input").map(JsCast::unchecked_into::<HtmlInputElement>) {
+        if has_changed {
+            field.set_value(&query);
+            dom::focus(".menu input");
+            field.select();
+        }
+    } else if has_changed {
+        dom::focus(".passage");
+    }
+}

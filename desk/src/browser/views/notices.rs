@@ -1,0 +1,170 @@
+//! What someone must know before going on: conflicts, refusals, answers, and why there is no work.
+
+use goldlens_model::{Purpose, Span, Task};
+use leptos::prelude::*;
+
+use super::actions::refusal;
+use super::controls::{Button, anchor, counted, group, section, text, words};
+use crate::browser::api::Failure;
+use crate::browser::commands::act;
+use crate::browser::dom::url_escaped;
+use crate::browser::state::{State, write};
+use crate::editor::Editor;
+use crate::keys::Command;
+use crate::outbox::Report;
+
+pub fn notices(state: &State) -> Option<AnyView> {
+    let mut notices: Vec<AnyView> = state.trouble.iter().map(|failure| trouble(state, failure)).collect();
+    notices.extend(state.outbox.reports().iter().map(|about| report(state, about)));
+    let Some(sitting) = &state.sitting else {
+        notices.extend(refusal(state));
+        return Some(notices.into_any());
+    };
+    notices.extend(sitting.rival.iter().map(|stored| conflict(&sitting.editor, stored)));
+    notices.extend(
+        sitting.refusal().map(|reason| notice("error", "The draft cannot be stored.", reason, vec![])),
+    );
+    if state.is_lease_lost {
+        let advice = "You can still submit: your work is kept, though it may not count.";
+        notices.push(notice("warning", "This unit has gone to someone else.", advice, vec![]));
+    }
+    for exchange in &sitting.editor.task.exchanges {
+        let is_report = sitting.editor.task.purpose == Purpose::Correction;
+        let mut lines = vec![
+            text("lead", if is_report { "Reported" } else { "You asked" }),
+            words("", &exchange.question),
+        ];
+        lines.extend(exchange.answer.iter().flat_map(|answer| [text("lead", "Answer"), words("", answer)]));
+        notices.push(group("notice exchange", lines));
+    }
+    Some(notices.into_any())
+}
+
+fn notice(tone: &str, lead: &str, message: &str, controls: Vec<AnyView>) -> AnyView {
+    let message = group("message", vec![text("lead", lead), text("", &format!(" {message}"))]);
+    group(&format!("notice {tone}"), vec![message, group("controls", controls)])
+}
+
+fn trouble(state: &State, failure: &Failure) -> AnyView {
+    let whereabouts = match state.outbox.shelf.is_durable() {
+        true => "Your work is kept in this browser, and is sent as soon as possible.",
+        false => "This browser cannot store your work: keep this tab open until it is sent.",
+    };
+    if failure.status != 401 {
+        return notice("warning trouble", &failure.message, whereabouts, vec![]);
+    }
+    let here = window().location();
+    let here = here.pathname().unwrap_or_default() + &here.search().unwrap_or_default();
+    let in_new_tab = !state.outbox.shelf.is_durable();
+    let link = anchor("button", "Sign in again", format!("/sign-in?next={}", url_escaped(&here)), in_new_tab);
+    notice(
+        "warning trouble",
+        &format!("You are no longer signed in as {}.", state.user),
+        whereabouts,
+        vec![link],
+    )
+}
+
+fn report(state: &State, report: &Report) -> AnyView {
+    let id = report.task;
+    let dismiss = Button::keyed("button quiet", "Dismiss", "")
+        .does(Box::new(move || write(|state| state.outbox.dismiss(id))));
+    let unit = format!("“\u{2068}{}\u{2069}”", report.excerpt);
+    if !report.refused {
+        return notice(
+            "warning",
+            &format!("{unit} is kept, but does not count."),
+            &report.reason,
+            vec![dismiss],
+        );
+    }
+    if state.task_id() == Some(id) {
+        return notice(
+            "error",
+            "This unit was not accepted; your work is below.",
+            &report.reason,
+            vec![dismiss],
+        );
+    }
+    let open = anchor("button", "Open it", format!("{}/work?task={id}", report.home), false);
+    notice(
+        "error",
+        &format!("{unit} was not accepted; your work is kept."),
+        &report.reason,
+        vec![open, dismiss],
+    )
+}
+
+fn conflict(editor: &Editor, stored: &Task) -> AnyView {
+    let theirs = editor.stored_work(stored).annotation.spans;
+    let only_in = |side: &[Span], other: &[Span]| {
+        let is_in_other = |span: &&Span| {
+            other.iter().any(|o| (o.range(), &o.label, &o.link) == (span.range(), &span.label, &span.link))
+        };
+        let spans: Vec<String> =
+            side.iter().filter(|span| !is_in_other(span)).map(|span| editor.describe(span)).collect();
+        match spans.len() {
+            0 => "nothing".into(),
+            1..=5 => spans.join("; "),
+            count => counted(count, "mention"),
+        }
+    };
+    let message = format!(
+        "Only here: {}. Only there: {}.",
+        only_in(editor.spans(), &theirs),
+        only_in(&theirs, editor.spans())
+    );
+    let choice = |caption, take_stored| {
+        Button::keyed("button", caption, "").does(Box::new(move || {
+            act(&|state| {
+                state.sitting.iter_mut().for_each(|sitting| sitting.resolve(take_stored));
+                Ok("Undo brings the other work back".into())
+            })
+        }))
+    };
+    let lead = if stored.draft.is_some() {
+        "Another tab saved this unit first."
+    } else {
+        "This unit was submitted meanwhile."
+    };
+    notice(
+        "warning",
+        lead,
+        &message,
+        vec![choice("Keep this tab’s work", false), choice("Use the stored work", true)],
+    )
+}
+
+/// Stands in for the text while there is no task.
+pub fn idle(state: &State) -> Option<AnyView> {
+    if state.sitting.is_some() {
+        return None;
+    }
+    let Some(waiting) = &state.waiting else {
+        let message = if state.trouble.is_some() {
+            "The next unit comes when the server is back."
+        } else {
+            "Loading…"
+        };
+        return Some(group("idle pending muted", vec![text("", message)]));
+    };
+    let title = match waiting.code.as_str() {
+        "all_gold" => "Everything is gold",
+        "no_work_yet" => "No work yet",
+        "no_role" | "refused" => "No work for you in this layer",
+        _ => "Nothing for you right now",
+    };
+    let mut controls = vec![anchor("button", "Back to the layer", state.home.clone(), false)];
+    if state.stage.is_some() {
+        controls.push(anchor("button", "Take any kind of work", format!("{}/work", state.home), false));
+    }
+    if state.submitted > 0 {
+        controls.push(Button::keyed("button", "Revise last", "R").runs(Command::Revise));
+    }
+    let message = text("", &waiting.message);
+    Some(section(
+        "idle empty",
+        title,
+        vec![message, text("", "New work appears here by itself."), group("controls", controls)],
+    ))
+}
