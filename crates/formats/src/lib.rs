@@ -19,4 +19,5 @@ mod writer;
 pub use fault::Fault;
 pub use format::Format;
 pub use reader::{ReadOptions, Record, read};
+pub use soundness::language_tag;
 pub use writer::Writer;

@@ -46,7 +46,7 @@ fn complete(document: &mut Document) -> Result<(), String> {
 }
 
 /// The tag in the usual case of BCP 47: `zh-Hant-TW`.
-fn language_tag(given: &str) -> Result<String, String> {
+pub fn language_tag(given: &str) -> Result<String, String> {
     let mut subtags: Vec<String> = given.trim().split(['-', '_']).map(str::to_ascii_lowercase).collect();
     let is_subtag = |s: &String| (1..=8).contains(&s.len()) && s.bytes().all(|b| b.is_ascii_alphanumeric());
     let is_language =

@@ -1,0 +1,110 @@
+//! Everything that Goldlens does with stored data: one method of [`Workbench`] per use case.
+//!
+//! Each method takes the acting user and checks permission itself, so a page, a REST handler and a command
+//! are each a few lines around one call. All SQL lives in this crate.
+
+mod access;
+mod accounts;
+mod batches;
+mod clock;
+mod db;
+mod error;
+mod events;
+mod export;
+mod import;
+mod lenses;
+mod members;
+mod passages;
+mod progress;
+mod projects;
+mod questions;
+mod routing;
+mod unit;
+mod unit_history;
+mod unit_lists;
+mod work;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use goldlens_model::Schema;
+use tokio::sync::Semaphore;
+
+pub use access::{Actor, LayerName};
+pub use accounts::{Account, ApiToken, Invitation, MIN_PASSWORD_CHARS, SESSION_LIFETIME};
+pub use batches::Batch;
+pub use clock::{Clock, Timestamp};
+pub use error::{Error, Result};
+pub use events::Event;
+pub use export::{Export, ExportOptions, ExportSummary};
+pub use import::{ImportAs, ImportFile, ImportOptions, ImportReport};
+pub use lenses::{Example, LensQueue, Proposal, ProposalStatus, Ruling};
+pub use members::{Member, MemberChange};
+pub use progress::{Progress, StageCounts, Stuck, Workload};
+pub use projects::{LabelChange, Layer, LayerChange, NewProject, Project};
+pub use questions::Question;
+pub use routing::{Adjudicators, Roles};
+pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
+pub use unit_lists::{UnitFilter, UnitList, UnitStatus, UnitSummary};
+pub use work::{HistoryEntry, LEASE, NextOptions, TaskState};
+
+/// By layer and version. A version never changes, so an entry cannot go stale.
+type SchemaCache = HashMap<(i64, u32), Arc<Schema>>;
+
+/// Cheap to clone. It keeps nothing that a restart would lose.
+#[derive(Clone)]
+pub struct Workbench {
+    db: db::Database,
+    clock: Clock,
+    schemas: Arc<Mutex<SchemaCache>>,
+    /// Each password hash takes 19 MiB, so only a few run at once.
+    hashers: Arc<Semaphore>,
+    /// Each export keeps a connection, so they must not take them all.
+    exporters: Arc<Semaphore>,
+}
+
+impl Workbench {
+    /// Opens a SQLite file or a `postgres://` URL, creating or migrating the tables.
+    pub async fn open(database: &str) -> Result<Workbench> {
+        Ok(Workbench {
+            db: db::Database::open(database).await?,
+            clock: Clock::default(),
+            schemas: Arc::default(),
+            hashers: Arc::new(Semaphore::new(2)),
+            exporters: Arc::new(Semaphore::new(4)),
+        })
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// Whether the database answers.
+    pub async fn ping(&self) -> Result<()> {
+        db::query!("SELECT 1").one::<i64>(&mut self.db.read().await?).await.map(drop)
+    }
+
+    /// Does the work that no request waits for: it ends interrupted imports and proposes decompositions for
+    /// new gold. A server calls it every second or so; whatever depends on it also catches up by itself.
+    pub async fn tend(&self) -> Result<()> {
+        self.tidy_imports().await?;
+        self.refresh_all_lenses().await
+    }
+
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+}
+
+/// Trims free text from a user, and refuses it when it is empty or too long.
+fn short_text<'a>(what: &str, text: &'a str, most: usize) -> Result<&'a str> {
+    match text.trim() {
+        text if (1..=most).contains(&text.chars().count()) => Ok(text),
+        _ => Err(Error::invalid(format!("{what} needs 1 to {most} characters."))),
+    }
+}
+
+/// "1 unit", "2 units".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

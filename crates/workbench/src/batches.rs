@@ -1,0 +1,89 @@
+//! Work is released in batches. Within a stage, the batch with the highest priority goes first.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::access::Seat;
+use crate::db::{Tx, from_columns, query};
+use crate::routing::{Phase, Queue};
+use crate::unit::{Unit, select_unit};
+use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Batch {
+    pub id: i64,
+    pub name: String,
+    /// False while its import runs; the counts then show how far that has come.
+    pub released: bool,
+    pub priority: i64,
+    /// People per unit.
+    pub annotators: u32,
+    /// A pilot batch goes to every annotator.
+    pub pilot: bool,
+    pub documents: u64,
+    /// In this layer, once released.
+    pub units: u64,
+    pub gold: u64,
+    pub created_at: Timestamp,
+}
+from_columns!(Batch { id, name, released, priority, annotators, pilot, documents, units, gold, created_at });
+
+impl Workbench {
+    /// Newest first.
+    pub async fn batches(&self, actor: &Actor, layer: &LayerName) -> Result<Vec<Batch>> {
+        let mut reader = self.db.read().await?;
+        let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
+        query!(
+            "SELECT b.id, b.name, b.state = 'released', b.priority, b.annotators, b.pilot, b.documents,
+                (SELECT CAST(COALESCE(SUM(t.units), b.units) AS BIGINT) FROM tally t WHERE t.batch = b.id AND t.layer = $2),
+                (SELECT CAST(COALESCE(SUM(t.units), 0) AS BIGINT) FROM tally t
+                 WHERE t.batch = b.id AND t.layer = $2 AND t.queue = $3),
+                b.created_at
+             FROM batch b WHERE b.project = $1 AND (b.state = 'filling' OR (b.state = 'released' AND b.documents > 0))
+             ORDER BY b.id DESC",
+            seat.project, seat.layer, Queue::Gold
+        )
+        .all(&mut reader)
+        .await
+    }
+
+    pub async fn set_priority(&self, actor: &Actor, project: &str, batch: i64, priority: i32) -> Result<()> {
+        let mut tx = self.db.write().await?;
+        let seats = Seat::managing_project(&mut tx, actor, project).await?;
+        if !query!("SELECT COUNT(*) FROM batch WHERE id = $1 AND project = $2", batch, seats[0].project)
+            .one(&mut tx)
+            .await?
+        {
+            return Err(Error::not_found(format!("The project has no batch {batch}.")));
+        }
+        tx.stage(query!("UPDATE batch SET priority = $2 WHERE id = $1", batch, i64::from(priority)));
+        tx.stage(query!("UPDATE tally SET priority = $2 WHERE batch = $1", batch, i64::from(priority)));
+        tx.commit().await
+    }
+
+    /// Keeps unfinished pilot units open to everyone as people join and leave.
+    pub(crate) async fn resize_pilots(&self, tx: &mut Tx, seat: &Seat) -> Result<()> {
+        let units = query!(
+            select_unit!(
+                "",
+                "WHERE u.layer = $2 AND u.decision IS NULL AND u.document IN (
+                    SELECT d.id FROM batch b JOIN document d ON d.batch = b.id
+                    WHERE b.project = $1 AND b.pilot = 1 AND b.state = 'released')"
+            ),
+            seat.project,
+            seat.layer
+        );
+        let units: Vec<Unit> = units.all(tx).await?;
+        let team = seat.team(tx).await?;
+        for mut unit in units.into_iter().filter(|unit| unit.state.phase == Phase::Annotate) {
+            let wanted = unit.state.partners().count()
+                + team.eligible(Queue::Fresh, &unit.language, &unit.state.barred_annotators()).count();
+            unit.state.wanted = u32::try_from(wanted).unwrap_or(u32::MAX).max(2);
+            if unit.state.is_fully_annotated() && unit.state.reviewer.is_none() {
+                self.route(tx, seat, &mut unit).await?;
+            }
+            unit.save(tx);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! Writes prepared documents into an unreleased batch.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+use goldlens_model::{Annotation, IndexedText, Offset, Range, agree};
+
+use super::preparing::{Prepared, UNITS_PER_STEP, checked_gold, document_fault};
+use super::{ImportReport, SKIPS_SHOWN};
+use crate::access::Seat;
+use crate::db::{Json, Tx, Value, json, query};
+use crate::passages::passage_id;
+use crate::routing::{Phase, Queue, UnitState, rank, routing_language};
+use crate::{DecisionKind, Error, Result, Workbench};
+
+pub(super) struct Filling {
+    pub batch: i64,
+    pub seats: Vec<Seat>,
+    pub report: ImportReport,
+    /// New units by layer, queue and language.
+    pub tallies: BTreeMap<(i64, Queue, String), i64>,
+    pub has_failed: bool,
+    skip_bad: bool,
+}
+
+impl Filling {
+    pub fn new(batch: i64, seats: Vec<Seat>, skip_bad: bool) -> Filling {
+        Filling {
+            batch,
+            seats,
+            report: ImportReport::default(),
+            tallies: BTreeMap::new(),
+            has_failed: false,
+            skip_bad,
+        }
+    }
+
+    pub fn note(&mut self, problem: String, is_fatal: bool) {
+        let problems = &mut self.report.problems;
+        // What stops an import matters more than what it had skipped.
+        if is_fatal && !self.has_failed {
+            problems.clear();
+        }
+        if problems.len() < SKIPS_SHOWN {
+            problems.push(problem);
+        }
+        self.report.skipped += 1;
+        self.has_failed |= is_fatal || !self.skip_bad;
+    }
+}
+
+struct NewUnit {
+    layer: usize,
+    document: i64,
+    range: Range,
+    language: String,
+    rank: i64,
+    wanted: u32,
+    gold: Option<(String, u32)>,
+}
+
+#[derive(Default)]
+struct Rows {
+    documents: Vec<[Value; 9]>,
+    passages: Vec<[Value; 4]>,
+    sets: Vec<[Value; 2]>,
+    units: Vec<NewUnit>,
+}
+
+impl Workbench {
+    pub(super) async fn store(&self, filling: &mut Filling, documents: Vec<Prepared>) -> Result<()> {
+        if filling.has_failed {
+            return Ok(());
+        }
+        let mut tx = self.continue_batch(filling).await?;
+        let started = Instant::now();
+        let names: Vec<String> = documents.iter().map(|prepared| prepared.document.id.clone()).collect();
+        let stored = query!(
+            "SELECT name, id, digest FROM document WHERE project = $1 AND name = ANY($2)",
+            filling.seats[0].project,
+            names
+        );
+        let mut stored: HashMap<String, (i64, Vec<u8>)> = stored.all(&mut tx).await?.into_iter().collect();
+        let outlook = query!(
+            "SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM document),
+                EXISTS (SELECT 1 FROM task WHERE (state = 'held' OR state = 'parked') AND expires_at > $1)",
+            self.clock.now()
+        );
+        let (mut id, people_are_working): (i64, bool) = outlook.one(&mut tx).await?;
+
+        let (mut rows, mut repeats) = (Rows::default(), Vec::new());
+        for prepared in documents {
+            match stored.get(&prepared.document.id) {
+                Some((id, digest)) => repeats.push((*id, *digest == prepared.digest, prepared)),
+                None => {
+                    stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone()));
+                    rows.add(filling, id, prepared);
+                    id += 1;
+                }
+            }
+        }
+        tx.insert("INSERT INTO document", rows.documents, "").await?;
+        tx.insert("INSERT INTO passage", rows.passages, "").await?;
+        tx.insert("INSERT INTO document_set", rows.sets, "ON CONFLICT DO NOTHING").await?;
+        while rows.units.len() > 2 * UNITS_PER_STEP {
+            self.store_units(&mut tx, filling, rows.units.drain(..UNITS_PER_STEP).collect()).await?;
+            tx.commit().await?;
+            tx = self.continue_batch(filling).await?;
+        }
+        self.store_units(&mut tx, filling, rows.units).await?;
+        for (id, has_same_text, prepared) in repeats {
+            let (file, line, name) = (prepared.file.clone(), prepared.line, prepared.document.id.clone());
+            let outcome = match has_same_text {
+                true => stage_gold(&mut tx, filling, id, prepared).await?,
+                false => {
+                    Err("another text has this id; a stored text never changes, so give this one a new id"
+                        .into())
+                }
+            };
+            match outcome {
+                Ok(0) => filling.report.unchanged += 1,
+                Ok(units) => filling.report.gold_units += units,
+                Err(message) => filling.note(document_fault(&file, line, &name, message).to_string(), false),
+            }
+        }
+        tx.commit().await?;
+        // A server in another process can only poll for the write lock, so it is left free half of the time.
+        if people_are_working {
+            tokio::time::sleep(started.elapsed()).await;
+        }
+        Ok(())
+    }
+
+    async fn store_units(&self, tx: &mut Tx, filling: &mut Filling, units: Vec<NewUnit>) -> Result<()> {
+        let first_ids = query!(
+            "SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM unit), COALESCE(MAX(id), 0) + 1 FROM decision"
+        );
+        let (first_unit, first_decision): (i64, i64) = first_ids.one(tx).await?;
+        let (mut rows, mut decisions): (Vec<[Value; 12]>, Vec<[Value; 9]>) = Default::default();
+        let now = self.clock.now();
+        for (id, unit) in (first_unit..).zip(units) {
+            let seat = &filling.seats[unit.layer];
+            let mut state = UnitState::fresh(unit.wanted);
+            let decision = unit.gold.map(|(body, schema_version)| {
+                state.enter(Phase::Gold);
+                let decision = first_decision + decisions.len() as i64;
+                decisions.push([
+                    decision.into(),
+                    id.into(),
+                    0u32.into(),
+                    DecisionKind::Imported.into(),
+                    seat.account.into(),
+                    body.into(),
+                    schema_version.into(),
+                    seat.guideline_version.into(),
+                    now.into(),
+                ]);
+                decision
+            });
+            *filling.tallies.entry((seat.layer, state.queue(), unit.language.clone())).or_default() += 1;
+            rows.push([
+                id.into(),
+                seat.layer.into(),
+                filling.batch.into(),
+                unit.document.into(),
+                unit.range.start.into(),
+                unit.range.end.into(),
+                unit.language.into(),
+                unit.rank.into(),
+                state.queue().into(),
+                json(&state).into(),
+                decision.into(),
+                decision.is_some().into(),
+            ]);
+        }
+        filling.report.units += rows.len() as u64;
+        filling.report.gold_units += decisions.len() as u64;
+        let into = "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, decision, lens_stale)";
+        tx.insert(into, rows, "").await?;
+        let into = "INSERT INTO decision (id, unit, round, kind, account, body, schema_version, guideline_version, created_at)";
+        tx.insert(into, decisions, "").await
+    }
+
+    /// A transaction for the batch, which also shows that its import is alive.
+    pub(super) async fn continue_batch(&self, filling: &Filling) -> Result<Tx> {
+        let mut tx = self.db.write().await?;
+        if !query!("SELECT state = 'filling' FROM batch WHERE id = $1", filling.batch).one(&mut tx).await? {
+            return Err(Error::conflict(
+                "The import stalled and was given up, so nothing was imported. Try again.",
+            ));
+        }
+        tx.stage(query!(
+            "UPDATE batch SET heartbeat_at = $2, documents = $3, units = $4 WHERE id = $1",
+            filling.batch,
+            self.clock.now(),
+            filling.report.documents as i64,
+            filling.report.units as i64
+        ));
+        Ok(tx)
+    }
+}
+
+impl Rows {
+    fn add(
+        &mut self,
+        filling: &mut Filling,
+        id: i64,
+        Prepared { document, digest, passages, layers, .. }: Prepared,
+    ) {
+        let Seat { project, seed, .. } = filling.seats[0];
+        let language = routing_language(document.language.as_deref());
+        for (layer, prepared) in layers.into_iter().enumerate() {
+            for (position, (range, gold)) in prepared.units.into_iter().enumerate() {
+                let rank = rank(seed, filling.report.documents as i64, &document.id, position);
+                let gold = gold.map(|body| (body, prepared.schema.version));
+                self.units.push(NewUnit {
+                    layer,
+                    document: id,
+                    range,
+                    language: language.clone(),
+                    rank,
+                    wanted: prepared.wanted,
+                    gold,
+                });
+            }
+        }
+        let first = passage_id(id, Offset::ZERO);
+        self.passages.extend(
+            passages
+                .into_iter()
+                .map(|x| [(first + x.id).into(), x.text.into(), x.tokens.into(), x.sentences.into()]),
+        );
+        self.sets.extend(document.sets.into_iter().map(|set| [id.into(), set.into()]));
+        let meta = (!document.meta.is_empty()).then(|| json(&document.meta));
+        self.documents.push([
+            id.into(),
+            project.into(),
+            filling.batch.into(),
+            document.id.into(),
+            document.language.into(),
+            document.partition.into(),
+            meta.into(),
+            Offset::end_of(&document.text).into(),
+            digest.into(),
+        ]);
+        filling.report.documents += 1;
+    }
+}
+
+/// Sets gold aside for the units of a stored document that have none. Gives their number, or the fault.
+async fn stage_gold(
+    tx: &mut Tx,
+    filling: &Filling,
+    document: i64,
+    prepared: Prepared,
+) -> Result<Result<u64, String>> {
+    let text = IndexedText::new(&prepared.document.text);
+    let mut arriving = Vec::new();
+    for (seat, layer) in filling.seats.iter().zip(prepared.layers) {
+        let Some(imported) = layer.imported else { continue };
+        let units = query!(
+            "SELECT u.start_at, u.end_at, u.id, COALESCE(
+                (SELECT body FROM decision WHERE id = u.decision),
+                (SELECT body FROM arriving_gold WHERE batch = $3 AND unit = u.id))
+             FROM unit u WHERE u.document = $1 AND u.layer = $2 ORDER BY u.start_at",
+            document,
+            seat.layer,
+            filling.batch
+        );
+        let units = units.all::<(Range, (i64, Option<Json<Annotation>>))>(tx).await?;
+        let (ranges, units): (Vec<_>, Vec<_>) = units.into_iter().unzip();
+        let gold = match checked_gold(&layer.schema, &text, &ranges, imported) {
+            Ok(gold) => gold,
+            Err(message) => return Ok(Err(message)),
+        };
+        for ((range, (unit, present)), body) in ranges.iter().zip(units).zip(gold) {
+            match (present, body) {
+                (None, Some(body)) => arriving.push([filling.batch.into(), unit.into(), body.into()]),
+                (Some(Json(present)), Some(body)) => {
+                    let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
+                    versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
+                    if !agree(&layer.schema, &versions) {
+                        return Ok(Err(format!(
+                            "the unit at {range} already has other gold; a judge can correct or reopen it"
+                        )));
+                    }
+                }
+                (_, None) => {}
+            }
+        }
+    }
+    let count = arriving.len() as u64;
+    tx.insert("INSERT INTO arriving_gold", arriving, "").await?;
+    Ok(Ok(count))
+}

@@ -1,0 +1,13 @@
+//! The rules of the workflow, as pure functions: what a unit waits for, who may take it, and which of the
+//! waiting units a person gets. Storage only carries these out.
+
+mod choice;
+mod state;
+mod team;
+
+pub(crate) use choice::{Bucket, choose, needs_colleagues, rank};
+pub(crate) use state::{Author, People, Phase, Queue, UnitState};
+pub use team::{Adjudicators, Roles};
+pub(crate) use team::{Languages, Team, routing_language};
+
+pub type AccountId = i64;

@@ -1,0 +1,161 @@
+//! Lists of units. They show text and status, and never an answer.
+
+use goldlens_model::Offset;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::db::{Source, query};
+use crate::progress::all_buckets;
+use crate::routing::{Queue, Team};
+use crate::unit::{Unit, select_unit};
+use crate::{Actor, LayerName, Result, Workbench};
+
+const PAGE: usize = 50;
+
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub struct UnitFilter {
+    /// Annotators are always given `gold`.
+    #[param(inline, required = false)]
+    pub show: UnitList,
+    /// Only the units of the document with this id, for `gold` and `all`.
+    pub document: Option<String>,
+    /// The last unit of the page before, for `gold` and `all`.
+    pub after: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UnitList {
+    #[default]
+    Gold,
+    All,
+    Stuck,
+    /// Waiting for a cross-check or adjudication, in the order in which they go out.
+    Review,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UnitStatus {
+    Fresh,
+    Annotating,
+    CrossCheck,
+    Adjudication,
+    SetAside,
+    Gold,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct UnitSummary {
+    pub id: i64,
+    pub document: String,
+    pub start: Offset,
+    pub excerpt: String,
+    pub language: Option<String>,
+    pub status: UnitStatus,
+    /// Why nobody can take it, if nobody can.
+    pub stuck: Option<String>,
+}
+
+impl Workbench {
+    /// Up to 50 units.
+    pub async fn units(
+        &self,
+        actor: &Actor,
+        layer: &LayerName,
+        filter: &UnitFilter,
+    ) -> Result<Vec<UnitSummary>> {
+        let (mut reader, seat) = self.read_current(actor, layer).await?;
+        let team = seat.team(&mut reader).await?;
+        let show = if seat.roles.oversees() { filter.show } else { UnitList::Gold };
+        let mut units: Vec<Unit> = Vec::new();
+        if matches!(show, UnitList::Gold | UnitList::All) {
+            units = in_reading_order(&mut reader, (seat.project, seat.layer), show == UnitList::Gold, filter)
+                .await?;
+        } else {
+            for bucket in all_buckets(&mut reader, seat.layer).await? {
+                let is_wanted = if show == UnitList::Stuck {
+                    team.stuck_reason(&bucket).is_some()
+                } else {
+                    bucket.queue <= Queue::Agreed
+                };
+                if is_wanted && units.len() < PAGE {
+                    units.extend(
+                        Unit::first_in(&mut reader, seat.layer, &bucket, (PAGE - units.len()) as i64).await?,
+                    );
+                }
+            }
+        }
+        let mut summaries = Vec::new();
+        for unit in &units {
+            summaries.push(unit.summary(&mut reader, &team).await?);
+        }
+        Ok(summaries)
+    }
+}
+
+async fn in_reading_order(
+    source: &mut impl Source,
+    (project, layer): (i64, i64),
+    only_gold: bool,
+    filter: &UnitFilter,
+) -> Result<Vec<Unit>> {
+    let after = query!("SELECT document, start_at FROM unit WHERE id = $1", filter.after);
+    let (mut first, mut start): (i64, Offset) = after.optional(source).await?.unwrap_or((0, Offset(-1)));
+    let mut last = i64::MAX;
+    if let Some(name) = filter.document.as_deref().map(str::trim).filter(|name| !name.is_empty()) {
+        let found = query!("SELECT id FROM document WHERE project = $1 AND name = $2", project, name)
+            .optional(source)
+            .await?;
+        last = found.unwrap_or(-1);
+        if first != last {
+            (first, start) = (last, Offset(-1));
+        }
+    }
+    macro_rules! page {
+        ($condition:expr) => {
+            select_unit!(
+                "",
+                concat!(
+                    "WHERE u.layer = $1 AND u.document BETWEEN $2 AND $3 AND (u.document > $2 OR u.start_at > $4)
+                        AND (SELECT state FROM batch WHERE id = u.batch) = 'released' ",
+                    $condition,
+                    " ORDER BY u.document, u.start_at LIMIT $5"
+                )
+            )
+        };
+    }
+    let sql = if only_gold { page!("AND u.decision IS NOT NULL") } else { page!("") };
+    query!(sql, layer, first, last, start, PAGE).all(source).await
+}
+
+impl Unit {
+    pub(crate) async fn summary(&self, source: &mut impl Source, team: &Team) -> Result<UnitSummary> {
+        Ok(UnitSummary {
+            id: self.id,
+            document: self.document_name.clone(),
+            start: self.range.start,
+            excerpt: self.opening_words(source).await?,
+            language: self.document_language.clone(),
+            status: self.state.queue().into(),
+            stuck: team.stuck_reason(&self.bucket()),
+        })
+    }
+}
+
+impl From<Queue> for UnitStatus {
+    fn from(queue: Queue) -> UnitStatus {
+        match queue {
+            Queue::Fresh => UnitStatus::Fresh,
+            Queue::HalfDone | Queue::Annotating => UnitStatus::Annotating,
+            Queue::Agreed | Queue::Checking => UnitStatus::CrossCheck,
+            Queue::Escalated | Queue::Disputed | Queue::OpenDispute | Queue::Judging => {
+                UnitStatus::Adjudication
+            }
+            Queue::SetAside => UnitStatus::SetAside,
+            Queue::Gold => UnitStatus::Gold,
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Submitting a version. Every submission is kept; whether it counts, and where the unit goes next, is
+//! decided here.
+
+use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, validate};
+
+use super::review::{agreed_version, authors_versions};
+use super::{TaskState, Work, end_leases};
+use crate::access::Seat;
+use crate::db::{Tx, json, query};
+use crate::routing::Phase;
+use crate::unit::Unit;
+use crate::{Actor, DecisionKind, Error, Result, Workbench};
+
+/// More would not help anyone to mend their request.
+const PROBLEMS_SHOWN: usize = 50;
+
+impl Workbench {
+    /// Sending the same again is harmless, and gets the same answer.
+    pub async fn submit(&self, actor: &Actor, task: i64, submission: Submission) -> Result<Receipt> {
+        let revision = submission.replaces.unwrap_or(0).saturating_add(1);
+        let mut annotation = submission.into_annotation();
+        // Decompositions come from judges' rulings, never from a version.
+        annotation.spans.iter_mut().for_each(|span| span.parts = None);
+
+        let mut tx = self.db.write().await?;
+        let mut work = Work::find(&mut tx, actor, task).await?;
+        let receipt = match revision.checked_sub(work.task.revision) {
+            Some(1) => self.add_version(&mut tx, &mut work, annotation).await?,
+            _ => self.repeat_receipt(&mut tx, &work, revision, annotation).await?,
+        };
+        tx.commit().await.map(|()| receipt)
+    }
+
+    /// The stored form of a valid annotation.
+    pub(super) async fn checked(
+        &self,
+        tx: &mut Tx,
+        work: &Work,
+        annotation: Annotation,
+    ) -> Result<Annotation> {
+        let schema = self.schema_of(tx, &work.seat).await?;
+        let text = work.unit.text(tx).await?;
+        let problems = validate(&schema, &text.indexed(), text.range(), &annotation);
+        match problems.first() {
+            None => Ok(work.unit.store(&schema, annotation)),
+            Some(first) => Err(Error::Invalid {
+                message: format!("Nothing was saved: {first}."),
+                problems: problems.into_iter().take(PROBLEMS_SHOWN).map(|problem| problem.message).collect(),
+            }),
+        }
+    }
+
+    async fn repeat_receipt(
+        &self,
+        tx: &mut Tx,
+        work: &Work,
+        revision: u32,
+        annotation: Annotation,
+    ) -> Result<Receipt> {
+        let schema = self.schema_of(tx, &work.seat).await?;
+        let body = json(&work.unit.store(&schema, annotation.clone()));
+        let same = query!(
+            "SELECT uncounted_because FROM version WHERE task = $1 AND revision = $2 AND body = $3",
+            work.task.id,
+            revision,
+            body
+        );
+        if let Some(reason) = same.optional::<Option<String>>(tx).await? {
+            return Ok(Receipt { counted: reason.is_none(), revision, reason });
+        }
+        self.checked(tx, work, annotation).await?;
+        Err(Error::conflict(match work.task.revision {
+            0 => "This task has not been submitted, so there is nothing to replace.".into(),
+            latest => format!(
+                "This task was submitted as revision {latest}. To change it, send \"replaces\": {latest}."
+            ),
+        }))
+    }
+
+    async fn add_version(&self, tx: &mut Tx, work: &mut Work, annotation: Annotation) -> Result<Receipt> {
+        let version = self.checked(tx, work, annotation).await?;
+        let mut refusal = None;
+        if work.task.revision > 0 {
+            self.revise(tx, work, &version).await?;
+        } else {
+            if !work.task.has_slot() {
+                refusal = self.retake(tx, work).await?.err();
+            }
+            match refusal {
+                None => self.count(tx, work, &version).await?,
+                Some(_) => set_aside(tx, work).await?,
+            }
+        }
+        let Work { seat, task, unit } = work;
+        let reason = refusal.map(|reason| format!("Your work is kept but not counted: {reason}."));
+        let (revision, now) = (task.revision + 1, self.clock.now());
+        tx.stage(query!(
+            "INSERT INTO version VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            task.id,
+            revision,
+            json(&version),
+            reason.clone(),
+            seat.schema_version,
+            seat.guideline_version,
+            now
+        ));
+        crate::questions::withdraw_question(tx, task, unit);
+        tx.stage(query!(
+            "UPDATE task SET state = $2, revision = $3, submitted_at = COALESCE(submitted_at, $4), expires_at = NULL,
+                draft = NULL, draft_revision = 0 WHERE id = $1",
+            task.id, TaskState::Submitted, revision, now
+        ));
+        unit.save(tx);
+        Ok(Receipt { counted: reason.is_none(), revision, reason })
+    }
+
+    async fn revise(
+        &self,
+        tx: &mut Tx,
+        Work { seat, task, unit }: &mut Work,
+        version: &Annotation,
+    ) -> Result<()> {
+        if !unit.state.can_revise(task.author()) {
+            return Err(Error::conflict(match task.stage {
+                Stage::Annotate if !unit.state.authors.contains(&task.author()) => {
+                    "This version does not count, so it cannot be revised."
+                }
+                Stage::Annotate if unit.state.seen.contains(&task.account) => {
+                    "You have seen this unit's answers, so you can no longer revise it."
+                }
+                Stage::Annotate => "A reviewer has taken this unit, so it can no longer be revised.",
+                _ => "A review is final. To change the gold, report an error in it.",
+            }));
+        }
+        if unit.state.is_fully_annotated() {
+            self.route_with(tx, seat, unit, Some((task.id, version))).await?;
+        }
+        Ok(())
+    }
+
+    async fn count(&self, tx: &mut Tx, work: &mut Work, version: &Annotation) -> Result<()> {
+        let is_annotation = work.task.stage == Stage::Annotate;
+        if is_annotation {
+            work.unit.state.annotate(work.task.author());
+            if work.unit.state.is_fully_annotated() {
+                self.route_with(tx, &work.seat, &mut work.unit, Some((work.task.id, version))).await?;
+            }
+        } else {
+            self.conclude_review(tx, work, version).await?;
+        }
+        tx.stage(query!(
+            "UPDATE member SET annotated = annotated + $3, reviewed = reviewed + $4 WHERE layer = $1 AND account = $2",
+            work.seat.layer, work.seat.account, is_annotation, !is_annotation
+        ));
+        Ok(())
+    }
+
+    /// Sends a fully annotated unit to a cross-check or to adjudication.
+    pub(crate) async fn route(&self, tx: &mut Tx, seat: &Seat, unit: &mut Unit) -> Result<()> {
+        self.route_with(tx, seat, unit, None).await
+    }
+
+    /// `arriving` is a task's version that has not been stored yet.
+    async fn route_with(
+        &self,
+        tx: &mut Tx,
+        seat: &Seat,
+        unit: &mut Unit,
+        arriving: Option<(i64, &Annotation)>,
+    ) -> Result<()> {
+        let schema = self.schema_of(tx, seat).await?;
+        let others: Vec<_> = unit
+            .state
+            .authors
+            .iter()
+            .copied()
+            .filter(|a| Some(a.task) != arriving.map(|(task, _)| task))
+            .collect();
+        let mut versions = authors_versions(tx, &schema, unit, &others).await?;
+        versions.extend(arriving.map(|(_, version)| unit.present(&schema, version.clone())));
+        let phase = match agree(&schema, &versions) {
+            true => Phase::Agreed,
+            false => seat.team(tx).await?.dispute_phase(&unit.state, &unit.language),
+        };
+        unit.state.enter(phase);
+        Ok(())
+    }
+
+    async fn conclude_review(&self, tx: &mut Tx, work: &mut Work, version: &Annotation) -> Result<()> {
+        let Work { seat, task, unit } = work;
+        let schema = self.schema_of(tx, seat).await?;
+        let mut gold = version.clone();
+        let kind = match (task.purpose, task.stage) {
+            (Purpose::Decision, _) => DecisionKind::Managed,
+            (Purpose::Correction, _) => {
+                crate::lenses::keep_overrides(&unit.gold(tx).await?.unwrap_or_default(), &mut gold);
+                self.close_reports(tx, seat, unit, "Corrected.");
+                DecisionKind::Corrected
+            }
+            (Purpose::Routed, Stage::CrossCheck) => {
+                let agreed = agreed_version(tx, &schema, unit).await?;
+                if agree(&schema, &[agreed, unit.present(&schema, version.clone())]) {
+                    DecisionKind::Confirmed
+                } else {
+                    let team = seat.team(tx).await?;
+                    unit.state.challenge = Some(task.author());
+                    let mut disputed = unit.state.clone();
+                    disputed.enter(team.dispute_phase(&unit.state, &unit.language));
+                    if !seat.roles.judge && team.has_reviewer(disputed.queue(), &disputed, &unit.language) {
+                        unit.state = disputed;
+                        return Ok(());
+                    }
+                    DecisionKind::Amended
+                }
+            }
+            (Purpose::Routed, _) => DecisionKind::Adjudicated,
+        };
+        self.decide(tx, seat, unit, kind, Some(task.id), json(&gold));
+        Ok(())
+    }
+}
+
+/// Work that does not count still makes its author unfit to review the unit.
+async fn set_aside(tx: &mut Tx, Work { task, unit, .. }: &mut Work) -> Result<()> {
+    if task.stage == Stage::Annotate {
+        unit.state.note_annotator(task.account);
+        if unit.state.reviewer == Some(task.account) {
+            end_leases(tx, unit).await?;
+        }
+    }
+    Ok(())
+}
