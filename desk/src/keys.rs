@@ -75,7 +75,7 @@ pub const KEY_TABLE: [(&str, &[(&str, &str)]); 4] = [
     (
         "Mark",
         &[
-            ("1…9 0", "Label or relabel; with Shift, labels 11 to 20"),
+            ("1…9 0", "Label; with Shift, labels 11 to 20"),
             ("T", "Find a label by typing"),
             ("O", "Mark the other occurrences"),
             ("L Ctrl+V", "Type or paste a link"),

@@ -3,7 +3,8 @@
 
 use goldlens_model::Link;
 
-use crate::outbox::{Shelf, json};
+use crate::json::{from_json, to_json};
+use crate::outbox::Shelf;
 
 pub struct KnownLinks {
     key: String,
@@ -16,7 +17,7 @@ const OFFERS: usize = 4;
 impl KnownLinks {
     pub fn load(shelf: &impl Shelf, project: &str) -> KnownLinks {
         let key = format!("links/{project}");
-        let entries = shelf.get(&key).and_then(|stored| serde_json::from_str(&stored).ok());
+        let entries = shelf.get(&key).and_then(|stored| from_json(&stored));
         KnownLinks { key, entries: entries.unwrap_or_default() }
     }
 
@@ -25,7 +26,7 @@ impl KnownLinks {
         self.entries.retain(|known| *known != entry);
         self.entries.insert(0, entry);
         self.entries.truncate(CAPACITY);
-        shelf.set(&self.key, &json(&self.entries));
+        shelf.set(&self.key, &to_json(&self.entries));
     }
 
     pub fn offers<'a>(&'a self, words: &'a str) -> impl Iterator<Item = &'a Link> {

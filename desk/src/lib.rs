@@ -6,6 +6,7 @@ pub mod adjudication;
 #[cfg(target_arch = "wasm32")]
 mod browser;
 pub mod editor;
+pub mod json;
 pub mod keys;
 pub mod known_links;
 pub mod outbox;

@@ -4,6 +4,7 @@
 use goldlens_model::Submission;
 use serde::{Deserialize, Serialize};
 
+use crate::json::{from_json, to_json};
 use crate::sitting::Kept;
 
 /// Durable text by key, shared by the person's tabs.
@@ -48,7 +49,7 @@ impl<S: Shelf> Outbox<S> {
     pub fn keep_draft(&mut self, kept: &Kept) {
         match kept.saved && kept.work.decided.is_empty() {
             true => self.drop_draft(kept.task),
-            false => self.shelf.set(&self.draft_key(kept.task), &json(kept)),
+            false => self.shelf.set(&self.draft_key(kept.task), &to_json(kept)),
         }
     }
 
@@ -59,7 +60,7 @@ impl<S: Shelf> Outbox<S> {
     /// Takes over the newest work that any tab left on the task.
     pub fn adopt_draft(&mut self, task: i64) -> Option<Kept> {
         let key = self.keys(&format!("draft/{task}/")).pop()?;
-        let kept = serde_json::from_str(&self.shelf.get(&key)?).ok()?;
+        let kept = from_json(&self.shelf.get(&key)?)?;
         self.keep_draft(&kept);
         if key != self.draft_key(task) {
             self.shelf.remove(&key);
@@ -73,7 +74,7 @@ impl<S: Shelf> Outbox<S> {
         let last = self.keys("outbox/").pop().and_then(|key| key.split('/').nth(1)?.parse::<u64>().ok());
         let turn = last.map_or(now, |last| now.max(last + 1));
         let task = kept.task;
-        self.shelf.set(&format!("outbox/{turn:015}/{}/{task}", self.tab), &json(&(kept, about)));
+        self.shelf.set(&format!("outbox/{turn:015}/{}/{task}", self.tab), &to_json(&(kept, about)));
         self.drop_draft(task);
         self.dismiss(task);
     }
@@ -89,7 +90,7 @@ impl<S: Shelf> Outbox<S> {
     /// The oldest submission.
     pub fn first(&self) -> Option<Parcel> {
         self.keys("outbox/").into_iter().find_map(|key| {
-            let (kept, about) = serde_json::from_str(&self.shelf.get(&key)?).ok()?;
+            let (kept, about) = from_json(&self.shelf.get(&key)?)?;
             Some(Parcel { key, kept, about })
         })
     }
@@ -119,7 +120,7 @@ impl<S: Shelf> Outbox<S> {
 
     pub fn reports(&self) -> Vec<Report> {
         let stored = self.keys("report/").into_iter().filter_map(|key| self.shelf.get(&key));
-        stored.filter_map(|report| serde_json::from_str(&report).ok()).collect()
+        stored.filter_map(|report| from_json(&report)).collect()
     }
 
     pub fn dismiss(&mut self, task: i64) {
@@ -127,7 +128,7 @@ impl<S: Shelf> Outbox<S> {
     }
 
     fn report(&mut self, report: &Report) {
-        self.shelf.set(&format!("report/{}", report.task), &json(report));
+        self.shelf.set(&format!("report/{}", report.task), &to_json(report));
     }
 
     fn draft_key(&self, task: i64) -> String {
@@ -135,9 +136,11 @@ impl<S: Shelf> Outbox<S> {
     }
 
     fn keys(&self, prefix: &str) -> Vec<String> {
-        let mut keys = self.shelf.keys();
-        keys.retain(|key| key.starts_with(prefix));
-        keys.sort();
+        // There are few, and a full sort would add kilobytes to the bundle.
+        let mut keys: Vec<String> = Vec::new();
+        for key in self.shelf.keys().into_iter().filter(|key| key.starts_with(prefix)) {
+            keys.insert(keys.partition_point(|earlier| *earlier < key), key);
+        }
         keys
     }
 }
@@ -156,10 +159,6 @@ pub fn is_passing(status: u16) -> bool {
 /// Milliseconds to wait after so many failures in a row.
 pub fn backoff(failures: u32) -> u32 {
     (250 << failures.min(6)).min(10_000)
-}
-
-pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("these types have only string keys")
 }
 
 #[cfg(test)]

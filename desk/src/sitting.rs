@@ -79,8 +79,9 @@ impl Sitting {
         self.refusal.as_ref().filter(|(edits, _)| *edits == self.editor.edits()).map(|(_, why)| why.as_str())
     }
 
+    /// The server takes no drafts of a submitted task, so a revision stays in the browser until it is submitted.
     pub fn needs_saving(&self) -> bool {
-        !self.is_saved() && self.rival.is_none() && self.refusal().is_none()
+        !self.is_saved() && !self.is_revision() && self.rival.is_none() && self.refusal().is_none()
     }
 
     /// The draft to send, and the count of edits that it holds.
@@ -222,6 +223,14 @@ mod tests {
             assert_eq!(marked(&sitting.editor), sides[usize::from(!take_stored)]);
             assert_eq!(sitting.begin_save().0.revision, 4);
         }
+    }
+
+    #[test]
+    fn a_revision_is_kept_in_the_browser_only() {
+        let submitted = || Task { submitted: Some(Draft { revision: 1, ..Draft::default() }), ..task("a b") };
+        let reloaded = Sitting::open(submitted(), schema(), Some(edited(submitted()).keep()));
+        assert_eq!(marked(&reloaded.editor), "[a|PER] b");
+        assert!(!reloaded.is_saved() && !reloaded.needs_saving() && reloaded.rival.is_none());
     }
 
     #[test]

@@ -183,6 +183,9 @@ test("R revises the last submission, and then the stream goes on where it was", 
   await desk.press("Space", "1", "r");
   await expect(desk.page.getByRole("heading", { name: "Revise" })).toBeVisible();
   await desk.press("m", "2");
+  await expect(desk.status).toHaveText("Changes not submitted");
+  await desk.page.reload();
+  await desk.expectMentions(`${first.split(" ")[0]} ORG`);
   await desk.submit();
   await desk.expectMentions(`${second.split(" ")[0]} PER`);
   const revised = { text: first, submitted: { revision: 2, spans: [{ label: "ORG" }] } };

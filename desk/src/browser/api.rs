@@ -9,6 +9,7 @@ use web_sys::{AbortSignal, Headers, RequestInit, Response};
 
 use super::dom::url_escaped;
 use super::state::peek;
+use crate::json::from_json;
 use crate::outbox::is_passing;
 
 #[derive(Clone, Debug)]
@@ -45,7 +46,7 @@ pub fn post_on_leaving(url: &str) {
 }
 
 pub fn parse<T: DeserializeOwned>(body: &str) -> Result<T, Failure> {
-    serde_json::from_str(body).map_err(|_| Failure::unanswered("The server's answer could not be read."))
+    from_json(body).ok_or_else(|| Failure::unanswered("The server's answer could not be read."))
 }
 
 /// Parts a refusal, which is final, from trouble that may pass.

@@ -151,7 +151,7 @@ pub fn link_to(state: &mut State, given: &str) -> Outcome {
 }
 
 pub fn leave(state: &mut State, errand: Errand) -> Outcome {
-    if errand != Errand::Skip {
+    if !matches!(errand, Errand::Skip | Errand::StopRevising) {
         state.sitting.as_ref().map(require_no_conflict).transpose()?;
     }
     state.errand = Some(errand);

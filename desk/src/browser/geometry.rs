@@ -56,8 +56,13 @@ impl Page {
             element.set_dir(if is_rtl_language && has_rtl() { "rtl" } else { "auto" });
             let words = dom::append(&element, "div", "words");
             // One character for another, so that offsets hold: a lone CR would not break the line.
-            let text =
-                passage.text(range).replace("\r\n", " \n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
+            let chars = passage.chars(range);
+            let shown = |(index, &c): (usize, &char)| match c {
+                '\r' if chars.get(index + 1) == Some(&'\n') => ' ',
+                '\r' | '\u{2028}' | '\u{2029}' => '\n',
+                _ => c,
+            };
+            let text: String = chars.iter().enumerate().map(shown).collect();
             words.set_text_content(Some(&text));
             let canvas = dom::append(&element, "div", "canvas");
             let _ = canvas.set_attribute("aria-hidden", "true");

@@ -94,6 +94,7 @@ pub fn paint(state: &mut State) {
             let points_of_interest = [".menu", ".canvas .grip.moving", ".canvas .dispute.shown"];
             if let Some(element) = points_of_interest.into_iter().filter(|_| follow).find_map(dom::find) {
                 dom::reveal(&element);
+                follow_in_list();
             }
         }
     });
@@ -228,13 +229,26 @@ fn draw(block: &Block, figures: &[Figure], plan: &Plan) {
     }
 }
 
-/// Puts the menu under the end of the selection, inside the sheet's sides.
+/// Scrolls the list, and only the list, to the current mention.
+fn follow_in_list() -> Option<()> {
+    let (list, row) = (dom::find(".mentions")?, dom::find(".mention.current")?);
+    let lowest = row.offset_top() + row.offset_height() - list.client_height();
+    list.set_scroll_top(list.scroll_top().min(row.offset_top()).max(lowest));
+    Some(())
+}
+
+/// Puts the menu under the end of the selection, or over it at the foot of the screen.
 fn place_menu() -> Option<()> {
     let (menu, sheet) = (dom::find(".menu")?, dom::find(".sheet")?);
     let anchor = dom::find(".canvas .grip.end").or_else(|| dom::find(".canvas .dispute.shown"))?;
     let (frame, at) = (sheet.get_bounding_client_rect(), anchor.get_bounding_client_rect());
     let width = f64::from(menu.offset_width());
     let x = (at.left() - frame.left() - width / 2.0).min(frame.width() - width - 8.0).max(8.0);
-    set_numbers(&menu, &[("--x", x as i32), ("--y", (at.bottom() - frame.top()) as i32)]);
+    // The canvas is as high as a line with all its lanes.
+    let below = at.top() + anchor.parent_element()?.get_bounding_client_rect().height();
+    let (height, screen) = (f64::from(menu.offset_height()), window().inner_height().ok()?.as_f64()?);
+    let above = at.top() - height - 12.0;
+    let y = if below + height > screen && above > 0.0 { above } else { below } - frame.top();
+    set_numbers(&menu, &[("--x", x as i32), ("--y", y as i32)]);
     Some(())
 }

@@ -1,6 +1,6 @@
 //! Everything that the desk knows, in one place. Views `read` it; a `write` makes them run again.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 
 use goldlens_model::{Schema, Task, Waiting};
 use leptos::prelude::*;
@@ -11,8 +11,9 @@ use super::dom::{self, url_escaped};
 use super::storage::LocalShelf;
 use super::{painter, views};
 use crate::editor::{Editor, Outcome};
+use crate::json::from_json;
 use crate::known_links::KnownLinks;
-use crate::outbox::{Outbox, Report};
+use crate::outbox::Outbox;
 use crate::sitting::Sitting;
 
 pub struct State {
@@ -82,18 +83,23 @@ pub enum Overlay {
 }
 
 thread_local! {
-    static STATE: RefCell<Option<State>> = const { RefCell::new(None) };
+    static STATE: Cell<Option<&'static RefCell<State>>> = const { Cell::new(None) };
     static CHANGED: ArcTrigger = ArcTrigger::new();
     static IS_DRAW_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn install(state: State) {
-    STATE.set(Some(state));
+    STATE.set(Some(Box::leak(Box::new(RefCell::new(state)))));
 }
 
 /// Looks at the state, or changes what no view shows.
 pub fn peek<T>(look: impl FnOnce(&mut State) -> T) -> T {
-    STATE.with_borrow_mut(|state| look(state.as_mut().expect("the state is installed at the start")))
+    look(&mut borrow())
+}
+
+#[inline(never)]
+fn borrow() -> RefMut<'static, State> {
+    STATE.get().expect("the state is installed at the start").borrow_mut()
 }
 
 pub fn read<T>(look: fn(&State) -> T) -> T {
@@ -134,7 +140,7 @@ impl State {
                 url_escaped(&data("layer")?)
             ),
             stage: query.get("stage"),
-            schema: serde_json::from_str(&data("schema")?).ok()?,
+            schema: from_json(&data("schema")?)?,
             known_links: KnownLinks::load(&shelf, &project),
             outbox: Outbox::new(shelf, tab),
             wanted: query.get("task").and_then(|id| id.parse().ok()),
@@ -149,7 +155,7 @@ impl State {
             is_lease_lost: false,
             has_saved: false,
             submitted: 0,
-            clock: Clock { renewed: dom::now(), ..Clock::default() },
+            clock: Clock::default(),
             overlay: Overlay::None,
             query: String::new(),
             highlighted: None,
@@ -212,6 +218,6 @@ impl State {
     }
 
     pub fn is_refused(&self, task: i64) -> bool {
-        self.outbox.reports().iter().any(|report: &Report| report.refused && report.task == task)
+        self.outbox.reports().iter().any(|report| report.refused && report.task == task)
     }
 }

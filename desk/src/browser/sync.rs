@@ -12,7 +12,8 @@ use wasm_bindgen::prelude::*;
 use super::api::{Failure, get, layer_url, parse, post, post_on_leaving, task_url, verdict};
 use super::dom::{self, now, url_escaped};
 use super::state::{Errand, State, peek, redraw, write};
-use crate::outbox::{Parcel, backoff, json};
+use crate::json::to_json;
+use crate::outbox::{Parcel, backoff};
 use crate::sitting::Sitting;
 
 pub const DRAFT_DELAY_MS: u32 = 400;
@@ -74,6 +75,8 @@ fn run_now() {
                     if state.errand.take().is_some() {
                         state.outcome = Err(format!("That has to wait. {}", failure.message));
                     }
+                    // The task on the desk must stay usable while the server is away.
+                    state.wanted.take_if(|_| state.sitting.is_some());
                     state.trouble = Some(failure);
                 });
             }
@@ -120,7 +123,7 @@ async fn deliver(parcel: Parcel) -> Step {
         write(|state| state.outbox.refused(parcel, "The server no longer has this task.".into()));
         return Ok(());
     }
-    let answer = post(task_url(id, "/submit"), Some(json(&parcel.submission()))).await;
+    let answer = post(task_url(id, "/submit"), Some(to_json(&parcel.submission()))).await;
     let answer = verdict(answer.and_then(|body| parse::<Receipt>(&body)))?;
     write(|state| match answer {
         Ok(Receipt { counted, reason, .. }) => {
@@ -146,7 +149,7 @@ async fn save_draft() -> Step {
         Some((state.opened, state.task_id()?, save))
     });
     let Some((opened, id, (draft, edits))) = begun else { return Ok(()) };
-    let answer = post(task_url(id, "/draft"), Some(json(&draft))).await;
+    let answer = post(task_url(id, "/draft"), Some(to_json(&draft))).await;
     let answer = verdict(answer.and_then(|body| parse::<Lease>(&body)))?;
     let stored = match &answer {
         Err(Failure { status: 409, .. }) => verdict(get::<Task>(task_url(id, "")).await)?.ok(),
@@ -157,7 +160,7 @@ async fn save_draft() -> Step {
         match answer {
             Ok(lease) => {
                 sitting.acknowledge(edits, lease.revision);
-                state.is_lease_lost = !lease.held && !sitting.is_revision();
+                state.is_lease_lost = !lease.held;
                 state.has_saved = true;
             }
             Err(_) if stored.is_some_and(|stored| sitting.compare_with(stored)) => {}
@@ -174,7 +177,7 @@ async fn run_errand(errand: Errand) -> Step {
         Errand::Skip => post(task_url(id, "/skip"), None).await,
         Errand::Pass => post(task_url(id, "/pass"), None).await,
         Errand::Park(question) => {
-            post(task_url(id, "/park"), Some(format!("{{\"question\":{}}}", json(question)))).await
+            post(task_url(id, "/park"), Some(format!("{{\"question\":{}}}", to_json(question)))).await
         }
         Errand::StopRevising => Ok(String::new()),
         Errand::Revise => return find_revisable().await,
@@ -182,7 +185,7 @@ async fn run_errand(errand: Errand) -> Step {
     let answer = verdict(answer)?;
     write(|state| match answer {
         Ok(_) => {
-            if matches!(errand, Errand::Skip | Errand::Pass) {
+            if !matches!(errand, Errand::Park(_)) {
                 state.outbox.drop_draft(id);
                 state.outbox.dismiss(id);
             }
@@ -224,7 +227,7 @@ async fn open_wanted(id: i64) -> Step {
         refresh_schema(task).await?;
     }
     write(|state| {
-        state.wanted = None;
+        (state.wanted, state.errand) = (None, None);
         match answer {
             Ok(task) => {
                 // The task that is left stays held, and `next` brings it back with its draft.
@@ -257,7 +260,9 @@ async fn fetch_next() -> Step {
             let task: Task = parse(&body)?;
             refresh_schema(&task).await?;
             write(|state| match state.sitting {
-                _ if state.outbox.holds(task.id) => {}
+                _ if state.outbox.holds(task.id) || state.task_id() == Some(task.id) => {
+                    state.clock.next_poll = now() + IDLE_POLL_MS;
+                }
                 None => state.open(task),
                 Some(_) => state.upcoming = Some(task),
             });

@@ -1,6 +1,6 @@
 //! Deciding disputes.
 
-use goldlens_model::{Annotation, DisputeKind};
+use goldlens_model::DisputeKind;
 
 use super::{Editor, Outcome};
 use crate::adjudication::{Review, marks, version_name};
@@ -46,7 +46,7 @@ impl Editor {
     }
 
     pub fn reset_decisions(&mut self) -> Outcome {
-        let annotation: Annotation = self.untouched.clone();
+        let annotation = self.untouched.clone();
         self.replace(Work { annotation, decided: vec![false; self.work.decided.len()] });
         self.show_dispute(0)
     }

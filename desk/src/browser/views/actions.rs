@@ -32,7 +32,7 @@ pub fn actions(state: &State) -> Option<AnyView> {
         ));
     } else if sitting.is_revision() {
         let stop = || act(&|state| leave(state, Errand::StopRevising));
-        ways.push(Button::keyed(QUIET, "Leave as submitted", "").does(Box::new(stop)));
+        ways.push(Button::keyed(QUIET, "Cancel revision", "").does(Box::new(stop)));
     }
     let step = |sign: &str, name, can| {
         Button::new("button quiet sign", vec![text("", sign)]).named(name).enabled(can)

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::controls::{Button, anchor, badge, group, inline, key, quoted, section, text, words};
 use super::mentions::web_address;
 use crate::adjudication::{Review, Verdict, says_the_same, version_name};
+use crate::browser::painter::hue;
 use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::{Command, VERSION_KEYS};
@@ -109,7 +110,7 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
                 .filter(|link| dispute.kind == DisputeKind::Link && !link.is_nil())
                 .map(|link| words("address", link.as_str())),
         );
-        let class = format!("reading {}", crate::browser::painter::hue(&editor.schema, &span.label));
+        let class = format!("reading {}", hue(&editor.schema, &span.label));
         readings.push(inline(&class, vec![quoted("excerpt", excerpt), inline("facts", facts)]));
     }
     if readings.is_empty() {

@@ -47,6 +47,9 @@ fn save_status(state: &State) -> (&'static str, String) {
     let is_unsaved = sitting.is_some_and(|sitting| !sitting.is_saved());
     match state.trouble {
         Some(_) if waiting > 0 => ("failing", format!("{} waiting", counted(waiting, "submission"))),
+        _ if is_unsaved && sitting.is_some_and(Sitting::is_revision) => {
+            ("busy", "Changes not submitted".into())
+        }
         Some(_) if is_unsaved => ("failing", "Draft waiting".into()),
         _ if is_unsaved && !sitting.is_some_and(Sitting::needs_saving) => {
             ("failing", "Draft not stored".into())

@@ -75,8 +75,8 @@ fn row(state: &State, editor: &Editor, index: usize, is_current: bool) -> AnyVie
                 link("link", &given.short_name(), "L").title(given.as_str()).does(on_it(Command::EditLink)),
             ],
             None => vec![
-                link("link unset", "Link…", "L").does(on_it(Command::EditLink)),
-                link("link unset", "NIL", "N").does(on_it(Command::Nil)),
+                link("link unset", "Add link", "L").does(on_it(Command::EditLink)),
+                link("link unset", "Set NIL", "N").does(on_it(Command::Nil)),
             ],
         };
         let known = state.known_links.offers(&surface).next().filter(|_| span.link.is_none());

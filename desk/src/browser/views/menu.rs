@@ -114,9 +114,9 @@ fn offers(state: &State) -> Vec<Offer> {
             .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), label: None })
             .collect();
     }
-    let query = state.query.trim().to_lowercase();
+    let query = lower_case(state.query.trim());
     let closeness = |label: &Label| {
-        let (name, description) = (label.name.to_lowercase(), label.description.to_lowercase());
+        let (name, description) = (lower_case(&label.name), lower_case(&label.description));
         [name == query, name.starts_with(&query), name.contains(&query), description.contains(&query)]
             .iter()
             .position(|&fits| fits)
@@ -135,6 +135,11 @@ fn offers(state: &State) -> Vec<Offer> {
     }
     offers.truncate(ROWS);
     offers
+}
+
+/// By the browser's tables, which spares the bundle its own.
+fn lower_case(text: &str) -> String {
+    js_sys::JsString::from(text).to_lower_case().into()
 }
 
 /// Takes a row; or, in the link field, what was typed.

@@ -24,7 +24,7 @@ pub fn desk() -> impl IntoView {
         <div class="desk-notices" role="status">{region(notices::notices)}</div>
         {region(notices::idle)}
         <div class="workspace" hidden=|| read(|state| state.sitting.is_none())>
-            <div class="bench">
+            <div class=|| read(bench_class)>
                 {region(menu::palette)}
                 <div class="sheet">
                     {region(|state| context(state, true))}
@@ -53,6 +53,11 @@ pub fn desk() -> impl IntoView {
 /// `None` shows nothing. One closure type for every region keeps the bundle small.
 fn region(render: fn(&State) -> Option<AnyView>) -> impl IntoView {
     move || read(render)
+}
+
+/// Not left to `:has()`, which would restyle every mark of a long unit on each edit.
+fn bench_class(state: &State) -> &'static str {
+    if state.editor().is_some_and(|editor| editor.review.is_some()) { "bench deciding" } else { "bench" }
 }
 
 fn context(state: &State, is_before: bool) -> Option<AnyView> {

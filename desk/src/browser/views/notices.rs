@@ -15,7 +15,10 @@ use crate::outbox::Report;
 
 pub fn notices(state: &State) -> Option<AnyView> {
     let mut notices: Vec<AnyView> = state.trouble.iter().map(|failure| trouble(state, failure)).collect();
-    notices.extend(state.outbox.reports().iter().map(|about| report(state, about)));
+    // A conflict explains its own refusal, and better.
+    let in_conflict = state.sitting.as_ref().and_then(|sitting| Some(sitting.rival.as_ref()?.id));
+    let reports = state.outbox.reports().into_iter().filter(|about| Some(about.task) != in_conflict);
+    notices.extend(reports.map(|about| report(state, &about)));
     let Some(sitting) = &state.sitting else {
         notices.extend(refusal(state));
         return Some(notices.into_any());
@@ -118,6 +121,7 @@ fn conflict(editor: &Editor, stored: &Task) -> AnyView {
         Button::keyed("button", caption, "").does(Box::new(move || {
             act(&|state| {
                 state.sitting.iter_mut().for_each(|sitting| sitting.resolve(take_stored));
+                state.outbox.dismiss(state.task_id().unwrap_or_default());
                 Ok("Undo brings the other work back".into())
             })
         }))
