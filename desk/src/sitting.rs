@@ -1,6 +1,6 @@
 //! One task from opening to leaving: how the work on the desk relates to what the server has.
 
-use goldlens_model::{Annotation, Draft, Schema, Task};
+use goldlens_model::{Annotation, Draft, LabelId, Schema, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::editor::Editor;
@@ -36,13 +36,16 @@ pub struct Kept {
     /// Whether the server has the annotation. It never has the decisions of a review.
     pub saved: bool,
     pub work: Work,
+    /// What the names in `work` stood for, in case a label is renamed or merged meanwhile.
+    labels: Vec<(String, LabelId)>,
 }
 
 impl Sitting {
     pub fn open(task: Task, schema: Schema, kept: Option<Kept>) -> Sitting {
         let (lineage, editor) = (Lineage::of(&task), Editor::new(task, schema));
         let mut sitting = Sitting { editor, lineage, saved_at: Some(0), rival: None, refusal: None };
-        let Some(kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
+        let Some(mut kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
+        kept.rename_labels(&sitting.editor.schema);
         if fingerprint(&kept.work.annotation) == fingerprint(&sitting.editor.work().annotation) {
             sitting.editor.resume(kept.work);
         } else if !kept.saved {
@@ -60,6 +63,7 @@ impl Sitting {
             lineage: self.lineage.clone(),
             saved: self.is_saved(),
             work: self.editor.work().clone(),
+            labels: self.editor.schema.usable_labels().map(|label| (label.name.clone(), label.id)).collect(),
         }
     }
 
@@ -144,6 +148,15 @@ impl Lineage {
 impl Kept {
     pub fn is_for(&self, task: &Task) -> bool {
         self.task == task.id && self.text == hash(&task.text)
+    }
+
+    fn rename_labels(&mut self, schema: &Schema) {
+        for span in &mut self.work.annotation.spans {
+            let id = self.labels.iter().find(|(name, _)| *name == span.label).map(|(_, id)| *id);
+            if let Some(label) = id.and_then(|id| schema.label(id)) {
+                span.label.clone_from(&label.name);
+            }
+        }
     }
 }
 
@@ -231,6 +244,13 @@ mod tests {
         let reloaded = Sitting::open(submitted(), schema(), Some(edited(submitted()).keep()));
         assert_eq!(marked(&reloaded.editor), "[a|PER] b");
         assert!(!reloaded.is_saved() && !reloaded.needs_saving() && reloaded.rival.is_none());
+    }
+
+    #[test]
+    fn kept_work_follows_a_renamed_label() {
+        let renamed = schema().with_labels(&[(Some(1), "PERSON".into(), String::new())]).unwrap();
+        let sitting = Sitting::open(task("a b"), renamed, Some(edited(task("a b")).keep()));
+        assert_eq!(marked(&sitting.editor), "[a|PERSON] b");
     }
 
     #[test]

@@ -152,7 +152,7 @@ async fn save_draft() -> Step {
     let answer = post(task_url(id, "/draft"), Some(to_json(&draft))).await;
     let answer = verdict(answer.and_then(|body| parse::<Lease>(&body)))?;
     let stored = match &answer {
-        Err(Failure { status: 409, .. }) => verdict(get::<Task>(task_url(id, "")).await)?.ok(),
+        Err(Failure { status: 409 | 422, .. }) => verdict(get::<Task>(task_url(id, "")).await)?.ok(),
         _ => None,
     };
     write(|state| {
@@ -162,6 +162,15 @@ async fn save_draft() -> Step {
                 sitting.acknowledge(edits, lease.revision);
                 state.is_lease_lost = !lease.held;
                 state.has_saved = true;
+            }
+            // The labels have changed: opening the task again brings the work up to date.
+            Err(refusal)
+                if stored
+                    .as_ref()
+                    .is_some_and(|task| task.schema_version > sitting.editor.schema.version) =>
+            {
+                sitting.refuse(edits, refusal.message);
+                state.wanted = Some(id);
             }
             Err(_) if stored.is_some_and(|stored| sitting.compare_with(stored)) => {}
             Err(refusal) => sitting.refuse(edits, refusal.message),
@@ -216,7 +225,7 @@ async fn find_revisable() -> Step {
             }
             None => state.outcome = Err("There is no earlier submission to revise.".into()),
         }
-        state.errand.take_if(|_| state.wanted.is_none());
+        state.errand = None;
     });
     Ok(())
 }
@@ -227,7 +236,7 @@ async fn open_wanted(id: i64) -> Step {
         refresh_schema(task).await?;
     }
     write(|state| {
-        (state.wanted, state.errand) = (None, None);
+        state.wanted = None;
         match answer {
             Ok(task) => {
                 // The task that is left stays held, and `next` brings it back with its draft.
