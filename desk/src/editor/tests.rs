@@ -153,8 +153,9 @@ fn editing_a_settled_mention_around_a_dispute_decides_nothing() {
 
 #[test]
 fn always_taking_one_side_gives_that_version_whatever_was_chosen_before() {
+    type Marks = Vec<(i32, i32, usize)>;
     let version = || vec((0..8, 0..3, 0..2usize), 0..6);
-    let check = |(marks, first, nested): ([Vec<(i32, i32, usize)>; 3], Vec<usize>, bool)| {
+    let check = |(marks, first, nested): ([Marks; 3], Vec<usize>, bool)| {
         let schema = Schema { style: if nested { Style::Nested } else { Style::Min }, ..schema() };
         let blank = task("a b c d e f g h");
         let versions = marks.map(|marks| {
