@@ -1,0 +1,142 @@
+//! What a page says about the form that was just sent.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Default)]
+pub struct Feedback {
+    pub done: Option<Done>,
+    pub refusal: Option<Refusal>,
+    pub secret: Option<Secret>,
+}
+
+/// A form's fields in the order in which they were sent. A name may repeat.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Fields(pub Vec<(String, String)>);
+
+pub struct Refusal {
+    pub message: String,
+    pub problems: Vec<String>,
+    pub typed: Fields,
+    /// A form may be gone by the time that it is refused, and then the page itself must show the message.
+    is_shown: AtomicBool,
+}
+
+/// Shown once, since only its hash is kept.
+pub enum Secret {
+    PasswordLink { name: String, link: String },
+    Token(String),
+}
+
+/// A success. It travels in the address as a code, so that a link cannot put words on a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Done {
+    Saved,
+    Created,
+    Added,
+    Removed,
+    PasswordChanged,
+    Revoked,
+    Answered,
+    Reported,
+    Reassigned,
+    Returned,
+    Reopened,
+    Accepted,
+    Rejected,
+    Withdrawn,
+}
+
+impl Done {
+    fn message(self) -> &'static str {
+        match self {
+            Done::Saved => "Saved.",
+            Done::Created => "The project is ready.",
+            Done::Added => "Added.",
+            Done::Removed => "Removed. Their work stays, and the tasks that they held are back in the pool.",
+            Done::PasswordChanged => "Your password is changed, and other browsers are signed out.",
+            Done::Revoked => "The token is revoked.",
+            Done::Answered => "Your answer is sent.",
+            Done::Reported => "Thank you. A judge will look at it.",
+            Done::Reassigned => "Reassigned. It is among that person's next tasks.",
+            Done::Returned => "The unit is back in the pool.",
+            Done::Reopened => "Reopened for a new round.",
+            Done::Accepted => "Accepted.",
+            Done::Rejected => "Rejected: the mention stays whole.",
+            Done::Withdrawn => "The ruling is withdrawn.",
+        }
+    }
+}
+
+impl Fields {
+    /// Empty when the field is absent.
+    pub fn get(&self, name: &str) -> &str {
+        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        !self.get(name).is_empty()
+    }
+
+    /// The entries of a field that is a list with commas.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        self.get(name).split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(String::from).collect()
+    }
+}
+
+impl Refusal {
+    pub fn new(message: String, problems: Vec<String>, typed: Fields) -> Refusal {
+        Refusal { message, problems, typed, is_shown: AtomicBool::new(false) }
+    }
+
+    /// Takes the focus, which also brings it into view.
+    pub(crate) fn notice(&self) -> Option<AnyView> {
+        let problems = self.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
+        let problems = (!self.problems.is_empty()).then(|| view! { <ul>{problems.collect_view()}</ul> });
+        let notice = view! {
+            <div class="notice error" role="alert" tabindex="-1" autofocus><p>{self.message.clone()}</p>{problems}</div>
+        };
+        (!self.is_shown.swap(true, Ordering::Relaxed)).then(|| notice.into_any())
+    }
+}
+
+impl Feedback {
+    /// What belongs at the top of the page. Call it after the forms have been drawn.
+    pub(crate) fn notices(&self) -> AnyView {
+        let done =
+            self.done.map(|done| view! { <p class="notice success" role="status">{done.message()}</p> });
+        (done, self.secret.as_ref().map(Secret::notice), self.refusal.as_ref().and_then(Refusal::notice))
+            .into_any()
+    }
+}
+
+impl Secret {
+    fn notice(&self) -> AnyView {
+        let (label, value, advice) = match self {
+            Secret::PasswordLink { name, link } => (
+                format!("Link for {name}"),
+                link,
+                "Send it to them: with it they choose a password. It works once, for seven days, and is not shown again.",
+            ),
+            Secret::Token(token) => ("Your new token".into(), token, "Copy it now: it is not shown again."),
+        };
+        view! {
+            <div class="notice success secret" role="status">
+                <label for="secret">{label}</label>
+                <div class="row">
+                    <input id="secret" readonly autofocus value=value.clone() />
+                    <button class="button" type="button" data-copy="secret" hidden>"Copy"</button>
+                </div>
+                <p>{advice}</p>
+            </div>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,187 @@
+//! Forms that keep what was typed when they are refused. A form posts to the page that shows it.
+//!
+//! There is no `textarea` here on purpose: Leptos does not escape what stands inside one.
+
+use leptos::prelude::*;
+
+use crate::{Feedback, Fields, Refusal};
+
+pub(crate) struct Form<'a> {
+    /// Tells the form from others on its page.
+    id: String,
+    refusal: Option<&'a Refusal>,
+}
+
+/// One labelled text box.
+#[derive(Default)]
+pub(crate) struct Input<'a> {
+    pub name: &'a str,
+    pub label: &'a str,
+    pub hint: &'a str,
+    pub value: &'a str,
+    /// The `type`; by default, text.
+    pub kind: Option<&'static str>,
+    pub autocomplete: Option<&'static str>,
+    /// The id of a list of suggestions.
+    pub suggestions: Option<&'static str>,
+    pub optional: bool,
+    pub focus: bool,
+    /// Where a table's heading says the same to the eye.
+    pub hide_label: bool,
+}
+
+/// One of several values: what is sent, its name, and what it means.
+pub(crate) type Choice<'a> = (&'a str, &'a str, &'a str);
+
+impl Feedback {
+    pub(crate) fn form(&self, id: impl Into<String>) -> Form<'_> {
+        let id = id.into();
+        Form { refusal: self.refusal.as_ref().filter(|refusal| refusal.typed.get("form") == id), id }
+    }
+}
+
+impl<'a> Input<'a> {
+    pub fn new(name: &'a str, label: &'a str) -> Input<'a> {
+        Input { name, label, ..Input::default() }
+    }
+
+    pub fn optional(name: &'a str, label: &'a str, hint: &'a str) -> Input<'a> {
+        Input { hint, optional: true, ..Input::new(name, label) }
+    }
+
+    pub fn password(name: &'a str, label: &'a str, autocomplete: &'static str) -> Input<'a> {
+        Input { kind: Some("password"), autocomplete: Some(autocomplete), ..Input::new(name, label) }
+    }
+}
+
+impl Form<'_> {
+    pub fn post(&self, class: &'static str, controls: impl IntoAny) -> AnyView {
+        self.wrap(class, controls.into_any())
+    }
+
+    fn wrap(&self, class: &'static str, controls: AnyView) -> AnyView {
+        view! { <form method="post" class=class>{self.notice()}{hidden("form", &self.id)}{controls}</form> }
+            .into_any()
+    }
+
+    pub fn notice(&self) -> Option<AnyView> {
+        self.refusal.and_then(Refusal::notice)
+    }
+
+    pub fn typed(&self) -> Option<&Fields> {
+        self.refusal.map(|refusal| &refusal.typed)
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.refusal.is_some()
+    }
+
+    pub fn input(&self, input: Input) -> AnyView {
+        let id = self.id_of(input.name);
+        let value = self.value(input.name, input.value);
+        view! {
+            <div class="field">
+                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>{input.label.to_owned()}</label>
+                <input
+                    id=id.clone()
+                    name=input.name.to_owned()
+                    type=input.kind
+                    dir=input.kind.is_none().then_some("auto")
+                    value=(input.kind != Some("password")).then_some(value)
+                    autocomplete=input.autocomplete.unwrap_or("off")
+                    list=input.suggestions
+                    required=!input.optional
+                    autofocus=input.focus && !self.is_refused()
+                    aria-describedby=hint_id(&id, input.hint)
+                />
+                {hint(&id, input.hint)}
+            </div>
+        }
+        .into_any()
+    }
+
+    /// `options` are each a value and its name.
+    pub fn select(&self, input: Input, options: Vec<(String, String)>) -> AnyView {
+        let id = self.id_of(input.name);
+        let chosen = self.value(input.name, input.value);
+        let option = |(value, name): (String, String)| {
+            let is_chosen = value == chosen;
+            view! { <option value=value selected=is_chosen>{name}</option> }
+        };
+        view! {
+            <div class="field">
+                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>{input.label.to_owned()}</label>
+                <select id=id.clone() name=input.name.to_owned() aria-describedby=hint_id(&id, input.hint)>
+                    {options.into_iter().map(option).collect_view()}
+                </select>
+                {hint(&id, input.hint)}
+            </div>
+        }
+        .into_any()
+    }
+
+    pub fn radios(&self, name: &str, legend: &str, chosen: &str, choices: &[Choice]) -> AnyView {
+        let radios = choices.iter().map(|choice| self.tick("radio", name, *choice, choice.0 == chosen));
+        group(legend, radios.collect())
+    }
+
+    pub fn checkbox(&self, name: &str, choice: Choice, checked: bool) -> AnyView {
+        self.tick("checkbox", name, choice, checked)
+    }
+
+    fn tick(
+        &self,
+        kind: &'static str,
+        name: &str,
+        (value, label, meaning): Choice,
+        checked: bool,
+    ) -> AnyView {
+        let checked = self.typed().map_or(checked, |typed| typed.all(name).any(|sent| sent == value));
+        let id = self.id_of(&format!("{name}-{value}"));
+        view! {
+            <div class="tick">
+                <input
+                    id=id.clone()
+                    type=kind
+                    name=name.to_owned()
+                    value=value.to_owned()
+                    checked=checked
+                    aria-describedby=hint_id(&id, meaning)
+                />
+                <label for=id.clone()>{label.to_owned()}</label>
+                {hint(&id, meaning)}
+            </div>
+        }
+        .into_any()
+    }
+
+    fn value(&self, name: &str, otherwise: &str) -> String {
+        self.typed().map_or(otherwise, |typed| typed.get(name)).to_owned()
+    }
+
+    fn id_of(&self, name: &str) -> String {
+        crate::address::escaped(&format!("{}-{name}", self.id))
+    }
+}
+
+pub(crate) fn group(legend: &str, controls: Vec<AnyView>) -> AnyView {
+    view! { <fieldset><legend>{legend.to_owned()}</legend>{controls}</fieldset> }.into_any()
+}
+
+pub(crate) fn hidden(name: &str, value: impl ToString) -> AnyView {
+    view! { <input type="hidden" name=name.to_owned() value=value.to_string() /> }.into_any()
+}
+
+/// A button that sends its form, with `action` as the field `do`. `look` is a class of `.button`.
+pub(crate) fn submit(look: &str, action: &'static str, label: &str) -> AnyView {
+    view! { <button class=format!("button {look}") name="do" value=action>{label.to_owned()}</button> }
+        .into_any()
+}
+
+fn hint_id(control: &str, hint: &str) -> Option<String> {
+    (!hint.is_empty()).then(|| format!("{control}-hint"))
+}
+
+fn hint(control: &str, hint: &str) -> Option<AnyView> {
+    hint_id(control, hint).map(|id| view! { <small id=id class="hint">{hint.to_owned()}</small> }.into_any())
+}

@@ -1,0 +1,157 @@
+//! What surrounds every page: the document, the site's header, and a layer's tabs.
+
+use goldlens_workbench::{Actor, Layer, Roles};
+use leptos::prelude::*;
+
+use crate::{Feedback, address};
+
+/// The addresses of the browser bundle.
+pub struct Assets {
+    pub styles: &'static str,
+    pub pages_script: &'static str,
+    pub desk_script: &'static str,
+    pub desk_glue: &'static str,
+    pub desk_wasm: &'static str,
+    pub icon: &'static str,
+}
+
+pub struct Page {
+    title: String,
+    shape: Shape,
+    /// The project and layer that the header names, with the address of their home.
+    place: Option<(String, String, String)>,
+    tabs: Option<AnyView>,
+    body: AnyView,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Wide,
+    Narrow,
+    /// The body is the `main` element itself.
+    Desk,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tab {
+    Overview,
+    Review,
+    Lenses,
+    Units,
+    History,
+    People,
+    Import,
+    Export,
+    Settings,
+}
+
+impl Page {
+    pub(crate) fn wide(title: &str, body: AnyView) -> Page {
+        Page { title: title.into(), shape: Shape::Wide, place: None, tabs: None, body }
+    }
+
+    pub(crate) fn narrow(title: &str, body: AnyView) -> Page {
+        Page { shape: Shape::Narrow, ..Page::wide(title, body) }
+    }
+
+    pub(crate) fn desk(layer: &Layer, main: AnyView) -> Page {
+        Page { shape: Shape::Desk, ..Page::wide("Work", main).at(layer) }
+    }
+
+    pub(crate) fn of_layer(layer: &Layer, tab: Tab, title: &str, body: AnyView) -> Page {
+        Page { tabs: Some(tabs(layer, tab)), ..Page::wide(title, body).at(layer) }
+    }
+
+    fn at(self, layer: &Layer) -> Page {
+        let place = Some((layer.project.clone(), layer.name.clone(), address::home(layer)));
+        Page { title: format!("{} · {}", self.title, layer.project), place, ..self }
+    }
+
+    pub fn render(self, assets: &Assets, user: Option<&Actor>, feedback: &Feedback) -> String {
+        let (scripts, main) = match self.shape {
+            Shape::Desk => (desk_scripts(assets), self.body),
+            shape => {
+                let class = if shape == Shape::Narrow { "page narrow" } else { "page" };
+                let main = view! { <main id="content" class=class>{feedback.notices()}{self.body}</main> };
+                (
+                    view! { <script type="module" src=assets.pages_script></script> }.into_any(),
+                    main.into_any(),
+                )
+            }
+        };
+        let document = view! {
+            <html lang="en">
+                <head>
+                    <meta charset="utf-8" />
+                    <meta name="viewport" content="width=device-width, initial-scale=1" />
+                    <title>{format!("{} · Goldlens", self.title)}</title>
+                    <link rel="icon" href=assets.icon />
+                    <link rel="stylesheet" href=assets.styles />
+                    {scripts}
+                </head>
+                <body>
+                    <header class="site-header">
+                        <a class="skip-link" href=if self.shape == Shape::Desk { "#desk" } else { "#content" }>
+                            "Skip to content"
+                        </a>
+                        {site_links(assets, self.place, user)}
+                        {self.tabs}
+                    </header>
+                    {main}
+                </body>
+            </html>
+        };
+        // Leptos leaves these marks for hydration, which no page uses. Text cannot hold one: it is escaped.
+        format!("<!DOCTYPE html>{}", document.to_html().replace("<!>", ""))
+    }
+}
+
+fn desk_scripts(assets: &Assets) -> AnyView {
+    view! {
+        <link rel="preload" r#as="fetch" crossorigin="anonymous" href=assets.desk_wasm />
+        <link rel="modulepreload" href=assets.desk_glue />
+        <script type="module" src=assets.desk_script></script>
+    }
+    .into_any()
+}
+
+fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Option<&Actor>) -> AnyView {
+    let place = place.map(|(project, layer, home)| {
+        view! { <a class="place" href=home><bdi>{project}</bdi>" "<bdi class="muted">{layer}</bdi></a> }
+    });
+    let own = user.map(|user| {
+        view! {
+            {user.is_admin().then(|| view! { <a class="button quiet accounts" href="/accounts">"Accounts"</a> })}
+            <a class="button quiet" href="/account" title="Your account"><bdi>{user.name().to_owned()}</bdi></a>
+            <form method="post" action="/sign-out"><button class="button quiet">"Sign out"</button></form>
+        }
+    });
+    view! {
+        <nav class="site-links" aria-label="Site">
+            <a class="brand" href="/"><img src=assets.icon alt="" width="22" height="22" /><span>"Goldlens"</span></a>
+            {place}
+            <div class="own">{own}</div>
+        </nav>
+    }
+    .into_any()
+}
+
+fn tabs(layer: &Layer, current: Tab) -> AnyView {
+    let roles @ Roles { manager, .. } = layer.roles;
+    let below = |rest| address::within(layer, rest);
+    let all = [
+        (Tab::Overview, "Overview", address::home(layer), true),
+        (Tab::Review, "Review", below("review"), roles.oversees()),
+        (Tab::Lenses, "Lenses", below("lenses"), roles.oversees()),
+        (Tab::Units, "Units", below("units"), true),
+        (Tab::History, "History", below("history"), roles.works() || current == Tab::History),
+        (Tab::People, "People", below("people"), manager),
+        (Tab::Import, "Import", below("import"), manager),
+        (Tab::Export, "Export", below("export"), manager),
+        (Tab::Settings, "Settings", below("settings"), manager),
+    ];
+    let links = all.into_iter().filter(|(.., is_offered)| *is_offered).map(|(tab, name, href, _)| {
+        view! { <a href=href aria-current=(tab == current).then_some("page")>{name}</a> }
+    });
+    view! { <nav class="tabs" aria-label="Layer">{links.collect_view()}</nav> }.into_any()
+}

@@ -1,0 +1,106 @@
+//! Signing in, and choosing a password by a one-time link.
+
+use goldlens_workbench::{Invitation, MIN_PASSWORD_CHARS};
+use leptos::prelude::*;
+
+use crate::form::{Input, hidden, submit};
+use crate::{Feedback, Page};
+
+/// What the demo offers: each account's name, with what it does.
+pub struct Demo<'a> {
+    pub password: &'a str,
+    pub accounts: &'a [(&'static str, &'static str)],
+}
+
+pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedback) -> Page {
+    let form = feedback.form("sign-in");
+    let controls = (
+        hidden("next", next),
+        form.input(Input {
+            autocomplete: Some("username"),
+            focus: demo.is_none(),
+            ..Input::new("name", "Name")
+        }),
+        form.input(Input::password("password", "Password", "current-password")),
+        submit("primary", "sign-in", "Sign in"),
+    );
+    let advice = match needs_setup {
+        true => view! {
+            <p class="notice">
+                "This site has no administrator yet. Open the one-time link that " <code>"goldlens serve"</code>
+                " printed when it started. If the link is lost, start the server again for a new one."
+            </p>
+        }
+        .into_any(),
+        false => view! { <p class="muted aside">"Lost your password? An administrator can give you a link."</p> }.into_any(),
+    };
+    let body = view! {
+        <h1>"Sign in"</h1>
+        {demo.map(|demo| demo_accounts(demo, next))}
+        {form.post("card stack", controls)}
+        {advice}
+    };
+    Page::narrow("Sign in", body.into_any())
+}
+
+fn demo_accounts(demo: Demo, next: &str) -> AnyView {
+    let buttons = demo.accounts.iter().map(|&(name, role)| {
+        view! { <button name="name" value=name><strong>{name}</strong>" "<span class="muted">{role}</span></button> }
+    });
+    view! {
+        <p class="muted">"This is the demo, with work waiting at every stage. Choose who to be."</p>
+        <form method="post" class="demo-accounts">
+            {hidden("next", next)}
+            {hidden("password", demo.password)}
+            {buttons.collect_view()}
+        </form>
+    }
+    .into_any()
+}
+
+pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
+    let (title, lead, action, name) = match invitation {
+        Invitation::FirstAdministrator => (
+            "Set up Goldlens",
+            "Create the first administrator, who makes projects and invites people.",
+            "Create the administrator",
+            None,
+        ),
+        Invitation::Welcome { name } => {
+            ("Welcome to Goldlens", "Choose a password, and you are in.", "Join", Some(name))
+        }
+        Invitation::Reset { name } => (
+            "Choose a new password",
+            "This signs you out of every other browser.",
+            "Set the password",
+            Some(name),
+        ),
+    };
+    let form = feedback.form("join");
+    let who = match name {
+        Some(name) => view! {
+            <div class="field">
+                <label for="name">"Name"</label>
+                <input id="name" readonly autocomplete="username" value=name.clone() />
+            </div>
+        }
+        .into_any(),
+        None => {
+            form.input(Input { autocomplete: Some("username"), focus: true, ..Input::new("name", "Name") })
+        }
+    };
+    let password = Input::password("password", "Password", "new-password");
+    let controls = (
+        who,
+        form.input(Input { hint: &password_rule(), focus: name.is_some(), ..password }),
+        submit("primary", "join", action),
+    );
+    Page::narrow(
+        title,
+        view! { <h1>{title}</h1><p class="muted">{lead}</p>{form.post("card stack", controls)} }.into_any(),
+    )
+}
+
+pub(crate) fn password_rule() -> String {
+    format!("At least {MIN_PASSWORD_CHARS} characters.")
+}
