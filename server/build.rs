@@ -1,1 +1,114 @@
-fn main(){}
+//! Builds the browser bundle, so that plain `cargo build` gives one binary with everything inside.
+//! Each asset is named by its content, and compressed here once.
+
+use std::fmt::Write as _;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    for input in [
+        "desk/src",
+        "desk/Cargo.toml",
+        "crates/model/src",
+        "style",
+        "app/pages.js",
+        "app/icon.svg",
+        "Cargo.lock",
+    ] {
+        println!("cargo::rerun-if-changed=../{input}");
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(build_desk(&out)?)
+        .out_name("desk")
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(&out)?;
+
+    let mut bundle = Bundle { out: &out, files: String::new(), urls: String::new() };
+    let wasm = bundle.add("desk_wasm", "wasm", "application/wasm", &fs::read(out.join("desk_bg.wasm"))?)?;
+    let glue = bundle.add("desk_glue", "js", "text/javascript", &fs::read(out.join("desk.js"))?)?;
+    let start = format!("import init from \"{glue}\";\ninit({{ module_or_path: \"{wasm}\" }});\n");
+    bundle.add("desk_script", "js", "text/javascript", start.as_bytes())?;
+    bundle.add("pages_script", "js", "text/javascript", &fs::read("../app/pages.js")?)?;
+    bundle.add("styles", "css", "text/css; charset=utf-8", styles()?.as_bytes())?;
+    bundle.add("icon", "svg", "image/svg+xml", &fs::read("../app/icon.svg")?)?;
+    let Bundle { files, urls, .. } = bundle;
+    let source =
+        format!("static FILES: &[File] = &[{files}];\npub const ASSETS: Assets = Assets {{ {urls} }};\n");
+    Ok(fs::write(out.join("assets.rs"), source)?)
+}
+
+fn build_desk(out: &Path) -> Result<PathBuf> {
+    let libdir =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if !Path::new(String::from_utf8(libdir.stdout)?.trim()).exists() {
+        let added = Command::new("rustup").args(["target", "add", TARGET]).status();
+        ensure!(
+            added.is_ok_and(|status| status.success()),
+            "install Rust's {TARGET} target, then build again"
+        );
+    }
+    // The outer build holds its folder's lock. One beside it has its own, and serves every profile.
+    let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("browser");
+    let status = Command::new(env::var("CARGO")?)
+        .args(["rustc", "--locked", "-p", "goldlens-desk", "--lib", "--crate-type", "cdylib"])
+        .args(["--target", TARGET, "--profile", "wasm", "--target-dir"])
+        .arg(&target_dir)
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    ensure!(status.success(), "the browser bundle did not build");
+    Ok(target_dir.join(TARGET).join("wasm/goldlens_desk.wasm"))
+}
+
+/// The tokens, the base, then the components by name.
+fn styles() -> Result<String> {
+    let mut paths = fs::read_dir("../style")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
+    paths.sort_by_key(|path| (!path.ends_with("tokens.css"), !path.ends_with("base.css"), path.clone()));
+    paths.iter().map(|path| Ok(fs::read_to_string(path)?)).collect()
+}
+
+struct Bundle<'a> {
+    out: &'a Path,
+    files: String,
+    urls: String,
+}
+
+impl Bundle<'_> {
+    /// Returns the asset's URL.
+    fn add(&mut self, field: &str, extension: &str, media_type: &str, content: &[u8]) -> Result<String> {
+        let mut hasher = DefaultHasher::new();
+        content.hash(&mut hasher);
+        let name = format!("{field}-{:016x}.{extension}", hasher.finish());
+        let [plain, gzip, brotli] = ["", ".gz", ".br"].map(|suffix| self.out.join(format!("{name}{suffix}")));
+        if !brotli.exists() {
+            fs::write(&plain, content)?;
+            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+            encoder.write_all(content)?;
+            fs::write(&gzip, encoder.finish()?)?;
+            let quality = if env::var("PROFILE")? == "release" { 11 } else { 6 };
+            let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, quality, 22);
+            encoder.write_all(content)?;
+            fs::write(&brotli, encoder.into_inner())?;
+        }
+        write!(
+            self.files,
+            "File {{ name: {name:?}, media_type: {media_type:?}, plain: include_bytes!({plain:?}),"
+        )?;
+        write!(self.files, "gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},")?;
+        write!(self.urls, "{field}: \"/assets/{name}\",")?;
+        Ok(format!("/assets/{name}"))
+    }
+}

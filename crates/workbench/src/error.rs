@@ -14,6 +14,8 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Conflict(String),
+    #[error("{0}")]
+    TooLarge(String),
     #[error("{message}{}", problems.iter().map(|problem| format!("\n  {problem}")).collect::<String>())]
     Invalid { message: String, problems: Vec<String> },
     #[error("Too many attempts. Try again in {} min.", seconds.div_ceil(60))]

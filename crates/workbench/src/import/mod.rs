@@ -238,3 +238,14 @@ impl fmt::Display for ImportReport {
         f.write_str(".")
     }
 }
+
+impl std::str::FromStr for ImportAs {
+    type Err = String;
+    fn from_str(name: &str) -> Result<ImportAs, String> {
+        match name {
+            "text" => Ok(ImportAs::Text),
+            "gold" => Ok(ImportAs::Gold),
+            _ => Err(format!("\"{name}\" is not a way to import; choose text or gold")),
+        }
+    }
+}

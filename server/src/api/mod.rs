@@ -1,0 +1,69 @@
+//! The REST API. Routes and their OpenAPI description come from one registration.
+
+mod accounts;
+mod extract;
+mod lenses;
+mod projects;
+mod transfer;
+mod units;
+mod work;
+
+use axum::Router;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{any, get};
+use goldlens_model::ErrorBody;
+use goldlens_workbench::Error;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::{Failure, Site};
+
+type Reply<T> = Result<T, Failure>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Goldlens", description = "Offsets are Unicode code points, half-open."),
+    components(schemas(ErrorBody, goldlens_model::Stage, goldlens_workbench::ProposalStatus)),
+    security(("token" = []))
+)]
+struct Description;
+
+pub fn router() -> Router<Site> {
+    let routes = [
+        accounts::routes(),
+        projects::routes(),
+        transfer::routes(),
+        work::routes(),
+        units::routes(),
+        lenses::routes(),
+    ];
+    let routes = routes.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge);
+    let (router, mut description) =
+        OpenApiRouter::with_openapi(Description::openapi()).nest("/api/v1", routes).split_for_parts();
+    describe_what_all_share(&mut description);
+    let description = axum::body::Bytes::from(description.to_json().expect("the description is plain data"));
+    router.route("/api/v1/openapi.json", get(([(CONTENT_TYPE, "application/json")], description))).route(
+        "/api/{*rest}",
+        any(async || Failure(Error::NotFound("There is no such call; see /api/v1/openapi.json.".into()))),
+    )
+}
+
+fn describe_what_all_share(description: &mut utoipa::openapi::OpenApi) {
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("token", bearer);
+    let body = Content::new(Some(Ref::from_schema_name("ErrorBody")));
+    let refusal = ResponseBuilder::new()
+        .description("Refused; nothing has changed")
+        .content("application/json", body)
+        .build();
+    for path in description.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
+            .into_iter()
+            .flatten()
+        {
+            operation.responses.responses.insert("4XX".into(), refusal.clone().into());
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Import and export.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::multipart::MultipartRejection;
+use axum::extract::{Multipart, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use goldlens_formats::Format;
+use goldlens_workbench::{Error, Export, ExportOptions, ImportAs, ImportReport};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use tokio::sync::mpsc;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
+use utoipa_axum::routes;
+
+use super::Reply;
+use super::extract::{Path, Query};
+use crate::http::{Caller, Site, Upload, upload_limit};
+
+/// A download that takes nothing for this long is dropped, since it keeps a snapshot of the database open.
+const STALLED: Duration = Duration::from_secs(120);
+const ESCAPED_IN_FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new().routes(routes!(import_files).layer(upload_limit())).routes(routes!(export_gold))
+}
+
+/// The options are those of `goldlens import`.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "describes the form, which `Upload` reads as a stream")]
+struct ImportForm {
+    #[schema(value_type = Vec<String>, format = Binary)]
+    file: Vec<Vec<u8>>,
+    r#as: Option<ImportAs>,
+    layer: Option<String>,
+    from: Option<String>,
+    encoding: Option<String>,
+    language: Option<String>,
+    partition: Option<String>,
+    skip_bad: Option<bool>,
+    /// `FROM=TO` entries, split by commas.
+    map_labels: Option<String>,
+    add_labels: Option<bool>,
+    batch: Option<String>,
+    priority: Option<i32>,
+    annotators: Option<u32>,
+    pilot: Option<bool>,
+}
+
+/// Imports files as one batch, whole or not at all.
+#[utoipa::path(post, path = "/projects/{project}/import", params(("project" = String, Path)),
+    request_body(content = ImportForm, content_type = "multipart/form-data"), responses((status = 200, body = ImportReport)))]
+async fn import_files(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(project): Path<String>,
+    form: Result<Multipart, MultipartRejection>,
+) -> Reply<Json<ImportReport>> {
+    site.workbench.check_can_import(&actor, &project).await?;
+    let form = form
+        .map_err(|_| Error::invalid("Send the files as multipart/form-data, as curl -F file=@NAME does."))?;
+    Ok(Json(Upload::receive(form).await?.import(&site.workbench, &actor, &project).await?))
+}
+
+/// An empty value counts as none.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct ExportQuery {
+    /// `jsonl` (the default), `csv`, `tsv` or `nif`.
+    #[serde(alias = "to")]
+    format: Option<String>,
+    /// `min`, `max` or `omax`. Without one, the gold as it was decided.
+    lens: Option<String>,
+    layer: Option<String>,
+    set: Option<String>,
+    /// Leave out the decompositions that no judge has accepted.
+    verified_only: Option<bool>,
+}
+
+/// Streams the gold.
+#[utoipa::path(get, path = "/projects/{project}/export", params(("project" = String, Path), ExportQuery),
+    responses((status = 200, description = "The file", headers(
+        ("goldlens-units" = u64, description = "Gold units in the file"),
+        ("goldlens-not-gold" = u64, description = "Units that are not yet gold"),
+        ("goldlens-unverified" = u64, description = "Unverified lens proposals in the file"),
+    ))))]
+async fn export_gold(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(project): Path<String>,
+    Query(query): Query<ExportQuery>,
+) -> Reply<Response> {
+    let given = |value: Option<String>| value.filter(|value| !value.is_empty());
+    let format =
+        given(query.format).map_or(Ok(Format::Jsonl), |name| name.parse()).map_err(Error::invalid)?;
+    let lens = given(query.lens).map(|name| name.parse()).transpose().map_err(Error::invalid)?;
+    let verified_only = query.verified_only.unwrap_or(false);
+    let options =
+        ExportOptions { format, lens, layer: given(query.layer), set: given(query.set), verified_only };
+    let export = site.workbench.export(&actor, &project, options).await?;
+
+    let name = utf8_percent_encode(&export.file_name, ESCAPED_IN_FILE_NAME);
+    let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
+    let file = [(CONTENT_TYPE, format.media_type().to_owned()), (CONTENT_DISPOSITION, disposition)];
+    let summary = export.summary;
+    let counts = [
+        ("goldlens-units", summary.units),
+        ("goldlens-not-gold", summary.not_gold),
+        ("goldlens-unverified", summary.unverified),
+    ];
+    Ok((file, counts, streamed(export)).into_response())
+}
+
+/// A failure breaks the connection, so that a short file is never taken for a whole one.
+fn streamed(mut export: Export) -> axum::body::Body {
+    let (sender, receiver) = mpsc::channel(2);
+    tokio::spawn(async move {
+        while let Ok(chunk) =
+            export.next_chunk().await.inspect_err(|error| tracing::error!("export: {error}"))
+        {
+            let is_end = chunk.is_none();
+            if sender.send_timeout(chunk, STALLED).await.is_err() || is_end {
+                break;
+            }
+        }
+    });
+    axum::body::Body::from_stream(futures_util::stream::try_unfold(receiver, async |mut receiver| {
+        let chunk = receiver.recv().await.ok_or("the export did not finish")?;
+        Ok::<_, &str>(chunk.map(|chunk| (chunk, receiver)))
+    }))
+}

@@ -1,0 +1,99 @@
+//! The command line. Results go to standard output; progress and notes go to standard error.
+
+mod convert;
+mod output;
+mod project;
+mod serve;
+mod transfer;
+mod user;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use clap::{Parser, Subcommand};
+use goldlens_workbench::Workbench;
+
+/// A web workbench for building gold-standard corpora.
+#[derive(Parser)]
+#[command(name = "goldlens", version)]
+pub struct Cli {
+    /// A SQLite file, or a postgres:// URL
+    #[arg(
+        long,
+        global = true,
+        env = "GOLDLENS_DATABASE",
+        hide_env_values = true,
+        default_value = "goldlens.db"
+    )]
+    database: String,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve a sample project with work at every stage, from a scratch database
+    Demo(serve::Address),
+    /// Serve the site and the API
+    Serve(serve::Address),
+    /// Manage accounts
+    #[command(subcommand)]
+    User(user::UserCommand),
+    /// Manage projects
+    #[command(subcommand)]
+    Project(project::ProjectCommand),
+    /// Add texts or gold to a project, whole or not at all
+    Import(transfer::Import),
+    /// Write a project's gold to a file
+    Export(transfer::Export),
+    /// Convert files to another format or lens, without a database
+    Convert(convert::Convert),
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<()> {
+        let database = &self.database;
+        match self.command {
+            Command::Demo(address) => serve::demo(address).await,
+            Command::Convert(convert) => convert.run(),
+            Command::Serve(address) => {
+                on_database(database, true, async |workbench| serve::serve(workbench, address).await).await
+            }
+            Command::User(command) => {
+                on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
+            }
+            Command::Project(command) => {
+                on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
+            }
+            Command::Import(import) => {
+                on_database(database, false, async |workbench| import.run(workbench).await).await
+            }
+            Command::Export(export) => {
+                on_database(database, false, async |workbench| export.run(workbench).await).await
+            }
+        }
+    }
+}
+
+/// Unless `create` is set, a mistyped path is an error rather than a new, empty database.
+async fn on_database(
+    database: &str,
+    create: bool,
+    work: impl AsyncFnOnce(&Workbench) -> Result<()>,
+) -> Result<()> {
+    let is_url = database.contains("://");
+    if !create && !is_url && !Path::new(database).exists() {
+        bail!("there is no database at {database}; name one with --database or GOLDLENS_DATABASE");
+    }
+    // A URL may hold a password, so it is not repeated.
+    let name = if is_url { "the database" } else { database };
+    let workbench = Workbench::open(database).await.with_context(|| format!("cannot open {name}"))?;
+    let outcome = work(&workbench).await;
+    tokio::time::timeout(std::time::Duration::from_secs(10), workbench.close()).await.ok();
+    outcome
+}
+
+/// Reads one of a plain enum's values by the name that it has in JSON.
+fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.into())
+}

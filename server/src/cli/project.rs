@@ -1,0 +1,178 @@
+//! `project`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use goldlens_model::{Style, UnitKind};
+use goldlens_workbench::{
+    Actor, Adjudicators, LabelChange, LayerChange, LayerName, MemberChange, NewProject, Progress, Roles,
+    Workbench, counted,
+};
+
+use super::by_name;
+
+#[derive(clap::Subcommand)]
+pub enum ProjectCommand {
+    /// Create a project
+    Create {
+        name: String,
+        /// A preset, or NAME=PRESET; may be repeated [default: entities]
+        #[arg(long, value_name = "PRESET")]
+        layer: Vec<String>,
+        #[command(flatten)]
+        settings: Settings,
+        /// Fixes the order in which units go out
+        #[arg(long)]
+        seed: Option<u32>,
+    },
+    /// Change a layer's labels or settings
+    Set {
+        #[command(flatten)]
+        layers: Layers,
+        #[command(flatten)]
+        settings: Settings,
+        /// Who settles disputes: auto, judges or members
+        #[arg(long, value_parser = by_name::<Adjudicators>)]
+        adjudicators: Option<Adjudicators>,
+    },
+    /// Give someone a role, beside those that they have
+    Member {
+        #[command(flatten)]
+        layers: Layers,
+        user: String,
+        /// annotator, judge or manager; may be repeated
+        #[arg(long, value_parser = role, value_delimiter = ',', required_unless_present = "remove")]
+        role: Vec<Roles>,
+        /// The languages that they work in, such as en,el [default: all]
+        #[arg(long, value_delimiter = ',')]
+        languages: Option<Vec<String>>,
+        /// Take all their roles away. Their leases are freed, and their work stays
+        #[arg(long, conflicts_with_all = ["role", "languages"])]
+        remove: bool,
+    },
+    /// Show progress by stage and by person, and what is stuck
+    Status {
+        #[command(flatten)]
+        layers: Layers,
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the projects, each with its layers
+    List,
+}
+
+#[derive(clap::Args)]
+pub struct Layers {
+    /// The project
+    name: String,
+    /// Only this layer
+    #[arg(long)]
+    layer: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// How much text a task holds: sentence (at first), paragraph or document
+    #[arg(long)]
+    unit: Option<UnitKind>,
+    /// The labels, in the order of their keys
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    labels: Option<Vec<String>>,
+    /// What a mention inside another is: a part of it (min, at first), or a mention in full (nested)
+    #[arg(long, value_parser = by_name::<Style>)]
+    style: Option<Style>,
+}
+
+fn role(name: &str) -> Result<Roles, &'static str> {
+    let all = [Roles::ANNOTATOR, Roles::JUDGE, Roles::MANAGER];
+    all.into_iter().find(|role| role.names() == [name]).ok_or("choose annotator, judge or manager")
+}
+
+impl ProjectCommand {
+    pub fn creates(&self) -> bool {
+        matches!(self, ProjectCommand::Create { .. })
+    }
+
+    pub async fn run(self, workbench: &Workbench) -> Result<()> {
+        let operator = Actor::command_line();
+        match self {
+            ProjectCommand::Create { name, layer, settings: Settings { unit, labels, style }, seed } => {
+                let (unit, labels, style) =
+                    (unit.unwrap_or_default(), labels.unwrap_or_default(), style.unwrap_or_default());
+                workbench
+                    .create_project(&operator, NewProject { name, layers: layer, unit, labels, style, seed })
+                    .await?;
+            }
+            ProjectCommand::Set { layers, settings: Settings { unit, labels, style }, adjudicators } => {
+                let labels = labels.map(|names| names.into_iter().map(LabelChange::named).collect());
+                let change = LayerChange { labels, unit, adjudicators, style };
+                for layer in layers.names(workbench).await? {
+                    workbench.change_layer(&operator, &layer, change.clone()).await?;
+                }
+            }
+            ProjectCommand::Member { layers, user, role, languages, remove } => {
+                let roles = role.into_iter().fold(Roles::default(), Roles::union);
+                let change = MemberChange { roles, add: !remove, languages, invite: false };
+                workbench.set_member(&operator, &layers.name, layers.layer.as_deref(), &user, change).await?;
+            }
+            ProjectCommand::Status { layers, json } => {
+                let mut all = serde_json::Map::new();
+                for layer in layers.names(workbench).await? {
+                    let progress = workbench.progress(&operator, &layer).await?;
+                    if !json {
+                        print_progress(&mut std::io::stdout(), &layer, &progress)?;
+                    }
+                    all.insert(layer.layer, serde_json::to_value(progress)?);
+                }
+                if json {
+                    writeln!(std::io::stdout(), "{}", serde_json::json!({ "layers": all }))?;
+                }
+            }
+            ProjectCommand::List => {
+                for project in workbench.projects(&operator).await? {
+                    let layers: Vec<String> = project.layers.into_iter().map(|layer| layer.name).collect();
+                    writeln!(std::io::stdout(), "{}\t{}", project.name, layers.join(", "))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Layers {
+    async fn names(self, workbench: &Workbench) -> Result<Vec<LayerName>> {
+        if let Some(layer) = self.layer {
+            return Ok(vec![LayerName::new(self.name, layer)]);
+        }
+        let project = workbench.project(&Actor::command_line(), &self.name).await?;
+        Ok(project.layers.into_iter().map(|layer| LayerName::new(layer.project, layer.name)).collect())
+    }
+}
+
+fn print_progress(out: &mut impl Write, layer: &LayerName, progress: &Progress) -> std::io::Result<()> {
+    let stages = progress.stages;
+    writeln!(out, "{} / {}: {}", layer.project, layer.layer, counted(stages.total, "unit"))?;
+    for (stage, units) in [
+        ("fresh", stages.fresh),
+        ("annotating", stages.annotating),
+        ("cross-check", stages.cross_check),
+        ("adjudication", stages.adjudication),
+        ("set aside", stages.set_aside),
+        ("gold", stages.gold),
+    ] {
+        writeln!(out, "  {stage:<14}{units:>9}")?;
+    }
+    if !progress.people.is_empty() {
+        writeln!(out, "\n  annotated  reviewed   skipped   holding")?;
+    }
+    for person in &progress.people {
+        let roles = if person.roles.any() { person.roles.names().join(", ") } else { "left".into() };
+        let counts = [person.annotated, person.reviewed, person.skipped, person.holding]
+            .map(|count| format!("{count:>10}"));
+        writeln!(out, " {}  {} ({roles})", counts.concat(), person.name)?;
+    }
+    for stuck in &progress.stuck {
+        writeln!(out, "\nStuck: {}. {}", counted(stuck.units, "unit"), stuck.reason)?;
+    }
+    progress.team_warning.iter().try_for_each(|warning| writeln!(out, "\n{warning}"))
+}

@@ -1,0 +1,133 @@
+//! `import` and `export`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use goldlens_formats::Format;
+use goldlens_workbench::{Actor, ExportOptions, ImportAs, ImportFile, ImportOptions, Workbench};
+
+use super::output::{Output, Target, progress};
+use crate::http::label_mapping;
+
+#[derive(clap::Args)]
+pub struct Sources {
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// text, jsonl, csv, tsv or nif [default: by the file's extension]
+    #[arg(long, value_name = "FORMAT")]
+    pub from: Option<Format>,
+    /// For files that are not UTF-8, such as windows-1252
+    #[arg(long)]
+    pub encoding: Option<String>,
+    /// Leave faulty documents out and list them, rather than stop
+    #[arg(long)]
+    pub skip_bad: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Import {
+    project: String,
+    #[command(flatten)]
+    sources: Sources,
+    /// text: to be annotated. gold: what the files' annotations cover is gold
+    #[arg(long = "as", value_name = "KIND", default_value = "text")]
+    kind: ImportAs,
+    /// The layer that takes the gold
+    #[arg(long)]
+    layer: Option<String>,
+    /// For documents that name none
+    #[arg(long)]
+    language: Option<String>,
+    /// For documents that name none
+    #[arg(long)]
+    partition: Option<String>,
+    /// Read a label in the files as one of the layer's; may be repeated
+    #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
+    map_label: Vec<(String, String)>,
+    /// Add the labels that the layer lacks
+    #[arg(long)]
+    add_labels: bool,
+    /// The batch's name [default: the first file's]
+    #[arg(long, value_name = "NAME")]
+    batch: Option<String>,
+    /// Higher goes first
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    priority: i32,
+    /// People per unit [default: 2]
+    #[arg(long, value_name = "N")]
+    annotators: Option<u32>,
+    /// Give every unit to every annotator
+    #[arg(long, conflicts_with = "annotators")]
+    pilot: bool,
+}
+
+impl Import {
+    pub async fn run(self, workbench: &Workbench) -> Result<()> {
+        let Sources { files, from: format, encoding, skip_bad } = self.sources;
+        let Import {
+            kind, layer, language, partition, add_labels, batch, priority, annotators, pilot, ..
+        } = self;
+        let map_labels = self.map_label.into_iter().collect();
+        let options = ImportOptions {
+            kind,
+            layer,
+            format,
+            encoding,
+            language,
+            partition,
+            skip_bad,
+            map_labels,
+            add_labels,
+            batch,
+            priority,
+            annotators,
+            pilot,
+        };
+        let files = files
+            .into_iter()
+            .map(|path| ImportFile::OnDisk { name: path.display().to_string(), path })
+            .collect();
+        let bar = progress("units", None);
+        let operator = Actor::command_line();
+        let report = workbench
+            .import(&operator, &self.project, files, options, |so_far| bar.set_position(so_far.units))
+            .await?;
+        drop(bar);
+        report.problems.iter().for_each(|problem| eprintln!("left out: {problem}"));
+        eprintln!("{report}");
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    project: String,
+    #[command(flatten)]
+    target: Target,
+    /// Only this layer
+    #[arg(long)]
+    layer: Option<String>,
+    /// Only the documents in this set
+    #[arg(long)]
+    set: Option<String>,
+}
+
+impl Export {
+    pub async fn run(self, workbench: &Workbench) -> Result<()> {
+        let Target { to: format, lens, verified_only, output } = self.target;
+        let options = ExportOptions { format, lens, layer: self.layer, set: self.set, verified_only };
+        let mut output = Output::create(&output)?;
+        let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
+        let bar = progress("units", Some(export.summary.units));
+        while let Some(chunk) = export.next_chunk().await? {
+            output.write_all(&chunk)?;
+            bar.set_position(export.written);
+        }
+        output.finish()?;
+        drop(bar);
+        export.losses.iter().for_each(|loss| eprintln!("note: {loss}"));
+        eprintln!("Exported {}.", export.summary);
+        Ok(())
+    }
+}
