@@ -21,11 +21,10 @@ fn general_partition_gets_nine_tenths_of_its_published_parts() {
 }
 
 #[test]
-#[ignore = "a report on the partitions that rules are not developed against"]
 fn report_held_out_partitions() {
     for partition in ["climate", "politics"] {
         for lens in [Lens::Max, Lens::Omax] {
-            let (_, wanted) = compare(partition, lens, &[]).expect("GOLDLENS_CORPORA is set");
+            let Some((_, wanted)) = compare(partition, lens, &[]) else { return };
             assert!(wanted > 0, "the published {lens} of {partition} adds nothing to compare with");
         }
     }

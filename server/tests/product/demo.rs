@@ -1,0 +1,33 @@
+use goldlens_bench::Client;
+
+use crate::world::{installation, sign_in, with_session};
+
+#[test]
+fn the_demo_has_work_at_every_stage_and_for_every_role() {
+    let site = installation();
+    let mut server = site.start(&["demo"]).unwrap();
+    let password = server.next_line().unwrap().rsplit(' ').next().unwrap().to_owned();
+    let browser = Client::new(&server.url);
+    let ask = |name, call| {
+        let session = with_session(&browser, &sign_in(&browser, name, &password));
+        session
+            .get(&format!("/api/v1/projects/Sample%20(model-labelled)/layers/entities/{call}"))
+            .unwrap()
+            .json()
+    };
+
+    let progress = ask("manager", "progress");
+    assert!(
+        progress["stages"].as_object().unwrap().values().all(|units| units.as_u64() > Some(0)),
+        "{progress}"
+    );
+    for (name, call, figure) in [
+        ("annotator-1", "workload", "annotate"),
+        ("checker", "workload", "cross_check"),
+        ("judge", "workload", "adjudicate"),
+        ("judge", "proposals", "pending"),
+        ("admin", "progress", "questions"),
+    ] {
+        assert!(ask(name, call)[figure].as_u64() > Some(0), "{name} has no {figure}");
+    }
+}

@@ -1,0 +1,11 @@
+//! Tests of the real binary, through its commands and over HTTP. They use SQLite, or scratch databases on the
+//! PostgreSQL server that `GOLDLENS_TEST_POSTGRES` names.
+
+mod access;
+mod commands;
+mod corpus;
+mod demo;
+mod durability;
+mod transfer;
+mod work_loop;
+mod world;
