@@ -270,7 +270,9 @@ impl Export {
             let text = IndexedText::new(&document.text);
             let scope =
                 Scope { layer: seat.layer, language: &routing_language(document.language.as_deref()) };
-            let annotation = decompositions.view(scope, schema, &text, annotation, choice);
+            let mut annotation = decompositions.view(scope, schema, &text, annotation, choice);
+            // A lens adds and drops spans, and equal gold should give equal files.
+            annotation.rename_spans(|position, _| format!("s{}", position + 1));
             document.layers.insert(
                 seat.layer_name.clone(),
                 DocumentLayer { annotation, covered: coverage(&text, ranges) },

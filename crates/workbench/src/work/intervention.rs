@@ -48,7 +48,9 @@ impl Workbench {
         if let Some(reason) = refusal {
             return Err(Error::conflict(format!("{} cannot take this unit: {reason}.", person.name)));
         }
-        unit.state.skips = 0;
+        if unit.state.queue() == Queue::SetAside {
+            unit.state.skips = 0;
+        }
         self.record(&mut tx, actor.id, seat.layer, Some(unit.id), "reassigned", &person.name);
         let grant =
             Grant { id: new_task_id(&mut tx).await?, stage, purpose: Purpose::Routed, lease: LONG_LEASE };
