@@ -63,10 +63,7 @@ impl Workbench {
             }
             None => self.insert_account(&mut tx, name, true, Some(hash)).await?,
         };
-        tx.stage(query!(
-            "DELETE FROM invitation WHERE account IS NULL OR expires_at <= $1",
-            self.clock.now()
-        ));
+        tx.stage(query!("DELETE FROM invitation WHERE expires_at <= $1", self.clock.now()));
         tx.commit().await.map(|()| actor)
     }
 
@@ -101,6 +98,11 @@ impl Workbench {
             )),
         }
     }
+}
+
+/// An old setup link in a log must not come back to life if the last administrator goes.
+pub(super) fn end_setup(tx: &mut Tx) {
+    tx.stage(query!("DELETE FROM invitation WHERE account IS NULL"));
 }
 
 async fn has_administrator(source: &mut impl Source) -> Result<bool> {

@@ -70,6 +70,9 @@ impl Workbench {
     pub async fn set_admin(&self, actor: &Actor, name: &str, admin: bool) -> Result<()> {
         let (mut tx, account) = self.change_other_account(actor, name).await?;
         tx.stage(query!("UPDATE account SET admin = $2 WHERE id = $1", account.id, admin));
+        if admin {
+            invitations::end_setup(&mut tx);
+        }
         tx.commit().await
     }
 
@@ -123,6 +126,9 @@ impl Workbench {
             admin,
             self.clock.now()
         ));
+        if admin {
+            invitations::end_setup(tx);
+        }
         Ok(Actor { id, name: name.into(), admin })
     }
 }
