@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::access::Seat;
 use crate::db::{Tx, from_columns, query};
-use crate::routing::{Phase, Queue};
+use crate::routing::{Phase, Queue, Team};
 use crate::unit::{Unit, select_unit};
 use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench};
 
@@ -75,14 +75,31 @@ impl Workbench {
         );
         let units: Vec<Unit> = units.all(tx).await?;
         let team = seat.team(tx).await?;
-        for mut unit in units.into_iter().filter(|unit| unit.state.phase == Phase::Annotate) {
+        for mut unit in units {
+            self.fit_to_team(tx, seat, &team, &mut unit).await?;
+            unit.save(tx);
+        }
+        Ok(())
+    }
+
+    /// Keeps a pilot unit from waiting for someone who can no longer annotate it. The caller saves the unit.
+    pub(crate) async fn resize_if_pilot(&self, tx: &mut Tx, seat: &Seat, unit: &mut Unit) -> Result<()> {
+        if query!("SELECT pilot FROM batch WHERE id = $1", unit.batch).one(tx).await? {
+            let team = seat.team(tx).await?;
+            self.fit_to_team(tx, seat, &team, unit).await?;
+        }
+        Ok(())
+    }
+
+    async fn fit_to_team(&self, tx: &mut Tx, seat: &Seat, team: &Team, unit: &mut Unit) -> Result<()> {
+        // A unit that a manager holds cannot be routed, and with no free slot it would then wait unseen.
+        if unit.state.phase == Phase::Annotate && unit.state.reviewer.is_none() {
             let wanted = unit.state.partners().count()
                 + team.eligible(Queue::Fresh, &unit.language, &unit.state.barred_annotators()).count();
             unit.state.wanted = u32::try_from(wanted).unwrap_or(u32::MAX).max(2);
-            if unit.state.is_fully_annotated() && unit.state.reviewer.is_none() {
-                self.route(tx, seat, &mut unit).await?;
+            if unit.state.is_fully_annotated() {
+                self.route(tx, seat, unit).await?;
             }
-            unit.save(tx);
         }
         Ok(())
     }

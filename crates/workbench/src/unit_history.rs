@@ -147,6 +147,7 @@ impl Workbench {
                 ));
             } else {
                 unit.state.show_to(actor.id);
+                self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
                 unit.save(&mut tx);
             }
         }

@@ -213,8 +213,9 @@ impl UnitState {
         }
     }
 
-    pub fn skip(&mut self, account: AccountId) {
-        self.skips += 1;
+    /// Skipping a task that the unit has left behind says nothing about the stage that it is at now.
+    pub fn skip(&mut self, account: AccountId, stage: Stage, turn: u32) {
+        self.skips += u32::from(self.stage() == Some(stage) && self.turn_for(stage) == turn);
         add(&mut self.skippers, account);
     }
 
@@ -227,6 +228,11 @@ impl UnitState {
         self.working.retain(|holder| *holder != author.account);
         self.authors.push(author);
         self.note_annotator(author.account);
+        self.note_new_version();
+    }
+
+    pub fn note_new_version(&mut self) {
+        self.turn += 1;
     }
 
     pub fn note_annotator(&mut self, account: AccountId) {

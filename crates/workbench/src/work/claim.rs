@@ -229,7 +229,6 @@ impl Grant {
 
 /// The buckets that the seat's holder may take from, in the order in which work goes out.
 /// `queues` must be consecutive.
-// Here and below, `+ 0` and `|| ''` keep SQLite from preparing the statement again for each new value.
 pub(crate) async fn open_buckets(
     source: &mut impl Source,
     seat: &Seat,
@@ -239,9 +238,9 @@ pub(crate) async fn open_buckets(
     let (Some(&first), Some(&last)) = (queues.first(), queues.last()) else { return Ok(Vec::new()) };
     query!(
         "SELECT queue, priority, batch, language, people, units FROM tally
-         WHERE layer = $1 AND units > 0 AND queue BETWEEN $2 AND $3 AND people NOT LIKE $4 || ''
+         WHERE layer = $1 AND units > 0 AND queue BETWEEN $2 AND $3 AND people NOT LIKE $4
             AND ($5 = '' OR language = '' OR $5 LIKE '%,' || language || ',%')
-         ORDER BY queue, priority DESC, batch, people DESC LIMIT $6 + 0",
+         ORDER BY queue, priority DESC, batch, people DESC LIMIT $6",
         seat.layer,
         first,
         last,
@@ -264,10 +263,15 @@ impl Unit {
         query!(
             select_unit!(
                 "",
-                "WHERE u.batch = $1 AND u.layer = $2 AND u.queue = $3 + 0 AND u.language = $4 AND u.people = $5
-                    AND u.queue < 7 ORDER BY u.rank LIMIT $6 + 0"
+                "WHERE u.batch = $1 AND u.layer = $2 AND u.queue = $3 AND u.language = $4 AND u.people = $5
+                    AND u.queue < 7 ORDER BY u.rank LIMIT $6"
             ),
-            bucket.batch, layer, bucket.queue, &bucket.language, bucket.people.to_string(), most
+            bucket.batch,
+            layer,
+            bucket.queue,
+            &bucket.language,
+            bucket.people.to_string(),
+            most
         )
         .all(source)
         .await

@@ -64,6 +64,7 @@ impl Workbench {
         let seat = seat.managing()?;
         end_leases(&mut tx, &mut unit).await?;
         unit.state.skips = 0;
+        self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
         unit.save(&mut tx);
         self.record(&mut tx, actor.id, seat.layer, Some(unit.id), "returned", "");
         tx.commit().await
@@ -84,6 +85,7 @@ impl Workbench {
         );
         exporters.all(&mut tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
         unit.state.reopen();
+        self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
         unit.save(&mut tx);
         tx.stage(query!("UPDATE unit SET decision = NULL, lens_stale = 1 WHERE id = $1", unit.id));
         self.close_reports(&mut tx, &seat, &unit, "Reopened for a new round.");

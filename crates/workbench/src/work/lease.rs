@@ -69,6 +69,7 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let mut work = Work::find(&mut tx, actor, task).await?;
         if self.turn_down(&mut tx, &mut work, "skipped")? {
+            self.resize_if_pilot(&mut tx, &work.seat, &mut work.unit).await?;
             work.unit.save(&mut tx);
             tx.stage(query!(
                 "UPDATE member SET skipped = skipped + 1 WHERE layer = $1 AND account = $2",
@@ -109,14 +110,15 @@ impl Workbench {
         }
         task.set_state(tx, TaskState::Skipped, None);
         if task.purpose == Purpose::Routed {
-            unit.state.skip(task.account);
+            unit.state.skip(task.account, task.stage, task.turn);
         }
         self.record(tx, task.account, seat.layer, Some(unit.id), event, "");
         Ok(true)
     }
 
     pub(crate) async fn keep_holding(&self, tx: &mut Tx, work: &mut Work) -> Result<Lease> {
-        if work.task.state == TaskState::Lapsed && self.retake(tx, work).await?.is_ok() {
+        if work.task.state == TaskState::Lapsed {
+            self.retake(tx, work).await?.ok();
             work.unit.save(tx);
         }
         self.extend_lease(tx, &mut work.task);
@@ -137,6 +139,9 @@ impl Workbench {
     /// Takes a lapsed task's slot again, or says why that cannot be. The caller stores the task and the unit.
     pub(super) async fn retake(&self, tx: &mut Tx, work: &mut Work) -> Result<Result<(), &'static str>> {
         let Work { seat, task, unit } = work;
+        let expired = query!(open_tasks!("t.unit = $1 AND t.expires_at <= $2"), unit.id, self.clock.now());
+        let expired: Vec<(i64, TaskRow)> = expired.all(tx).await?;
+        expired.into_iter().for_each(|(_, mut other)| end_lease(tx, &mut other, unit));
         let has_role = match task.purpose {
             Purpose::Decision => seat.roles.manager,
             Purpose::Correction => seat.roles.oversees(),

@@ -132,6 +132,7 @@ impl Workbench {
                 _ => "A review is final. To change the gold, report an error in it.",
             }));
         }
+        unit.state.note_new_version();
         if unit.state.is_fully_annotated() {
             self.route_with(tx, seat, unit, Some((task.id, version))).await?;
         }
