@@ -157,11 +157,6 @@ impl Workbench {
         if schema != *current {
             schema.version += 1;
             self.save_schema(&mut tx, actor, seat.layer, &schema);
-            // Proposals use only the layer's labels.
-            tx.stage(query!(
-                "UPDATE mention SET stale = 1 WHERE layer = $1 AND ruled_at IS NULL",
-                seat.layer
-            ));
         }
         tx.stage(query!(
             "UPDATE layer SET unit = $2, adjudicators = $3 WHERE id = $1",
@@ -183,6 +178,8 @@ impl Workbench {
             self.clock.now()
         ));
         tx.stage(query!("UPDATE layer SET schema_version = $2 WHERE id = $1", layer, schema.version));
+        // Proposals use only the layer's labels.
+        tx.stage(query!("UPDATE mention SET stale = 1 WHERE layer = $1 AND ruled_at IS NULL", layer));
     }
 
     async fn describe_layer(&self, source: &mut impl Source, seat: &Seat) -> Result<Layer> {

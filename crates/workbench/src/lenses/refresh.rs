@@ -47,7 +47,7 @@ impl Workbench {
         let stale = query!(
             select_unit!(
                 ", (SELECT body FROM decision WHERE id = u.decision)",
-                "WHERE u.layer = $1 AND u.batch = $2 AND u.lens_stale = 1 ORDER BY u.id LIMIT $3 + 0"
+                "WHERE u.layer = $1 AND u.batch = $2 AND u.lens_stale = 1 ORDER BY u.id LIMIT $3"
             ),
             layer,
             batch,
@@ -105,7 +105,7 @@ impl Workbench {
         let stale = query!(
             "SELECT m.id, m.language, m.surface, m.label, m.link, m.status,
                 (SELECT marked FROM occurrence WHERE mention = m.id AND marked IS NOT NULL ORDER BY unit LIMIT 1)
-             FROM mention m WHERE m.layer = $1 AND m.stale = 1 ORDER BY m.id LIMIT $2 + 0",
+             FROM mention m WHERE m.layer = $1 AND m.stale = 1 ORDER BY m.id LIMIT $2",
             layer, MENTIONS_AT_ONCE
         );
         type Row = ((i64, String, String, String, Option<String>, ProposalStatus), Option<Json<Vec<Part>>>);
@@ -211,7 +211,8 @@ async fn apply(tx: &mut Tx, layer: i64, changes: BTreeMap<i64, Change>) -> Resul
         changes.keys().copied().collect::<Vec<_>>()
     );
     let stored: HashMap<i64, (i64, i64)> = stored.all::<(i64, (i64, i64))>(tx).await?.into_iter().collect();
-    let (mut rows, mut changed_names): (Vec<[Value; 10]>, Vec<i64>) = Default::default();
+    let mut rows: Vec<[Value; 10]> = Vec::new();
+    let (mut changed_names, mut recounted_names) = (Vec::new(), Vec::new());
     for (id, change) in changes {
         // A mention that only lost occurrences is stored already, so its description is not read.
         let (language, surface, span) = change.first.unwrap_or_default();
@@ -221,6 +222,7 @@ async fn apply(tx: &mut Tx, layer: i64, changes: BTreeMap<i64, Change>) -> Resul
             .unwrap_or_else(|| (Scope { layer, language: &language }.name_id(&surface), 0));
         let comes_or_goes = (uses == 0) != (uses + change.uses == 0);
         changed_names.extend(comes_or_goes.then_some(name));
+        recounted_names.extend((change.uses != 0).then_some(name));
         let link = span.link.map(|link| link.to_string());
         rows.push([
             id.into(),
@@ -242,6 +244,12 @@ async fn apply(tx: &mut Tx, layer: i64, changes: BTreeMap<i64, Change>) -> Resul
             stale = mention.stale | excluded.stale",
     )
     .await?;
+    // What a name with several meanings stands for depends on how often each is used.
+    let ambiguous = query!(
+        "SELECT name FROM mention WHERE name = ANY($1) AND uses > 0 GROUP BY name HAVING COUNT(*) > 1",
+        recounted_names
+    );
+    changed_names.extend(ambiguous.all::<i64>(tx).await?);
     tx.stage(query!(
         "UPDATE mention SET stale = 1 WHERE id IN (SELECT mention FROM name_query WHERE name = ANY($1))",
         changed_names
