@@ -117,14 +117,14 @@ impl Preparer {
             ImportFile::OnDisk { path, .. } => std::fs::File::open(path).map(|file| Box::new(file) as _),
             ImportFile::InMemory { bytes, .. } => Ok(Box::new(std::io::Cursor::new(bytes))),
         };
-        let input = input.map_err(|error| Fault {
-            file: name.clone(),
-            line: None,
-            message: error.to_string(),
-            fatal: true,
-        });
+        let fault = |message, fatal| Fault { file: name.clone(), line: None, message, fatal };
+        let input = input.map_err(|error| fault(error.to_string(), true));
         match input.and_then(|input| goldlens_formats::read(&name, input, &self.read_options)) {
-            Ok(records) => records,
+            Ok(mut records) => {
+                let first =
+                    records.next().unwrap_or_else(|| Err(fault("it holds no documents".into(), false)));
+                Box::new(std::iter::once(first).chain(records))
+            }
             Err(fault) => Box::new(std::iter::once(Err(fault))),
         }
     }
