@@ -2,7 +2,22 @@
 //! server, a new database on it. Every test has one of its own. The sample annotations are model-labelled.
 
 mod database;
+mod invariants;
 mod notation;
 mod world;
 
+mod access;
+mod accounts;
+mod assignment;
+mod blindness;
+mod concurrency;
+mod export;
+mod import;
+mod interventions;
+mod leases;
+mod lenses;
 mod main_path;
+mod offsets;
+mod reviews;
+mod simulation;
+mod submissions;

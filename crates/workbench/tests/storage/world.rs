@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use goldlens_formats::Format;
 use goldlens_lenses::Lens;
-use goldlens_model::{Document, Receipt, Submission, Task};
+use goldlens_model::{Document, Draft, Lease, Receipt, Stage, Submission, Task};
 use goldlens_workbench::*;
 
 use crate::database::Database;
@@ -16,6 +16,8 @@ pub const PROJECT: &str = "corpus";
 pub const OSLO: &str = "Oslo|LOC";
 pub const ROME: &str = "Rome|LOC";
 pub const BOTH: &str = "Oslo|LOC; Rome|LOC";
+pub const ANNOTATING_JUDGE: Roles = Roles { annotator: true, judge: true, manager: false };
+pub const ANNOTATING: NextOptions = NextOptions { stage: Some(Stage::Annotate), besides: None };
 
 pub struct World {
     pub workbench: Workbench,
@@ -128,6 +130,43 @@ impl World {
         let task = self.claim(person).await;
         assert!(self.send(person, &task, marks).await.counted);
         task
+    }
+
+    /// One unit, annotated in these two ways by the first two annotators.
+    pub async fn after_two<const COUNT: usize>(versions: [&str; 2]) -> (World, [Actor; COUNT], i64) {
+        let world = World::with_units(1).await;
+        let people: [Actor; COUNT] = world.annotators().await;
+        world.work(&people[0], versions[0]).await;
+        let unit = world.work(&people[1], versions[1]).await.unit;
+        (world, people, unit)
+    }
+
+    pub async fn skip_next(&self, person: &Actor) -> Task {
+        let task = self.claim(person).await;
+        self.skip(person, task.id).await.unwrap();
+        task
+    }
+
+    /// The task's stored draft, if it has one.
+    pub async fn draft_of(&self, person: &Actor, task: &Task) -> Option<String> {
+        self.task(person, task.id).await.unwrap().draft.map(|draft| marks(&task.text, &draft.annotation))
+    }
+
+    pub async fn save(&self, person: &Actor, task: &Task, marks: &str, revision: u32) -> Result<Lease> {
+        self.save_draft(person, task.id, Draft { revision, annotation: marked(&task.text, marks) }).await
+    }
+
+    pub async fn change(&self, change: LayerChange) -> Layer {
+        self.change_layer(&self.admin, &self.entities, change).await.unwrap()
+    }
+
+    pub async fn stuck_reasons(&self) -> Vec<String> {
+        self.overview().await.stuck.into_iter().map(|stuck| stuck.reason).collect()
+    }
+
+    pub async fn wait_code(&self, person: &Actor) -> String {
+        assert_eq!(self.next(person).await, None);
+        self.why_no_task(person, &self.entities).await.unwrap().code
     }
 
     pub fn let_leases_expire(&self) {

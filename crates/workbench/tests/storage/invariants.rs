@@ -1,0 +1,69 @@
+//! What must hold of the stored rows at every moment, checked without the code that keeps it so.
+
+use crate::world::World;
+
+/// Each rule, with the rows that break it.
+const RULES: [(&str, &str); 7] = [
+    (
+        "the tally equals the released units",
+        "(SELECT 1 FROM (
+            SELECT batch, layer, queue, language, people, units FROM tally
+            UNION ALL SELECT u.batch, u.layer, u.queue, u.language, u.people, -1
+                FROM unit u JOIN batch b ON b.id = u.batch WHERE b.state = 'released') AS both_sides
+          GROUP BY batch, layer, queue, language, people HAVING SUM(units) <> 0) AS differences",
+    ),
+    (
+        "a unit has no more annotators in a round than its batch asks for",
+        "(SELECT 1 FROM slot s JOIN unit u ON u.id = s.unit JOIN batch b ON b.id = u.batch
+          WHERE s.stage = 'annotate' AND b.pilot = 0 GROUP BY s.unit, s.turn HAVING COUNT(*) > MAX(b.annotators)) AS crowded",
+    ),
+    (
+        "nobody has two slots of a round, or reviews what they annotated",
+        "slot a JOIN slot b ON b.unit = a.unit AND b.account = a.account AND b.id > a.id
+         WHERE (a.stage = 'annotate') <> (b.stage = 'annotate') OR (a.stage = 'annotate' AND a.turn = b.turn)",
+    ),
+    (
+        "a unit has one reviewer at a time, and no annotator then",
+        "lease a JOIN lease b ON b.unit = a.unit AND b.id <> a.id WHERE a.stage <> 'annotate'",
+    ),
+    (
+        "a unit that is in nobody's queue is gold or is held",
+        "unit u WHERE u.queue IN (7, 8, 9) AND NOT EXISTS (SELECT 1 FROM lease WHERE unit = u.id)",
+    ),
+    (
+        "the gold is the latest decision",
+        "unit u WHERE (u.queue = 10) <> (u.decision IS NOT NULL)
+            OR u.decision <> (SELECT MAX(id) FROM decision WHERE unit = u.id)",
+    ),
+    (
+        "each member's counts equal their counted work",
+        "member m WHERE m.annotated + m.reviewed <>
+            (SELECT COUNT(*) FROM slot WHERE layer = m.layer AND account = m.account AND revision > 0)",
+    ),
+];
+
+const VIEWS: &str = "WITH lease AS (SELECT * FROM task WHERE state IN ('held', 'parked')),
+    slot AS (SELECT * FROM lease UNION ALL SELECT t.* FROM task t
+        JOIN version v ON v.task = t.id AND v.revision = t.revision WHERE v.uncounted_because IS NULL)";
+
+impl World {
+    pub async fn check_invariants(&self) {
+        let checks = RULES.map(|(_, rows)| format!("SELECT CAST(COUNT(*) AS TEXT) FROM {rows}"));
+        let counts = self.database.texts(&format!("{VIEWS} {}", checks.join(" UNION ALL "))).await;
+        assert_eq!(counts.len(), RULES.len());
+        for ((rule, _), count) in RULES.iter().zip(counts) {
+            assert_eq!(count, "0", "{rule}");
+        }
+    }
+
+    /// Every unit is gold, after two annotators and a third person's review.
+    pub async fn check_finished_by_three(&self, units: u64) {
+        self.check_invariants().await;
+        assert_eq!(self.stages().await.gold, units);
+        let by_three =
+            "(SELECT 1 FROM task t JOIN version v ON v.task = t.id WHERE v.uncounted_because IS NULL
+            GROUP BY t.unit HAVING COUNT(*) = 3 AND COUNT(DISTINCT t.account) = 3
+                AND SUM(CASE t.stage WHEN 'annotate' THEN 1 ELSE 0 END) = 2) AS finished";
+        assert_eq!(self.database.count(by_three).await, units);
+    }
+}
