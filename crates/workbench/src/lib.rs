@@ -38,14 +38,14 @@ pub use error::{Error, Result};
 pub use events::Event;
 pub use export::{Export, ExportOptions, ExportSummary};
 pub use import::{ImportAs, ImportFile, ImportOptions, ImportReport};
-pub use lenses::{Example, LensQueue, Proposal, ProposalStatus, Ruling};
+pub use lenses::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus, Ruling};
 pub use members::{Member, MemberChange};
 pub use progress::{Progress, StageCounts, Stuck, Workload};
 pub use projects::{LabelChange, Layer, LayerChange, NewProject, Project};
 pub use questions::Question;
 pub use routing::{Adjudicators, Roles};
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
-pub use unit_lists::{UnitFilter, UnitList, UnitStatus, UnitSummary};
+pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
 pub use work::{HistoryEntry, LEASE, NextOptions, TaskState};
 
 /// By layer and version. A version never changes, so an entry cannot go stale.

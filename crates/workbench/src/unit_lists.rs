@@ -10,7 +10,7 @@ use crate::routing::{Queue, Team};
 use crate::unit::{Unit, select_unit};
 use crate::{Actor, LayerName, Result, Workbench};
 
-const PAGE: usize = 50;
+pub const UNITS_PER_PAGE: usize = 50;
 
 #[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -81,9 +81,15 @@ impl Workbench {
                 } else {
                     bucket.queue <= Queue::Agreed
                 };
-                if is_wanted && units.len() < PAGE {
+                if is_wanted && units.len() < UNITS_PER_PAGE {
                     units.extend(
-                        Unit::first_in(&mut reader, seat.layer, &bucket, (PAGE - units.len()) as i64).await?,
+                        Unit::first_in(
+                            &mut reader,
+                            seat.layer,
+                            &bucket,
+                            (UNITS_PER_PAGE - units.len()) as i64,
+                        )
+                        .await?,
                     );
                 }
             }
@@ -128,7 +134,7 @@ async fn in_reading_order(
         };
     }
     let sql = if only_gold { page!("AND u.decision IS NOT NULL") } else { page!("") };
-    query!(sql, layer, first, last, start, PAGE).all(source).await
+    query!(sql, layer, first, last, start, UNITS_PER_PAGE).all(source).await
 }
 
 impl Unit {

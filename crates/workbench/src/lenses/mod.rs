@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub(crate) use rulings::count_proposals;
-pub use rulings::{Example, LensQueue, Proposal, Ruling};
+pub use rulings::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, Ruling};
 
 use crate::Result;
 use crate::db::{Json, Source, query, stored_as_text};

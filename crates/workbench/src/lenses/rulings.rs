@@ -10,7 +10,7 @@ use crate::db::{Json, Source, from_columns, json, query};
 use crate::unit::Unit;
 use crate::{Actor, DecisionKind, Error, LayerName, Result, Workbench};
 
-const PAGE: u32 = 25;
+pub const PROPOSALS_PER_PAGE: u32 = 25;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct LensQueue {
@@ -107,8 +107,8 @@ impl Workbench {
             ),
             seat.layer,
             status,
-            PAGE,
-            page.saturating_mul(PAGE)
+            PROPOSALS_PER_PAGE,
+            page.saturating_mul(PROPOSALS_PER_PAGE)
         );
         let mut proposals = Vec::new();
         for row in rows.all(&mut reader).await? {
