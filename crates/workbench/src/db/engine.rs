@@ -1,12 +1,13 @@
 //! Everything that differs between SQLite and PostgreSQL.
 
+use std::ffi::c_int;
 use std::fmt::Write;
 use std::time::Duration;
 
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::postgres::{PgConnectOptions, PgRow};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteRow, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqliteJournalMode, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, SqlSafeStr, Sqlite, ValueRef};
 
 use super::{Query, Source, Value, json};
@@ -81,11 +82,28 @@ async fn sqlite(path: &str) -> Result<(Pool, Pool)> {
         .pragma("temp_store", "MEMORY")
         .pragma("journal_size_limit", "67108864")
         .disable_statement_logging();
-    let pool = |size| PoolOptions::new().max_connections(size).test_before_acquire(false);
+    let pool = |size| {
+        let pool = PoolOptions::new().max_connections(size).test_before_acquire(false);
+        pool.after_connect(|connection, _| Box::pin(keep_plans(connection)))
+    };
     let writing = options.clone().pragma("cache_size", "-16000").pragma("wal_autocheckpoint", "4000");
     let writer = pool(1).connect_with(writing).await?;
     let readers = pool(READERS).connect_lazy_with(options.pragma("query_only", "ON"));
     Ok((Pool::Sqlite(readers), Pool::Sqlite(writer)))
+}
+
+/// By default SQLite plans a statement again whenever an argument might change the plan, which for these
+/// queries is every time and costs more than running them. No pragma turns that off.
+#[expect(unsafe_code, reason = "sqlx does not wrap this setting")]
+async fn keep_plans(connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    use libsqlite3_sys::{SQLITE_DBCONFIG_ENABLE_QPSG, sqlite3_db_config};
+    let mut handle = connection.lock_handle().await?;
+    let no_reply = std::ptr::null_mut::<c_int>();
+    // SAFETY: the handle is open and locked, and this setting takes an int and a nullable pointer to one.
+    unsafe {
+        sqlite3_db_config(handle.as_raw_handle().as_ptr(), SQLITE_DBCONFIG_ENABLE_QPSG, 1 as c_int, no_reply)
+    };
+    Ok(())
 }
 
 /// The file holds password hashes and blind answers, so other users of the machine must not read it.

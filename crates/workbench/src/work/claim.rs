@@ -15,8 +15,9 @@ use crate::{Actor, LayerName, Result, Timestamp, Workbench};
 
 /// The task in hand, and the one after it.
 const MOST_HELD: i64 = 2;
-/// Someone who took a task this recently counts as working, when pairs are evened out.
-const WORKING: Duration = Duration::from_secs(10 * 60);
+/// Someone who took a task this recently counts as working, when pairs are evened out. A whole
+/// document can take an hour.
+const WORKING: Duration = Duration::from_secs(2 * 3600);
 const ACTIVITY_GRAIN: Duration = Duration::from_secs(60);
 const BUCKETS_CONSIDERED: i64 = 64;
 
@@ -135,7 +136,7 @@ impl Workbench {
             );
             colleagues = others.all(tx).await?;
         }
-        let Some(bucket) = routing::choose(&buckets, &colleagues) else { return Ok(None) };
+        let Some(bucket) = routing::choose(&buckets, &colleagues, outlook.new_task) else { return Ok(None) };
         let unit = Unit::first_in(tx, seat.layer, bucket, 1).await?.pop();
         Ok(unit.zip(bucket.queue.stage()))
     }
