@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
 
 use super::{AccountId, People, Queue};
@@ -11,7 +13,7 @@ use crate::db::from_columns;
 const WINDOW: i64 = 32;
 /// A pair may run this far ahead of a person's rarest pairing before it is avoided.
 const PAIR_SLACK: i64 = 2;
-/// Half-done units are never left waiting for another partner once this many have piled up.
+/// Nobody passes half-done units over once this many by one person have piled up.
 const BACKLOG: i64 = 8;
 
 /// Units that wait in the same way, and so are all open to the same people.
@@ -43,8 +45,10 @@ pub(crate) fn needs_colleagues(buckets: &[Bucket]) -> bool {
 /// Picks from the buckets that a person may take, which come sorted by queue, priority and batch.
 ///
 /// Always taking a half-done unit would lock people who work in step into fixed pairs. So a partner who has
-/// been met too often is passed over for a fresh unit, which leaves their unit to someone else.
-pub(crate) fn choose<'a>(buckets: &'a [Bucket], colleagues: &[Colleague]) -> Option<&'a Bucket> {
+/// been met too often is passed over for a fresh unit, which leaves their unit to someone else. That grows less
+/// likely as half-done units pile up, as they do beside a slow colleague. It is left to chance, seeded by the
+/// number of the `claim`, since people in step would fall into fixed pairs at any fixed limit too.
+pub(crate) fn choose<'a>(buckets: &'a [Bucket], colleagues: &[Colleague], claim: i64) -> Option<&'a Bucket> {
     let first = buckets.first()?;
     let equals =
         buckets.iter().take_while(|bucket| (bucket.queue, bucket.priority) == (first.queue, first.priority));
@@ -61,13 +65,14 @@ pub(crate) fn choose<'a>(buckets: &'a [Bucket], colleagues: &[Colleague]) -> Opt
                 .filter(|colleague| colleague.is_working)
                 .map(|colleague| colleague.met)
                 .min();
-            let is_due = |bucket: &&Bucket| {
-                bucket.units >= BACKLOG || rarest.is_none_or(|rarest| met(bucket) <= rarest + PAIR_SLACK)
-            };
+            let least_met = equals.clone().min_by_key(met)?;
+            let longest_pile = equals.map(|bucket| bucket.units).max()?;
+            let is_due = rarest.is_none_or(|rarest| met(&least_met) <= rarest + PAIR_SLACK)
+                || StdRng::seed_from_u64(claim.unsigned_abs()).random_range(0..BACKLOG) < longest_pile;
             let fresh = buckets
                 .iter()
                 .find(|bucket| bucket.queue == Queue::Fresh && bucket.priority >= first.priority);
-            equals.clone().filter(is_due).min_by_key(met).or(fresh).or(equals.min_by_key(met))
+            fresh.filter(|_| !is_due).or(Some(least_met))
         }
         _ => equals.min_by_key(|bucket| (bucket.batch, Reverse(bucket.units))),
     }
@@ -84,3 +89,6 @@ pub(crate) fn rank(seed: i64, document_position: i64, document_id: &str, unit_po
     let jitter = i64::from(u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]]));
     document_position * STEPS + jitter % (WINDOW * STEPS)
 }
+
+#[cfg(test)]
+mod tests;

@@ -334,3 +334,6 @@ impl FromRow for People {
         Ok(People(columns.take::<String>()?.split(',').filter_map(|id| id.parse().ok()).collect()))
     }
 }
+
+#[cfg(test)]
+mod tests;

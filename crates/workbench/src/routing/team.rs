@@ -203,3 +203,29 @@ impl Team {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A claim asks the tally for one range of queues.
+    #[test]
+    fn whatever_the_roles_the_queues_that_they_draw_from_are_consecutive() {
+        for roles in [Roles::ANNOTATOR, Roles::JUDGE, Roles::ANNOTATOR.union(Roles::JUDGE)] {
+            for judges_only in [false, true] {
+                let open = Queue::all().filter(|queue| roles.can_take(*queue, judges_only));
+                let numbers: Vec<i64> = open.map(|queue| queue as i64).collect();
+                assert!(numbers.len() > 1 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1));
+            }
+        }
+    }
+
+    #[test]
+    fn languages_match_by_their_first_subtag() {
+        let languages = Languages::parse(&["pt_BR".into(), " EL ".into(), String::new()]).unwrap();
+        assert_eq!(languages.stored(), ",el,pt,");
+        assert!(languages.include(&routing_language(Some("pt-PT"))) && languages.include(""));
+        assert!(!languages.include("en"));
+        assert!(Languages::parse(&["english".into()]).is_err());
+    }
+}

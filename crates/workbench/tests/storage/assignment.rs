@@ -1,8 +1,8 @@
 //! Who gets which unit, and in what order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use goldlens_model::{Document, Stage};
+use goldlens_model::{Document, Stage, Task};
 use goldlens_workbench::*;
 
 use crate::notation::{document, documents};
@@ -172,18 +172,31 @@ async fn the_seed_fixes_the_order_and_documents_finish_steadily() {
 
 /// The rule is measured in `routing`; this shows that storage feeds it the right counts.
 #[tokio::test]
-async fn four_people_in_step_meet_in_all_six_pairs() {
-    let world = World::with_units(60).await;
-    let people = world.crowd(4).await;
-    let mut pairs: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
-    for person in people.iter().cycle().take(130) {
-        if let Some(task) = world.ask(person, ANNOTATING).await {
-            world.send(person, &task, OSLO).await;
-            pairs.entry(task.unit).or_default().insert(person.id());
+async fn four_people_meet_evenly_in_turn_in_lockstep_and_with_prefetch() {
+    // How many tasks the whole team has in hand before the oldest is submitted.
+    for in_hand in [1, 4, 8] {
+        let world = World::with_units(60).await;
+        let people = world.crowd(4).await;
+        let mut held: VecDeque<(&Actor, Task)> = VecDeque::new();
+        let mut pairs: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
+        for person in people.iter().cycle().take(120) {
+            let besides = held.iter().find(|(holder, _)| *holder == person).map(|(_, task)| task.id);
+            if let Some(task) = world.ask(person, NextOptions { besides, ..ANNOTATING }).await {
+                pairs.entry(task.unit).or_default().insert(person.id());
+                held.push_back((person, task));
+            }
+            if held.len() == in_hand {
+                for (holder, task) in held.drain(..in_hand.min(4)) {
+                    world.send(holder, &task, OSLO).await;
+                }
+            }
         }
-    }
 
-    let mut met: BTreeMap<BTreeSet<i64>, u32> = BTreeMap::new();
-    pairs.into_values().for_each(|pair| *met.entry(pair).or_default() += 1);
-    assert!(met.len() == 6 && met.values().all(|count| (8..=12).contains(count)), "{met:?}");
+        let mut met: BTreeMap<BTreeSet<i64>, u32> = BTreeMap::new();
+        pairs
+            .into_values()
+            .filter(|pair| pair.len() == 2)
+            .for_each(|pair| *met.entry(pair).or_default() += 1);
+        assert!(met.len() == 6 && met.values().all(|count| (8..=12).contains(count)), "{in_hand}: {met:?}");
+    }
 }
