@@ -1,5 +1,6 @@
 //! Where things are. Names are people's own text, so they are always escaped.
 
+use goldlens_model::Offset;
 use goldlens_workbench::Layer;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -28,4 +29,13 @@ pub fn unit(layer: &Layer, unit: i64) -> String {
 
 pub fn task(layer: &Layer, task: i64) -> String {
     within(layer, &format!("work?task={task}"))
+}
+
+pub fn proposal(layer: &Layer, id: &str) -> String {
+    within(layer, &format!("lenses/{id}"))
+}
+
+/// A proposal, opened for the mention at `start` in one unit.
+pub fn occurrence(layer: &Layer, id: &str, unit: i64, start: Offset) -> String {
+    format!("{}?unit={unit}&start={start}", proposal(layer, id))
 }

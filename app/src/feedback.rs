@@ -2,8 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use goldlens_workbench::{Error, Result};
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 #[derive(Default)]
 pub struct Feedback {
@@ -32,7 +34,7 @@ pub enum Secret {
 }
 
 /// A success. It travels in the address as a code, so that a link cannot put words on a page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum Done {
     Saved,
     Created,
@@ -45,6 +47,7 @@ pub enum Done {
     Reassigned,
     Returned,
     Reopened,
+    Revealed,
     Accepted,
     Rejected,
     Withdrawn,
@@ -64,6 +67,7 @@ impl Done {
             Done::Reassigned => "Reassigned. It is among that person's next tasks.",
             Done::Returned => "The unit is back in the pool.",
             Done::Reopened => "Reopened for a new round.",
+            Done::Revealed => "The answers are shown. This unit will not come to you for annotating.",
             Done::Accepted => "Accepted.",
             Done::Rejected => "Rejected: the mention stays whole.",
             Done::Withdrawn => "The ruling is withdrawn.",
@@ -83,6 +87,18 @@ impl Fields {
 
     pub fn has(&self, name: &str) -> bool {
         !self.get(name).is_empty()
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, name: &str) -> Result<T> {
+        let value = self.get(name).trim();
+        value.parse().map_err(|_| {
+            Error::invalid(format!("\"{value}\" does not fit as the {name}: give a whole number."))
+        })
+    }
+
+    /// One of an enum's variants, if the field names one.
+    pub fn choice<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_value(self.get(name).into()).ok()
     }
 
     /// The entries of a field that is a list with commas.

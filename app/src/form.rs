@@ -10,6 +10,7 @@ pub(crate) struct Form<'a> {
     /// Tells the form from others on its page.
     id: String,
     refusal: Option<&'a Refusal>,
+    typed: Option<&'a Fields>,
 }
 
 /// One labelled text box.
@@ -24,6 +25,7 @@ pub(crate) struct Input<'a> {
     pub autocomplete: Option<&'static str>,
     /// The id of a list of suggestions.
     pub suggestions: Option<&'static str>,
+    pub placeholder: Option<&'static str>,
     pub optional: bool,
     pub focus: bool,
     /// Where a table's heading says the same to the eye.
@@ -36,7 +38,8 @@ pub(crate) type Choice<'a> = (&'a str, &'a str, &'a str);
 impl Feedback {
     pub(crate) fn form(&self, id: impl Into<String>) -> Form<'_> {
         let id = id.into();
-        Form { refusal: self.refusal.as_ref().filter(|refusal| refusal.typed.get("form") == id), id }
+        let refusal = self.refusal.as_ref().filter(|refusal| refusal.typed.get("form") == id);
+        Form { id, refusal, typed: refusal.map(|refusal| &refusal.typed) }
     }
 }
 
@@ -54,7 +57,12 @@ impl<'a> Input<'a> {
     }
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    /// Shows what was typed although nothing was refused, as in a preview.
+    pub fn filled_with(self, typed: Option<&'a Fields>) -> Form<'a> {
+        Form { typed: typed.or(self.typed), ..self }
+    }
+
     pub fn post(&self, class: &'static str, controls: impl IntoAny) -> AnyView {
         self.wrap(class, controls.into_any())
     }
@@ -69,11 +77,7 @@ impl Form<'_> {
     }
 
     pub fn typed(&self) -> Option<&Fields> {
-        self.refusal.map(|refusal| &refusal.typed)
-    }
-
-    pub fn is_refused(&self) -> bool {
-        self.refusal.is_some()
+        self.typed
     }
 
     pub fn input(&self, input: Input) -> AnyView {
@@ -90,8 +94,9 @@ impl Form<'_> {
                     value=(input.kind != Some("password")).then_some(value)
                     autocomplete=input.autocomplete.unwrap_or("off")
                     list=input.suggestions
+                    placeholder=input.placeholder
                     required=!input.optional
-                    autofocus=input.focus && !self.is_refused()
+                    autofocus=input.focus && self.refusal.is_none()
                     aria-describedby=hint_id(&id, input.hint)
                 />
                 {hint(&id, input.hint)}
@@ -121,8 +126,12 @@ impl Form<'_> {
     }
 
     pub fn radios(&self, name: &str, legend: &str, chosen: &str, choices: &[Choice]) -> AnyView {
-        let radios = choices.iter().map(|choice| self.tick("radio", name, *choice, choice.0 == chosen));
+        let radios = choices.iter().map(|choice| self.radio(name, *choice, choice.0 == chosen));
         group(legend, radios.collect())
+    }
+
+    pub fn radio(&self, name: &str, choice: Choice, checked: bool) -> AnyView {
+        self.tick("radio", name, choice, checked)
     }
 
     pub fn checkbox(&self, name: &str, choice: Choice, checked: bool) -> AnyView {

@@ -27,6 +27,7 @@ pub struct Page {
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     Wide,
+    Column,
     Narrow,
     /// The body is the `main` element itself.
     Desk,
@@ -50,6 +51,10 @@ impl Page {
         Page { title: title.into(), shape: Shape::Wide, place: None, tabs: None, body }
     }
 
+    pub(crate) fn column(title: &str, body: AnyView) -> Page {
+        Page { shape: Shape::Column, ..Page::wide(title, body) }
+    }
+
     pub(crate) fn narrow(title: &str, body: AnyView) -> Page {
         Page { shape: Shape::Narrow, ..Page::wide(title, body) }
     }
@@ -71,7 +76,11 @@ impl Page {
         let (scripts, main) = match self.shape {
             Shape::Desk => (desk_scripts(assets), self.body),
             shape => {
-                let class = if shape == Shape::Narrow { "page narrow" } else { "page" };
+                let class = match shape {
+                    Shape::Narrow => "page narrow",
+                    Shape::Column => "page column",
+                    _ => "page",
+                };
                 let main = view! { <main id="content" class=class>{feedback.notices()}{self.body}</main> };
                 (
                     view! { <script type="module" src=assets.pages_script></script> }.into_any(),

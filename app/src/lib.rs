@@ -1,13 +1,29 @@
 //! The pages, as plain functions from workbench data to HTML. They are rendered on the server only, and every
 //! form works without a script. Sections return `AnyView`, which keeps types shallow and builds quick.
 
-pub mod address;
+mod blocks;
 mod feedback;
 mod form;
 mod frame;
+mod marked;
+mod stage_chart;
+mod wording;
 
+pub mod account;
+pub mod address;
+pub mod export;
 pub mod failure;
+pub mod history;
+pub mod import;
+pub mod lenses;
+pub mod overview;
+pub mod people;
+pub mod projects;
+pub mod review;
+pub mod settings;
 pub mod sign_in;
+pub mod unit;
+pub mod units;
 pub mod work;
 
 pub use feedback::{Done, Feedback, Fields, Refusal, Secret};

@@ -2,29 +2,47 @@
 //!
 //! A form posts to the page that shows it. Success redirects; a refusal shows the page again, with what was typed.
 
+mod accounts;
+mod lenses;
+mod managing;
+mod projects;
 mod sign_in;
+mod transfer;
+mod units;
 mod visit;
 
 use axum::Router;
 use axum::routing::{get, post};
-use goldlens_app as app;
 use goldlens_workbench::Error;
 
-use self::visit::{LayerVisit, Reply};
-use crate::http::Site;
+use self::visit::Reply;
+use crate::http::{Site, upload_limit};
 
 pub fn router() -> Router<Site> {
-    let layer = Router::new().route("/work", get(show_desk));
+    let layer = Router::new()
+        .route("/", get(managing::show_overview).post(managing::set_priority))
+        .route("/work", get(units::show_desk))
+        .route("/history", get(units::show_history))
+        .route("/review", get(units::show_review).post(units::answer_question))
+        .route("/units", get(units::show_units))
+        .route("/units/{id}", get(units::show_unit).post(units::change_unit))
+        .route("/lenses", get(lenses::show_queue).post(lenses::rule_in_queue))
+        .route("/lenses/{id}", get(lenses::show_proposal).post(lenses::edit_proposal))
+        .route("/people", get(managing::show_people).post(managing::change_people))
+        .route("/settings", get(managing::show_settings).post(managing::change_settings))
+        .route("/import", get(transfer::show_import).post(transfer::import_files).layer(upload_limit()))
+        .route("/export", get(transfer::show_export));
     Router::new()
         .route("/sign-in", get(sign_in::show_sign_in).post(sign_in::sign_in))
         .route("/sign-out", post(sign_in::sign_out))
         .route("/join/{secret}", get(sign_in::show_invitation).post(sign_in::accept_invitation))
+        .route("/", get(projects::show_projects))
+        .route("/account", get(accounts::show_account).post(accounts::change_account))
+        .route("/accounts", get(accounts::show_accounts).post(accounts::change_accounts))
+        .route("/projects/new", get(projects::show_new_project).post(projects::create_project))
+        .route("/projects/{project}", get(projects::show_project))
         .nest("/projects/{project}/layers/{layer}", layer)
         .fallback(show_not_found)
-}
-
-async fn show_desk(visit: LayerVisit) -> Reply {
-    visit.show(app::work::page(&visit.layer, &visit.actor))
 }
 
 async fn show_not_found() -> Reply {

@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use axum::extract::{FromRequestParts, OriginalUri, Path, Query};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use goldlens_app::{Assets, Done, Feedback, Fields, Page, Refusal, address};
-use goldlens_workbench::{Actor, Error, Layer, LayerName, Workbench};
+use goldlens_app::{Assets, Done, Feedback, Fields, Page, Refusal, Secret, address};
+use goldlens_workbench::{Actor, Error, Layer, LayerName, Result, Workbench};
 use serde::Deserialize;
 
 use crate::http::{ASSETS, Failure, Site, Visitor};
@@ -25,8 +25,17 @@ pub type Reply = Result<Response, Detour>;
 
 /// What a request gets in place of its page.
 pub enum Detour {
-    SignIn { next: String },
+    Redirect(String),
     Failure(Failure),
+}
+
+/// What a form that succeeded leads to.
+pub enum Outcome {
+    /// Back to its page, which says so.
+    Done(Done),
+    GoTo(String),
+    /// Its page is shown at once, since a secret must not stand in an address.
+    Secret(Secret),
 }
 
 /// What a page says about the last form, and the status that goes with it.
@@ -41,7 +50,8 @@ pub struct Visit {
     pub workbench: Workbench,
     pub actor: Actor,
     pub answer: Answer,
-    uri: Uri,
+    pub query: Fields,
+    path: String,
 }
 
 /// A visit to a layer that the person belongs to.
@@ -49,6 +59,8 @@ pub struct LayerVisit {
     visit: Visit,
     pub name: LayerName,
     pub layer: Layer,
+    /// The unit or the proposal in the address, if there is one.
+    pub id: String,
 }
 
 impl Answer {
@@ -75,23 +87,63 @@ impl Visit {
         &self.answer.feedback
     }
 
-    /// After a form: the way back to its page if it succeeded. Otherwise the page is to be shown, and says why.
-    pub fn settle(&mut self, outcome: Result<Done, Error>, typed: Fields) -> Option<Response> {
-        let back = outcome.map(|done| confirm(&self.here(), done));
-        back.map_err(|error| self.answer = Answer::refusing(error, typed)).ok()
+    /// After a form: leaves by a redirect, or stays for its page to be shown with a refusal or a secret.
+    pub fn settle(&mut self, outcome: Result<Outcome>, typed: Fields) -> Result<(), Detour> {
+        match outcome {
+            Ok(Outcome::Done(done)) => return Err(Detour::Redirect(self.confirming(done))),
+            Ok(Outcome::GoTo(address)) => return Err(Detour::Redirect(address)),
+            Ok(Outcome::Secret(secret)) => self.answer.feedback.secret = Some(secret),
+            Err(error) => self.answer = Answer::refusing(error, typed),
+        }
+        Ok(())
     }
 
-    /// This page's address, without an earlier confirmation.
-    fn here(&self) -> String {
-        let kept = self.uri.query().unwrap_or_default().split('&');
-        let kept: Vec<&str> = kept.filter(|pair| !pair.is_empty() && !pair.starts_with("done=")).collect();
-        format!("{}{}{}", self.uri.path(), if kept.is_empty() { "" } else { "?" }, kept.join("&"))
+    /// This page's address, with a confirmation in place of any earlier one.
+    pub fn confirming(&self, done: Done) -> String {
+        let kept = self.query.0.iter().filter(|(name, _)| name != "done" && name != "ruled");
+        let kept: String = kept
+            .map(|(name, value)| format!("{}={}&", address::escaped(name), address::escaped(value)))
+            .collect();
+        format!("{}?{kept}done={done:?}", self.path)
     }
 }
 
-/// Goes to a page, which says that the form succeeded.
-pub fn confirm(address: &str, done: Done) -> Response {
-    go_to(&format!("{address}{}done={done:?}", if address.contains('?') { '&' } else { '?' }))
+impl LayerVisit {
+    /// What nearly every call to the workbench takes.
+    pub fn parts(&self) -> (&Workbench, &Actor, &LayerName) {
+        (&self.workbench, &self.actor, &self.name)
+    }
+
+    /// For a page that holds only forms which the workbench would refuse.
+    pub fn managing(&self) -> Result<&LayerVisit> {
+        let refusal = || Error::Forbidden("This page is for the layer's managers.".into());
+        self.layer.roles.manager.then_some(self).ok_or_else(refusal)
+    }
+
+    pub fn unit(&self) -> Result<i64> {
+        self.id.parse().map_err(|_| Error::NotFound(format!("The layer has no unit \"{}\".", self.id)))
+    }
+}
+
+impl Outcome {
+    pub fn confirmed_at(path: &str, done: Done) -> Outcome {
+        Outcome::GoTo(format!("{path}?done={done:?}"))
+    }
+}
+
+impl From<Done> for Outcome {
+    fn from(done: Done) -> Outcome {
+        Outcome::Done(done)
+    }
+}
+
+/// Asks only for what the person's role can have.
+pub async fn when<T>(is_allowed: bool, call: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+    if is_allowed { call.await.map(Some) } else { Ok(None) }
+}
+
+pub fn unknown_action() -> Error {
+    Error::invalid("The form was not understood. Reload the page, and try again.")
 }
 
 pub fn go_to(address: &str) -> Response {
@@ -102,22 +154,26 @@ impl FromRequestParts<Site> for Visit {
     type Rejection = Detour;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Visit, Detour> {
-        #[derive(Deserialize)]
-        struct Confirmation {
-            done: Done,
-        }
         let Ok(OriginalUri(uri)) = OriginalUri::from_request_parts(parts, site).await;
         let Visitor(actor) = Visitor::from_request_parts(parts, site).await?;
-        let actor = actor.ok_or_else(|| Detour::SignIn { next: uri.to_string() })?;
-        let done = Query::<Confirmation>::try_from_uri(&uri).ok().filter(|_| parts.method.is_safe());
-        let feedback = Feedback { done: done.map(|query| query.done), ..Feedback::default() };
-        Ok(Visit {
-            workbench: site.workbench.clone(),
-            actor,
-            answer: Answer { feedback, ..Answer::default() },
-            uri,
-        })
+        let actor = actor.ok_or_else(|| match uri.path_and_query().map_or("/", |next| next.as_str()) {
+            "/" => Detour::Redirect("/sign-in".into()),
+            next => Detour::Redirect(format!("/sign-in?next={}", address::escaped(next))),
+        })?;
+        let Query(query) = Query::<Fields>::try_from_uri(&uri).unwrap_or_default();
+        let feedback =
+            Feedback { done: query.choice("done").filter(|_| parts.method.is_safe()), ..Feedback::default() };
+        let answer = Answer { feedback, ..Answer::default() };
+        Ok(Visit { workbench: site.workbench.clone(), actor, answer, query, path: uri.path().into() })
     }
+}
+
+#[derive(Deserialize)]
+struct Place {
+    project: String,
+    layer: String,
+    #[serde(default)]
+    id: String,
 }
 
 impl FromRequestParts<Site> for LayerVisit {
@@ -125,10 +181,12 @@ impl FromRequestParts<Site> for LayerVisit {
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<LayerVisit, Detour> {
         let visit = Visit::from_request_parts(parts, site).await?;
-        let name = Path::<LayerName>::from_request_parts(parts, site).await;
-        let Path(name) = name.map_err(|rejection| Error::NotFound(rejection.body_text()))?;
+        let place = Path::<Place>::from_request_parts(parts, site).await;
+        let Path(Place { project, layer, id }) =
+            place.map_err(|rejection| Error::NotFound(rejection.body_text()))?;
+        let name = LayerName { project, layer };
         let layer = visit.workbench.layer(&visit.actor, &name).await?;
-        Ok(LayerVisit { visit, name, layer })
+        Ok(LayerVisit { visit, name, layer, id })
     }
 }
 
@@ -154,8 +212,7 @@ impl<T: Into<Failure>> From<T> for Detour {
 impl IntoResponse for Detour {
     fn into_response(self) -> Response {
         match self {
-            Detour::SignIn { next } if next == "/" => go_to("/sign-in"),
-            Detour::SignIn { next } => go_to(&format!("/sign-in?next={}", address::escaped(&next))),
+            Detour::Redirect(address) => go_to(&address),
             Detour::Failure(failure) => {
                 let status = failure.status();
                 let page = goldlens_app::failure::page(status.as_u16(), failure.message());

@@ -1,0 +1,123 @@
+//! The pieces that pages are built from.
+
+use leptos::prelude::*;
+
+use crate::wording::number;
+
+/// A page's title, a line about it, and what stands to their right.
+pub fn heading(title: &str, lead: &str, beside: Option<AnyView>) -> AnyView {
+    let lead = (!lead.is_empty()).then(|| view! { <p class="muted">{lead.to_owned()}</p> });
+    view! { <div class="page-heading"><div><h1><bdi>{title.to_owned()}</bdi></h1>{lead}</div>{beside}</div> }
+        .into_any()
+}
+
+pub fn section(title: &str, body: impl IntoAny) -> AnyView {
+    view! { <section class="part"><h2>{title.to_owned()}</h2>{body.into_any()}</section> }.into_any()
+}
+
+pub fn empty(title: &str, advice: &str, action: Option<AnyView>) -> AnyView {
+    view! { <div class="empty"><p><strong>{title.to_owned()}</strong></p><p>{advice.to_owned()}</p>{action}</div> }.into_any()
+}
+
+pub fn note(text: &str) -> AnyView {
+    view! { <p class="muted note">{text.to_owned()}</p> }.into_any()
+}
+
+pub fn badge(tone: &str, text: &str) -> AnyView {
+    view! { <span class=format!("badge {tone}")>{text.to_owned()}</span> }.into_any()
+}
+
+/// Someone's own words, which must not turn the words around them.
+pub fn words(text: &str) -> AnyView {
+    view! { <bdi>{text.to_owned()}</bdi> }.into_any()
+}
+
+pub fn link(href: String, text: &str) -> AnyView {
+    view! { <a href=href>{words(text)}</a> }.into_any()
+}
+
+/// `look` is a class of `.button`.
+pub fn button_link(look: &str, href: String, text: &str) -> AnyView {
+    view! { <a class=format!("button {look}") href=href>{text.to_owned()}</a> }.into_any()
+}
+
+pub fn row(items: impl IntoAny) -> AnyView {
+    view! { <div class="row">{items.into_any()}</div> }.into_any()
+}
+
+pub fn columns(items: impl IntoAny) -> AnyView {
+    view! { <div class="columns">{items.into_any()}</div> }.into_any()
+}
+
+pub fn tucked_away(summary: &str, is_open: bool, body: impl IntoAny) -> AnyView {
+    view! { <details open=is_open><summary>{summary.to_owned()}</summary>{body.into_any()}</details> }
+        .into_any()
+}
+
+/// Each a count, what it counts, and a line or a button below.
+pub fn tiles(tiles: Vec<(u64, &'static str, Option<AnyView>)>) -> AnyView {
+    let tile = |(count, what, below): (u64, &'static str, Option<AnyView>)| {
+        view! { <li class="card"><p><strong class=(count == 0).then_some("muted")>{number(count)}</strong>" "{what}</p>{below}</li> }
+    };
+    view! { <ul class="tiles">{tiles.into_iter().map(tile).collect_view()}</ul> }.into_any()
+}
+
+/// Links to views of one list: each its address, its name, and whether it is the one shown.
+pub fn switch(label: &'static str, views: Vec<(String, String, bool)>) -> AnyView {
+    let links = views.into_iter().map(
+        |(href, name, is_shown)| view! { <a href=href aria-current=is_shown.then_some("true")>{name}</a> },
+    );
+    view! { <nav class="switch" aria-label=label>{links.collect_view()}</nav> }.into_any()
+}
+
+/// The ways back to the first page and on to the next.
+pub fn pager(first: Option<String>, next: Option<String>) -> AnyView {
+    let links = [(first, "First page"), (next, "Next page")];
+    let links: Vec<_> =
+        links.into_iter().filter_map(|(href, name)| Some(button_link("", href?, name))).collect();
+    (!links.is_empty()).then(|| view! { <nav class="row pager" aria-label="Pages">{links}</nav> }).into_any()
+}
+
+#[derive(Clone, Copy)]
+pub enum Column {
+    Text(&'static str),
+    /// Takes the width that is left.
+    Wide(&'static str),
+    Number(&'static str),
+    Actions,
+}
+
+/// On a narrow screen each row becomes a block, and its cells carry their headings.
+pub fn table<const N: usize>(
+    label: &'static str,
+    columns: [Column; N],
+    rows: impl Iterator<Item = [AnyView; N]>,
+) -> AnyView {
+    draw_table(label, &columns, rows.map(Vec::from).collect())
+}
+
+fn draw_table(label: &'static str, columns: &[Column], rows: Vec<Vec<AnyView>>) -> AnyView {
+    let describe = |column: &Column| match *column {
+        Column::Text(name) => ("text", name),
+        Column::Wide(name) => ("wide", name),
+        Column::Number(name) => ("number", name),
+        Column::Actions => ("actions", "Actions"),
+    };
+    let headings = columns.iter().map(describe).map(|(class, name)| {
+        view! { <th scope="col" class=class><span class=(class == "actions").then_some("visually-hidden")>{name}</span></th> }
+    });
+    let rows = rows.into_iter().map(|cells| {
+        let cells = columns.iter().map(describe).zip(cells);
+        view! { <tr>{cells.map(|((class, name), cell)| view! { <td class=class data-heading=name>{cell}</td> }).collect_view()}</tr> }
+    });
+    view! {
+        <div class="table">
+            <table aria-label=label><thead><tr>{headings.collect_view()}</tr></thead><tbody>{rows.collect_view()}</tbody></table>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn gold_bar(gold: u64, total: u64) -> AnyView {
+    view! { <progress aria-label="Gold units" value=gold.to_string() max=total.max(1).to_string()></progress> }.into_any()
+}

@@ -1,0 +1,80 @@
+//! Choosing what to download. The form goes straight to the REST API.
+
+use goldlens_lenses::Lens;
+use goldlens_model::{Part, Range, Span};
+use goldlens_workbench::{Layer, StageCounts};
+use leptos::prelude::*;
+
+use crate::blocks::{button_link, columns, empty, heading, link, tiles, tucked_away};
+use crate::form::{Form, Input, group, hidden};
+use crate::frame::Tab;
+use crate::lenses::preview::{meaning, mentions_under};
+use crate::{Feedback, Page, address};
+
+pub fn page(layer: &Layer, stages: &StageCounts, unverified: u64) -> Page {
+    let content = match stages.gold {
+        0 => {
+            let advice = "An export holds gold only. A unit turns gold once two people have annotated it and a third has reviewed it.";
+            empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
+        }
+        _ => (counts(layer, stages, unverified), download_form(layer)).into_any(),
+    };
+    Page::of_layer(layer, Tab::Export, "Export", (heading("Export", "", None), content).into_any())
+}
+
+fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
+    let verify = (unverified > 0).then(|| link(address::within(layer, "lenses"), "Verify them"));
+    tiles(vec![
+        (stages.gold, "gold, in the export", None),
+        (stages.total - stages.gold, "not yet gold, left out", None),
+        (unverified, "unverified in MAX and OMAX", verify),
+    ])
+}
+
+fn download_form(layer: &Layer) -> AnyView {
+    let feedback = Feedback::default();
+    let form = feedback.form("export");
+    let formats = [
+        ("jsonl", "JSONL", "Everything, one document a line."),
+        ("csv", "CSV", "One mention a row, for spreadsheets."),
+        ("tsv", "TSV", "The same, with tabs."),
+        ("nif", "NIF", "NIF 2 in Turtle, for linked-data tools."),
+    ];
+    let formats = formats.map(|choice| form.radio("format", choice, choice.0 == "jsonl"));
+    let verified = (
+        "true",
+        "Leave out unverified proposals",
+        "In MAX and OMAX, a mention then stays whole unless a judge has accepted its parts.",
+    );
+    view! {
+        <form class="card stack" action=format!("/api/v1{}/export", address::project(&layer.project))>
+            {hidden("layer", &layer.name)}
+            {group("Lens", vec![columns(lens_choices(layer, &form))])}
+            {group("Format", vec![columns(Vec::from(formats))])}
+            {form.checkbox("verified_only", verified, false)}
+            {tucked_away("Only some documents", false, columns(form.input(Input::optional("set", "Set", "The name of a set that the imported documents are in."))))}
+            <button class="button primary">"Download"</button>
+        </form>
+    }
+    .into_any()
+}
+
+fn lens_choices(layer: &Layer, form: &Form) -> Vec<AnyView> {
+    let surface = "Lincoln, Nebraska";
+    let part = |start, end, head| {
+        let Range { start, end } = Range::new(start, end);
+        Part { start, end, label: "LOC".into(), link: None, head }
+    };
+    let mention = Span {
+        parts: Some(vec![part(0, 7, true), part(9, 17, false)]),
+        ..Span::new(Range::of(surface), "LOC")
+    };
+    let choice = |lens: Lens| {
+        let radio =
+            form.radio("lens", (lens.name(), &lens.name().to_uppercase(), meaning(lens)), lens == Lens::Min);
+        view! { <div class="lens-choice">{radio}{mentions_under(lens, &layer.schema, surface, &mention)}</div> }.into_any()
+    };
+    let as_decided =
+        form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), false);
+    Lens::ALL.into_iter().map(choice).chain([as_decided]).collect()
+}

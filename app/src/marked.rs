@@ -1,0 +1,130 @@
+//! Text with its mentions drawn in it.
+
+use goldlens_model::{IndexedText, Link, Offset, Range, Schema, Span};
+use leptos::prelude::*;
+
+use crate::blocks::badge;
+
+/// A stretch of a span. Only the last one carries the label.
+#[derive(Clone, Copy)]
+struct Piece<'a> {
+    range: Range,
+    span: &'a Span,
+    is_last: bool,
+}
+
+pub struct Marker<'a> {
+    pub schema: &'a Schema,
+    pub shows_links: bool,
+}
+
+impl Marker<'_> {
+    pub fn draw(&self, text: &str, spans: &[Span]) -> AnyView {
+        let text = IndexedText::new(text);
+        let pieces = spans.iter().flat_map(|span| {
+            let ranges = if span.fragments.is_empty() { vec![span.range()] } else { span.fragments.clone() };
+            ranges.into_iter().map(move |range| Piece { range, span, is_last: range.end == span.end })
+        });
+        self.draw_within(
+            &text,
+            text.range(),
+            pieces.filter(|piece| text.range().contains(piece.range)).collect(),
+        )
+    }
+
+    /// Elements cannot cross, so a piece that leaves the one it starts in is cut in two there.
+    fn draw_within(&self, text: &IndexedText, whole: Range, mut pieces: Vec<Piece>) -> AnyView {
+        let plain = |start: Offset, end: Offset| {
+            text.slice(Range { start, end })
+                .filter(|words| !words.is_empty())
+                .map(|words| words.to_owned().into_any())
+        };
+        let last_first = |piece: &Piece| std::cmp::Reverse(piece.range.reading_order());
+        pieces.reverse();
+        pieces.sort_by_key(last_first);
+        let (mut drawn, mut reached) = (Vec::new(), whole.start);
+        while let Some(outer) = pieces.pop() {
+            let end = outer.range.end;
+            let mut inner = Vec::new();
+            while let Some(piece) = pieces.pop_if(|piece| piece.range.start < end) {
+                let leaves = piece.range.end > end;
+                let range = Range { end: piece.range.end.min(end), ..piece.range };
+                inner.push(Piece { range, is_last: piece.is_last && !leaves, ..piece });
+                if leaves {
+                    let rest = Piece { range: Range { start: end, ..piece.range }, ..piece };
+                    pieces
+                        .insert(pieces.partition_point(|other| last_first(other) < last_first(&rest)), rest);
+                }
+            }
+            drawn.extend(plain(reached, outer.range.start));
+            drawn.push(self.mention(outer, self.draw_within(text, outer.range, inner)));
+            reached = end;
+        }
+        drawn.extend(plain(reached, whole.end));
+        drawn.into_any()
+    }
+
+    fn mention(&self, Piece { span, is_last, .. }: Piece, inside: AnyView) -> AnyView {
+        let link = span.link.as_ref().filter(|_| self.shows_links);
+        let link = link.map(|link| view! { <span class="target">" → "{link.short_name()}</span> });
+        let tag = is_last.then(|| view! { <bdi class="label-tag">{span.label.clone()}{link}</bdi> });
+        view! { <mark class=hue(self.schema, &span.label) title=span.link.as_ref().map(Link::to_string)>{inside}{tag}</mark> }.into_any()
+    }
+}
+
+pub fn label_badge(schema: &Schema, label: &str) -> AnyView {
+    badge(&hue(schema, label), label)
+}
+
+/// A label has the colour of its place in the schema, as at the desk; any other is grey.
+pub fn hue(schema: &Schema, label: &str) -> String {
+    format!(
+        "hue-{}",
+        schema.labels.iter().position(|known| known.name == label).map_or(8, |place| place % 12)
+    )
+}
+
+/// Only a web address becomes something to click.
+pub fn entity(link: Option<&Link>) -> AnyView {
+    let Some(link) = link else { return view! { <span class="muted">"unlinked"</span> }.into_any() };
+    match link.expanded() {
+        uri if uri.starts_with("http://") || uri.starts_with("https://") => {
+            view! { <a href=uri.into_owned() rel="noreferrer" dir="auto">{link.short_name()}</a> }.into_any()
+        }
+        _ => crate::blocks::words(link.as_str()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str, spans: &[(i32, i32, &str)], expected: &str) {
+        let spans: Vec<Span> =
+            spans.iter().map(|&(start, end, label)| Span::new(Range::new(start, end), label)).collect();
+        let html = Marker { schema: &Schema::default(), shows_links: false }.draw(text, &spans).to_html();
+        let signs = [
+            ("<!>", ""),
+            ("<mark class=\"hue-8\">", "["),
+            ("<bdi class=\"label-tag\">", "|"),
+            ("</bdi>", ""),
+            ("</mark>", "]"),
+        ];
+        assert_eq!(signs.iter().fold(html, |html, (markup, sign)| html.replace(markup, sign)), expected);
+    }
+
+    #[test]
+    fn mentions_nest_and_count_code_points() {
+        check("🎉 Bank of Spain won", &[(10, 15, "LOC"), (2, 15, "ORG")], "🎉 [Bank of [Spain|LOC]|ORG] won");
+    }
+
+    #[test]
+    fn a_crossing_mention_is_drawn_in_two_stretches() {
+        check("a b c d", &[(0, 3, "X"), (2, 5, "Y"), (6, 7, "Z")], "[a [b]|X][ c|Y] [d|Z]");
+    }
+
+    #[test]
+    fn markup_stays_text() {
+        check("<b>", &[(0, 3, "<i>")], "[&lt;b&gt;|&lt;i&gt;]");
+    }
+}

@@ -1,0 +1,204 @@
+//! A layer's home: one's own work and, for those who oversee it, how far the whole has come.
+
+use goldlens_workbench::{Batch, Layer, Member, Progress, Workload};
+use leptos::prelude::*;
+
+use crate::blocks::{
+    Column, badge, button_link, gold_bar, heading, link, note, row, section, table, tiles, words,
+};
+use crate::form::{Input, hidden, submit};
+use crate::frame::Tab;
+use crate::marked::label_badge;
+use crate::wording::{amount, number, percent, role_names, time};
+use crate::{Feedback, Page, address, stage_chart};
+
+pub struct Overview {
+    pub workload: Workload,
+    /// Why there is no task, when there is none.
+    pub why_idle: String,
+    /// For judges and managers.
+    pub progress: Option<Progress>,
+    pub batches: Vec<Batch>,
+}
+
+pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
+    let Overview { workload, progress, batches, .. } = overview;
+    let mut body = vec![heading("Overview", "", None)];
+    match progress {
+        Some(progress) if layer.roles.manager && workload.total == 0 => {
+            body.push(first_steps(layer, progress))
+        }
+        Some(progress) => {
+            body.extend(layer.roles.works().then(|| own_work(layer, overview)));
+            body.push(needs_attention(layer, progress));
+            body.extend(
+                (workload.total > 0).then(|| section("Progress", stage_chart::draw(&progress.stages))),
+            );
+            body.extend((!progress.people.is_empty()).then(|| section("People", people(&progress.people))));
+        }
+        None => {
+            body.extend([own_work(layer, overview), own_counts(workload), section("Labels", labels(layer))])
+        }
+    }
+    body.extend((!batches.is_empty()).then(|| section("Batches", batch_table(batches, feedback))));
+    Page::of_layer(layer, Tab::Overview, "Overview", body.into_any())
+}
+
+pub(crate) fn waiting_line(workload: &Workload) -> String {
+    let kinds = [
+        (workload.annotate, "annotate"),
+        (workload.cross_check, "cross-check"),
+        (workload.adjudicate, "adjudicate"),
+    ];
+    let waiting: Vec<_> = kinds
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, verb)| format!("{} to {verb}", number(*count)))
+        .collect();
+    if waiting.is_empty() { "Nothing waits for you".into() } else { waiting.join(" · ") }
+}
+
+pub(crate) fn start_button(layer: &Layer, workload: &Workload) -> Option<AnyView> {
+    let has_work = workload.annotate + workload.cross_check + workload.adjudicate > 0;
+    has_work.then(|| button_link("primary", address::within(layer, "work"), "Start"))
+}
+
+fn own_work(layer: &Layer, Overview { workload, why_idle, .. }: &Overview) -> AnyView {
+    let start = start_button(layer, workload);
+    let below =
+        if start.is_some() { "Your work is saved as you go, so you can stop at any time." } else { why_idle };
+    view! { <section class="card own-work"><div><h2>{waiting_line(workload)}</h2>{note(below)}</div>{start}</section> }.into_any()
+}
+
+fn own_counts(workload: &Workload) -> AnyView {
+    tiles(vec![
+        (workload.annotated, "annotated by you", None),
+        (workload.reviewed, "reviewed by you", None),
+        (
+            workload.gold,
+            "gold",
+            Some(note(&format!(
+                "{} of {}",
+                percent(workload.gold, workload.total),
+                amount(workload.total, "unit")
+            ))),
+        ),
+    ])
+}
+
+fn labels(layer: &Layer) -> AnyView {
+    let entries = layer.schema.usable_labels().map(|label| {
+        view! { <div><dt>{label_badge(&layer.schema, &label.name)}</dt><dd>{words(&label.description)}</dd></div> }
+    });
+    view! { <dl class="card label-guide">{entries.collect_view()}</dl> }.into_any()
+}
+
+fn first_steps(layer: &Layer, progress: &Progress) -> AnyView {
+    let has_team = progress.team_warning.is_none();
+    let step = |title: &'static str, is_done: bool, detail: AnyView, action: AnyView| {
+        let done = is_done.then(|| badge("success", "done"));
+        view! { <li class=is_done.then_some("is-done")><div><h3>{title}" "{done}</h3>{detail}</div>{action}</li> }.into_any()
+    };
+    let go = |is_next: bool, page, text| {
+        button_link(if is_next { "primary" } else { "" }, address::within(layer, page), text)
+    };
+    let names: Vec<_> =
+        layer.schema.usable_labels().map(|label| label_badge(&layer.schema, &label.name)).collect();
+    let team = progress.team_warning.as_deref().unwrap_or("The team is complete.");
+    let steps = vec![
+        step("Choose the labels", true, row(names), go(false, "settings", "Edit labels")),
+        step("Add people", has_team, note(team), go(!has_team, "people", "Add people")),
+        step(
+            "Import texts",
+            false,
+            note("Plain text, JSONL, CSV, TSV or NIF. Work begins at once."),
+            go(has_team, "import", "Import texts"),
+        ),
+    ];
+    section("First steps", view! { <ol class="card first-steps">{steps}</ol> })
+}
+
+fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
+    let people = || layer.roles.manager.then(|| link(address::within(layer, "people"), "Add people"));
+    let team = progress
+        .team_warning
+        .clone()
+        .map(|warning| view! { <p class="notice warning">{warning}" "{people()}</p> });
+    let reasons = progress.stuck.iter().map(
+        |stuck| view! { <li><strong>{amount(stuck.units, "unit")}": "</strong>{stuck.reason.clone()}</li> },
+    );
+    let remedy = match layer.roles.manager {
+        true => "Open a unit to decide it yourself or give it to someone, or add people who can take it. ",
+        false => "A manager can decide these, or give them to someone. ",
+    };
+    let stuck = (!progress.stuck.is_empty()).then(|| {
+        view! {
+            <section class="notice warning stuck">
+                <h2>"Stuck"</h2>
+                <ul>{reasons.collect_view()}</ul>
+                <p>{remedy}{link(address::within(layer, "units?show=stuck"), "See the stuck units")}</p>
+            </section>
+        }
+    });
+    let questions = (progress.questions > 0).then(|| {
+        let text = format!("{} to answer", amount(progress.questions, "question"));
+        view! { <p class="notice">{link(address::within(layer, "review#questions"), &text)}", reported errors included."</p> }
+    });
+    (team, stuck, questions).into_any()
+}
+
+fn people(people: &[Member]) -> AnyView {
+    let rows = people.iter().map(|person| {
+        let [annotated, reviewed, skipped, holding] =
+            [person.annotated, person.reviewed, person.skipped, person.holding].map(|count| number(count).into_any());
+        let name = view! { <strong>{words(&person.name)}</strong>" "<small class="muted">{role_names(person.roles)}</small> };
+        [name.into_any(), annotated, reviewed, skipped, holding, person.active_at.map_or("not yet".into_any(), time)]
+    });
+    let [annotated, reviewed, skipped, holding] =
+        ["Annotated", "Reviewed", "Skipped", "Holding"].map(Column::Number);
+    table(
+        "Progress by person",
+        [Column::Wide("Person"), annotated, reviewed, skipped, holding, Column::Text("Last active")],
+        rows,
+    )
+}
+
+fn batch_table(batches: &[Batch], feedback: &Feedback) -> AnyView {
+    let rows = batches.iter().map(|batch| {
+        let kinds = vec![
+            (!batch.released).then(|| badge("warning", "importing")),
+            batch.pilot.then(|| badge("", "pilot")),
+            (!batch.pilot && batch.annotators != 2)
+                .then(|| badge("", &format!("{} annotators", batch.annotators))),
+        ];
+        let form = feedback.form(format!("batch-{}", batch.id));
+        let (label, value) = (format!("Priority of {}", batch.name), batch.priority.to_string());
+        let priority =
+            Input { kind: Some("number"), value: &value, hide_label: true, ..Input::new("priority", &label) };
+        [
+            row((words(&batch.name), kinds)),
+            time(batch.created_at),
+            number(batch.documents).into_any(),
+            number(batch.units).into_any(),
+            (gold_bar(batch.gold, batch.units), " ", percent(batch.gold, batch.units)).into_any(),
+            form.post(
+                "priority",
+                (hidden("batch", batch.id), form.input(priority), submit("", "priority", "Set")),
+            ),
+        ]
+    });
+    let [imported, gold, priority] = ["Imported", "Gold", "Priority"].map(Column::Text);
+    let columns = [
+        Column::Wide("Batch"),
+        imported,
+        Column::Number("Documents"),
+        Column::Number("Units"),
+        gold,
+        priority,
+    ];
+    (
+        note("Each import is a batch. The one with the highest priority goes out first."),
+        table("Batches", columns, rows),
+    )
+        .into_any()
+}

@@ -1,0 +1,86 @@
+//! What the person can do to a unit.
+
+use goldlens_model::Purpose;
+use goldlens_workbench::{Layer, UnitStatus};
+use leptos::prelude::*;
+
+use super::Unit;
+use crate::Feedback;
+use crate::blocks::note;
+use crate::form::{Input, submit};
+
+pub fn draw(layer: &Layer, unit: &Unit, feedback: &Feedback) -> AnyView {
+    let history = &unit.history;
+    let is_gold = history.summary.status == UnitStatus::Gold;
+    let can_return = layer.roles.manager
+        && (history.summary.status == UnitStatus::SetAside || !history.holders.is_empty());
+    let actions = [
+        history.can_take.map(|purpose| take(purpose, feedback)),
+        (!is_gold).then(|| reassign(unit, feedback)).flatten(),
+        can_return.then(|| return_to_pool(&history.holders, feedback)),
+        (is_gold && layer.roles.oversees()).then(|| reopen(feedback)),
+        is_gold.then(|| report(feedback)),
+    ];
+    let actions: Vec<AnyView> = actions.into_iter().flatten().collect();
+    (!actions.is_empty()).then(|| view! { <div class="unit-actions">{actions}</div> }).into_any()
+}
+
+fn take(purpose: Purpose, feedback: &Feedback) -> AnyView {
+    let (look, label, meaning) = match purpose {
+        Purpose::Routed => ("primary", "Review it now", "The unit waits for a review that you can do."),
+        Purpose::Decision => {
+            ("primary", "Decide it yourself", "What you submit becomes gold, on the record as your decision.")
+        }
+        Purpose::Correction => (
+            "",
+            "Correct the gold",
+            "Your correction replaces the gold. Earlier decisions stay on the record.",
+        ),
+    };
+    feedback.form("take").post("card stack", (note(meaning), submit(look, "take", label)))
+}
+
+fn reassign(unit: &Unit, feedback: &Feedback) -> Option<AnyView> {
+    let is_review = matches!(
+        unit.history.summary.status,
+        UnitStatus::CrossCheck | UnitStatus::Adjudication | UnitStatus::SetAside
+    );
+    let people =
+        unit.members.iter().filter(|member| member.roles.annotator || (is_review && member.roles.judge));
+    let people: Vec<_> = people.map(|member| (member.name.clone(), member.name.clone())).collect();
+    let form = feedback.form("reassign");
+    (!people.is_empty()).then(|| {
+        form.post(
+            "card stack",
+            (form.select(Input::new("to", "Give it to"), people), submit("", "reassign", "Reassign")),
+        )
+    })
+}
+
+fn return_to_pool(holders: &[String], feedback: &Feedback) -> AnyView {
+    let meaning = match holders {
+        [] => "Anyone who has not skipped it can then take it.".into(),
+        _ => format!("Held by {}. Their drafts are kept.", holders.join(", ")),
+    };
+    feedback.form("return").post("card stack", (note(&meaning), submit("", "return", "Return to the pool")))
+}
+
+fn reopen(feedback: &Feedback) -> AnyView {
+    let form = feedback.form("reopen");
+    let warning =
+        "Reopen this unit? It leaves the gold until people who have not seen it have annotated it again.";
+    let button =
+        view! { <button class="button" name="do" value="reopen" data-confirm=warning>"Reopen"</button> };
+    form.post("card stack", (form.input(Input::optional("note", "Why it needs a new round", "")), button))
+}
+
+fn report(feedback: &Feedback) -> AnyView {
+    let form = feedback.form("report");
+    form.post(
+        "card stack",
+        (
+            form.input(Input::new("text", "What is wrong with the gold")),
+            submit("", "report", "Report an error"),
+        ),
+    )
+}

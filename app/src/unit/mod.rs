@@ -1,0 +1,109 @@
+//! One unit: its gold, how that came about, and what can be done to it.
+
+mod actions;
+mod record;
+
+use goldlens_model::{IndexedText, Nest, nests};
+use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory};
+use leptos::prelude::*;
+
+use crate::blocks::{Column, badge, heading, link, note, row, section, table, words};
+use crate::form::submit;
+use crate::frame::Tab;
+use crate::lenses::editor::{is_of, parts_in_force};
+use crate::marked::{Marker, entity, label_badge};
+use crate::wording::status_badge;
+use crate::{Feedback, Page, address, review};
+
+pub struct Unit {
+    pub history: UnitHistory,
+    /// The gold's distinct mentions, for judges and managers.
+    pub proposals: Vec<Proposal>,
+    /// Whom a manager can give it to.
+    pub members: Vec<Member>,
+}
+
+pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
+    let history @ UnitHistory { summary, .. } = &unit.history;
+    let title = format!("Unit {}", summary.id);
+    let document =
+        address::within(layer, &format!("units?show=all&document={}", address::escaped(&summary.document)));
+    let facts = (
+        status_badge(summary.status),
+        (history.round > 1).then(|| badge("", &format!("round {}", history.round))),
+        summary.language.as_deref().map(|language| badge("", language)),
+        link(document, &format!("Document {}", summary.document)),
+    );
+    let questions = (!history.questions.is_empty()).then(|| {
+        let cards =
+            history.questions.iter().map(|question| review::question(layer, question, false, feedback));
+        section("Questions and reported errors", view! { <ul class="cards">{cards.collect_view()}</ul> })
+    });
+    let body = vec![
+        Some(heading(&title, "", Some(row(facts)))),
+        summary.stuck.clone().map(|reason| {
+            view! { <p class="notice warning"><strong>"Stuck. "</strong>{reason}</p> }.into_any()
+        }),
+        Some(text(layer, history)),
+        mentions(layer, unit),
+        history.withheld.then(|| withheld(feedback)),
+        Some(actions::draw(layer, unit, feedback)),
+        questions,
+        Some(record::draw(layer, history)),
+    ];
+    Page::of_layer(layer, Tab::Units, &title, body.into_any())
+}
+
+fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
+    let spans = history.gold.as_ref().map_or(&[][..], |gold| &gold.spans);
+    let around =
+        |words: &str| (!words.is_empty()).then(|| view! { <span class="around">{words.to_owned()}</span> });
+    view! {
+        <div class="card unit-gold">
+            <p class="marked" dir="auto">
+                {around(history.context.before.trim_start())}
+                <span lang=history.summary.language.clone()>{Marker { schema: &layer.schema, shows_links: false }.draw(&history.text, spans)}</span>
+                {around(history.context.after.trim_end())}
+            </p>
+            {history.gold.as_ref().filter(|gold| gold.is_empty()).map(|_| note("The gold says that this unit has no mentions."))}
+        </div>
+    }
+    .into_any()
+}
+
+fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit) -> Option<AnyView> {
+    let gold = history.gold.as_ref().filter(|gold| !gold.spans.is_empty())?;
+    let text = IndexedText::new(&history.text);
+    let rows = nests(&gold.spans).into_iter().flat_map(|Nest { outer, inner }| {
+        [(outer, true)].into_iter().chain(inner.into_iter().map(|span| (span, false)))
+    });
+    let rows = rows.map(|(span, is_outer)| {
+        let surface = text.slice(span.range()).unwrap_or_default();
+        let parts = proposals.iter().find(|proposal| is_outer && is_of(proposal, surface, span)).map(|proposal| {
+            let mention = IndexedText::new(surface);
+            let parts: Vec<&str> = parts_in_force(proposal, Some(span)).iter().filter_map(|part| mention.slice(part.range())).collect();
+            let is_unverified = span.parts.is_none() && proposal.status == ProposalStatus::Pending;
+            let edit = address::occurrence(layer, &proposal.id, history.summary.id, span.start);
+            let edit = view! { <a href=edit aria-label=format!("Edit the parts of {surface}")>"Edit the parts"</a> };
+            row(((!parts.is_empty()).then(|| words(&parts.join(" + "))), is_unverified.then(|| badge("warning", "unverified")), edit))
+        });
+        let name = view! { <span class=(!is_outer).then_some("inner-mention")>{words(surface)}</span> };
+        let links: Vec<_> = span.other_links.iter().map(|other| entity(Some(other))).collect();
+        [name.into_any(), label_badge(&layer.schema, &span.label), row((entity(span.link.as_ref()), links)), parts.into_any()]
+    });
+    Some(table(
+        "Gold mentions",
+        [Column::Wide("Mention"), Column::Text("Label"), Column::Text("Link"), Column::Actions],
+        rows,
+    ))
+}
+
+fn withheld(feedback: &Feedback) -> AnyView {
+    let warning = view! {
+        <p>
+            <strong>"Other people's answers are hidden, "</strong>
+            "since you are an annotator. Once you have seen them you can never annotate or revise this unit."
+        </p>
+    };
+    feedback.form("reveal").post("notice warning", (warning, submit("", "reveal", "Show the answers")))
+}

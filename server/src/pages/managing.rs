@@ -1,0 +1,98 @@
+//! A layer's overview, its people and its settings.
+
+use axum::Form;
+use goldlens_app::overview::Overview;
+use goldlens_app::{self as app, Done, Fields};
+use goldlens_workbench::{Error, LayerChange, MemberChange, Result, Roles};
+
+use super::accounts::password_link;
+use super::visit::{LayerVisit, Outcome, Reply, when};
+use crate::http::BaseUrl;
+
+pub async fn show_overview(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let roles = visit.layer.roles;
+    let overview = Overview {
+        workload: workbench.workload(actor, layer).await?,
+        why_idle: workbench.why_no_task(actor, layer).await?.message,
+        progress: when(roles.oversees(), workbench.progress(actor, layer)).await?,
+        batches: when(roles.manager, workbench.batches(actor, layer)).await?.unwrap_or_default(),
+    };
+    visit.show(app::overview::page(&visit.layer, &overview, visit.feedback()))
+}
+
+pub async fn set_priority(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let set = async {
+        workbench
+            .set_priority(actor, &layer.project, fields.number("batch")?, fields.number("priority")?)
+            .await
+    };
+    let outcome = set.await.map(|()| Done::Saved.into());
+    visit.settle(outcome, fields)?;
+    show_overview(visit).await
+}
+
+pub async fn show_people(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.managing()?.parts();
+    let progress = workbench.progress(actor, layer).await?;
+    let accounts = when(actor.is_admin(), workbench.accounts(actor)).await?.unwrap_or_default();
+    let names = accounts.into_iter().filter(|account| !account.disabled).map(|account| account.name);
+    visit.show(app::people::page(&visit.layer, &progress, names.collect(), visit.feedback()))
+}
+
+pub async fn change_people(mut visit: LayerVisit, base: BaseUrl, Form(fields): Form<Fields>) -> Reply {
+    let outcome = change_member(&visit, &base, &fields).await;
+    visit.settle(outcome, fields)?;
+    show_people(visit).await
+}
+
+async fn change_member(visit: &LayerVisit, base: &BaseUrl, fields: &Fields) -> Result<Outcome> {
+    let (workbench, actor, layer) = visit.parts();
+    let (name, roles, languages) =
+        (fields.get("name").trim(), app::people::ticked_roles(fields), fields.list("languages"));
+    let (change, done) = match fields.get("do") {
+        "remove" => (MemberChange::roles(Roles::default()), Done::Removed),
+        _ if !roles.any() => return Err(Error::invalid("Choose at least one role.")),
+        "add" => (
+            MemberChange {
+                roles,
+                add: true,
+                invite: true,
+                languages: Some(languages).filter(|given| !given.is_empty()),
+            },
+            Done::Added,
+        ),
+        _ => (MemberChange { languages: Some(languages), ..MemberChange::roles(roles) }, Done::Saved),
+    };
+    let steps_down = name == actor.name() && !actor.is_admin() && !change.add && !change.roles.manager;
+    Ok(match workbench.set_member(actor, &layer.project, Some(&layer.layer), name, change).await? {
+        Some(secret) => password_link(base, name, &secret),
+        None if steps_down => Outcome::confirmed_at("/", Done::Saved),
+        None => done.into(),
+    })
+}
+
+pub async fn show_settings(visit: LayerVisit) -> Reply {
+    visit.managing()?.show(app::settings::page(&visit.layer, visit.feedback()))
+}
+
+pub async fn change_settings(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let has_labels = fields.get("form") == "labels";
+    // The form lists every label, so a stale one would remove those added since.
+    if has_labels && fields.number("version") != Ok(visit.layer.schema.version) {
+        let stale = "The labels have changed since you opened this page, so nothing was saved. Here they are as they stand.";
+        visit.settle(Err(Error::Conflict(stale.into())), Fields::default())?;
+        return show_settings(visit).await;
+    }
+    let change = LayerChange {
+        labels: has_labels.then(|| app::settings::wanted_labels(&fields)),
+        unit: fields.choice("unit"),
+        adjudicators: fields.choice("adjudicators"),
+        style: fields.choice("style"),
+    };
+    let outcome = workbench.change_layer(actor, layer, change).await;
+    visit.settle(outcome.map(|_| Done::Saved.into()), fields)?;
+    show_settings(visit).await
+}

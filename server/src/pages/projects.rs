@@ -1,0 +1,54 @@
+//! Finding one's projects, and making one.
+
+use axum::Form;
+use axum::extract::Path;
+use goldlens_app::{self as app, Done, Fields, address};
+use goldlens_workbench::{Error, Layer, LayerName, NewProject};
+
+use super::visit::{Outcome, Reply, Visit, go_to};
+
+pub async fn show_projects(visit: Visit) -> Reply {
+    let projects = visit.workbench.projects(&visit.actor).await?;
+    show_layers(&visit, projects.into_iter().flat_map(|project| project.layers).collect()).await
+}
+
+pub async fn show_project(visit: Visit, Path(name): Path<String>) -> Reply {
+    let layers = visit.workbench.project(&visit.actor, &name).await?.layers;
+    match layers.as_slice() {
+        [layer] => Ok(go_to(&address::home(layer))),
+        _ => show_layers(&visit, layers).await,
+    }
+}
+
+async fn show_layers(visit: &Visit, layers: Vec<Layer>) -> Reply {
+    let mut listed = Vec::new();
+    for layer in layers {
+        let workload =
+            visit.workbench.workload(&visit.actor, &LayerName::new(&layer.project, &layer.name)).await?;
+        listed.push((layer, workload));
+    }
+    visit.show(app::projects::page(&visit.actor, &listed))
+}
+
+pub async fn show_new_project(visit: Visit) -> Reply {
+    if !visit.actor.is_admin() {
+        return Err(Error::Forbidden("Only an administrator can create a project.".into()).into());
+    }
+    visit.show(app::projects::new_page(visit.feedback()))
+}
+
+pub async fn create_project(mut visit: Visit, Form(fields): Form<Fields>) -> Reply {
+    let new = NewProject {
+        name: fields.get("name").into(),
+        labels: fields.list("labels"),
+        unit: fields.choice("unit").unwrap_or_default(),
+        style: fields.choice("style").unwrap_or_default(),
+        ..NewProject::default()
+    };
+    let created = visit.workbench.create_project(&visit.actor, new).await;
+    visit.settle(
+        created.map(|project| Outcome::confirmed_at(&address::home(&project.layers[0]), Done::Created)),
+        fields,
+    )?;
+    show_new_project(visit).await
+}

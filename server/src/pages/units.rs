@@ -1,0 +1,102 @@
+//! The desk's page, one's own history, the judge's dashboard, and units.
+
+use axum::Form;
+use goldlens_app::review::Review;
+use goldlens_app::unit::Unit;
+use goldlens_app::{self as app, Done, Fields, address};
+use goldlens_workbench::{ProposalStatus, Result, UnitFilter, UnitList};
+
+use super::visit::{LayerVisit, Outcome, Reply, unknown_action, when};
+
+pub async fn show_desk(visit: LayerVisit) -> Reply {
+    visit.show(app::work::page(&visit.layer, &visit.actor))
+}
+
+pub async fn show_history(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let before = visit.query.number("before").ok();
+    let parked = when(before.is_none(), workbench.parked_tasks(actor, layer)).await?.unwrap_or_default();
+    let submitted = workbench.history(actor, layer, before, app::history::PER_PAGE).await?;
+    visit.show(app::history::page(&visit.layer, &parked, &submitted, before.is_none()))
+}
+
+pub async fn show_review(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let review = Review {
+        progress: workbench.progress(actor, layer).await?,
+        workload: workbench.workload(actor, layer).await?,
+        proposals: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?.pending,
+        questions: workbench.open_questions(actor, layer).await?,
+        units: workbench
+            .units(actor, layer, &UnitFilter { show: UnitList::Review, ..UnitFilter::default() })
+            .await?,
+    };
+    visit.show(app::review::page(&visit.layer, &review, visit.feedback()))
+}
+
+pub async fn answer_question(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+    let outcome = answer(&visit, &fields).await;
+    visit.settle(outcome.map(Outcome::from), fields)?;
+    show_review(visit).await
+}
+
+async fn answer(visit: &LayerVisit, fields: &Fields) -> Result<Done> {
+    let (workbench, actor, layer) = visit.parts();
+    workbench
+        .answer(actor, layer, fields.number("question")?, fields.get("answer"))
+        .await
+        .map(|()| Done::Answered)
+}
+
+pub async fn show_units(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let filter = UnitFilter {
+        show: visit.query.choice("show").filter(|_| visit.layer.roles.oversees()).unwrap_or_default(),
+        document: Some(visit.query.get("document").into()),
+        after: visit.query.number("after").ok(),
+    };
+    let units = workbench.units(actor, layer, &filter).await?;
+    visit.show(app::units::page(&visit.layer, &filter, &units))
+}
+
+pub async fn show_unit(visit: LayerVisit) -> Reply {
+    let (workbench, actor, layer) = visit.parts();
+    let (id, roles) = (visit.unit()?, visit.layer.roles);
+    let history = workbench.unit_history(actor, layer, id, false).await?;
+    let proposals =
+        when(roles.oversees() && history.gold.is_some(), workbench.unit_proposals(actor, layer, id)).await?;
+    let members = when(roles.manager, workbench.members(actor, layer)).await?;
+    let unit =
+        Unit { history, proposals: proposals.unwrap_or_default(), members: members.unwrap_or_default() };
+    visit.show(app::unit::page(&visit.layer, &unit, visit.feedback()))
+}
+
+pub async fn change_unit(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+    let outcome = act_on_unit(&visit, &fields).await;
+    visit.settle(outcome, fields)?;
+    show_unit(visit).await
+}
+
+async fn act_on_unit(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
+    let ((workbench, actor, layer), unit) = (visit.parts(), visit.unit()?);
+    let done = match fields.get("do") {
+        "take" => {
+            return Ok(Outcome::GoTo(address::task(
+                &visit.layer,
+                workbench.take_unit(actor, layer, unit).await?.id,
+            )));
+        }
+        "reveal" => workbench.unit_history(actor, layer, unit, true).await.map(|_| Done::Revealed),
+        "reassign" => {
+            workbench.reassign(actor, layer, unit, fields.get("to")).await.map(|()| Done::Reassigned)
+        }
+        "return" => workbench.return_to_pool(actor, layer, unit).await.map(|()| Done::Returned),
+        "reopen" => workbench.reopen(actor, layer, unit, fields.get("note")).await.map(|()| Done::Reopened),
+        "report" => {
+            workbench.report_error(actor, layer, unit, fields.get("text")).await.map(|()| Done::Reported)
+        }
+        "answer" => answer(visit, fields).await,
+        _ => Err(unknown_action()),
+    };
+    done.map(Outcome::from)
+}
