@@ -191,7 +191,7 @@ CREATE TABLE task (
 );
 CREATE INDEX task_unit ON task (unit);
 CREATE INDEX task_open ON task (layer, account, expires_at) WHERE state = 'held' OR state = 'parked';
-CREATE INDEX task_history ON task (layer, account, submitted_at) WHERE submitted_at IS NOT NULL;
+CREATE INDEX task_history ON task (layer, account, submitted_at, id) WHERE submitted_at IS NOT NULL;
 
 -- Submissions and decisions are only ever added.
 CREATE TABLE version (

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::access::Seat;
-use crate::db::{Tx, from_columns, query};
+use crate::db::{Source, Tx, from_columns, query};
 use crate::routing::{Phase, Queue, Team};
 use crate::unit::{Unit, select_unit};
 use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench};
@@ -27,6 +27,30 @@ pub struct Batch {
     pub created_at: Timestamp,
 }
 from_columns!(Batch { id, name, released, priority, annotators, pilot, documents, units, gold, created_at });
+
+/// The first and last document of a released batch. Imports into a project take turns, so none of its other
+/// documents lies between them.
+pub(crate) struct Extent {
+    pub first: i64,
+    pub last: i64,
+    is_pilot: bool,
+}
+from_columns!(Extent { first, last, is_pilot });
+
+impl Extent {
+    /// Oldest first.
+    pub async fn of_batches(source: &mut impl Source, project: i64) -> Result<Vec<Extent>> {
+        // With `batch = b.id`, PostgreSQL may walk all documents in the order of their ids.
+        query!(
+            "SELECT (SELECT id FROM document WHERE batch >= b.id ORDER BY batch, id LIMIT 1),
+                (SELECT id FROM document WHERE batch <= b.id ORDER BY batch DESC, id DESC LIMIT 1), b.pilot
+             FROM batch b WHERE b.project = $1 AND b.state = 'released' AND b.documents > 0 ORDER BY b.id",
+            project
+        )
+        .all(source)
+        .await
+    }
+}
 
 impl Workbench {
     /// Newest first.
@@ -63,21 +87,21 @@ impl Workbench {
 
     /// Keeps unfinished pilot units open to everyone as people join and leave.
     pub(crate) async fn resize_pilots(&self, tx: &mut Tx, seat: &Seat) -> Result<()> {
-        let units = query!(
-            select_unit!(
-                "",
-                "WHERE u.layer = $2 AND u.decision IS NULL AND u.document IN (
-                    SELECT d.id FROM batch b JOIN document d ON d.batch = b.id
-                    WHERE b.project = $1 AND b.pilot = 1 AND b.state = 'released')"
-            ),
-            seat.project,
-            seat.layer
-        );
-        let units: Vec<Unit> = units.all(tx).await?;
         let team = seat.team(tx).await?;
-        for mut unit in units {
-            self.fit_to_team(tx, seat, &team, &mut unit).await?;
-            unit.save(tx);
+        for batch in Extent::of_batches(tx, seat.project).await?.iter().filter(|batch| batch.is_pilot) {
+            let units = query!(
+                select_unit!(
+                    "",
+                    "WHERE u.document BETWEEN $2 AND $3 AND u.layer = $1 AND u.decision IS NULL"
+                ),
+                seat.layer,
+                batch.first,
+                batch.last
+            );
+            for mut unit in units.all::<Unit>(tx).await? {
+                self.fit_to_team(tx, seat, &team, &mut unit).await?;
+                unit.save(tx);
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Streams gold out as it stood at one moment. Only documents that have gold are read, and each says which
 //! of its ranges that gold covers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
@@ -62,6 +62,8 @@ pub struct Export {
     layers: Vec<(Seat, Arc<Schema>)>,
     options: ExportOptions,
     last_document: i64,
+    /// Documents with gold that are yet to be written. Finding them walks all their units, so it is done once.
+    found: VecDeque<DocumentRow>,
     writer: Option<Writer<Vec<u8>>>,
     _turn: OwnedSemaphorePermit,
 }
@@ -121,6 +123,7 @@ impl Workbench {
             layers,
             options,
             last_document: 0,
+            found: VecDeque::new(),
             writer: Some(writer),
             _turn: turn,
         })
@@ -182,7 +185,7 @@ impl Export {
         Ok(Some(chunk))
     }
 
-    async fn next_documents(&mut self) -> Result<BTreeMap<i64, Document>> {
+    async fn find_more_documents(&mut self) -> Result<()> {
         let mut ids: BTreeSet<i64> = BTreeSet::new();
         for (seat, _) in &self.layers {
             let with_gold = query!(
@@ -199,15 +202,21 @@ impl Export {
             "SELECT id, length, name, language, partition, meta FROM document WHERE id = ANY($1) ORDER BY id",
             ids
         );
+        self.found = rows.all(&mut self.snapshot).await?.into();
+        Ok(())
+    }
+
+    async fn next_documents(&mut self) -> Result<BTreeMap<i64, Document>> {
+        if self.found.is_empty() {
+            self.find_more_documents().await?;
+        }
         let (mut documents, mut chars) = (BTreeMap::new(), 0);
-        for DocumentRow { id, length, name, language, partition, meta } in
-            rows.all(&mut self.snapshot).await?
+        while chars < CHARS_AT_ONCE
+            && let Some(DocumentRow { id, length, name, language, partition, meta }) = self.found.pop_front()
         {
-            if chars < CHARS_AT_ONCE {
-                chars += length;
-                let meta = meta.map(|meta| meta.0).unwrap_or_default();
-                documents.insert(id, Document { id: name, language, partition, meta, ..Document::default() });
-            }
+            chars += length;
+            let meta = meta.map(|meta| meta.0).unwrap_or_default();
+            documents.insert(id, Document { id: name, language, partition, meta, ..Document::default() });
         }
 
         let ids: Vec<i64> = documents.keys().copied().collect();
@@ -237,8 +246,9 @@ impl Export {
         let (seat, schema) = &self.layers[layer];
         let units = query!(
             "SELECT u.document, u.start_at, u.end_at, g.body FROM unit u JOIN decision g ON g.id = u.decision
-             WHERE u.layer = $1 AND u.document = ANY($2) AND u.decision IS NOT NULL ORDER BY u.document, u.start_at",
-            seat.layer, documents.keys().copied().collect::<Vec<_>>()
+             WHERE u.layer = $1 AND u.document = ANY($2) AND u.document BETWEEN $3 AND $4 AND u.decision IS NOT NULL
+             ORDER BY u.document, u.start_at",
+            seat.layer, documents.keys().copied().collect::<Vec<_>>(), documents.keys().next().copied(), self.last_document
         );
         let mut gold: BTreeMap<i64, (Vec<Range>, Annotation)> = BTreeMap::new();
         for (document, range, Json::<Annotation>(mut annotation)) in

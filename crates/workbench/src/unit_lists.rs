@@ -4,6 +4,7 @@ use goldlens_model::Offset;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::batches::Extent;
 use crate::db::{Source, query};
 use crate::progress::all_buckets;
 use crate::routing::{Queue, Team};
@@ -125,16 +126,28 @@ async fn in_reading_order(
             select_unit!(
                 "",
                 concat!(
-                    "WHERE u.layer = $1 AND u.document BETWEEN $2 AND $3 AND (u.document > $2 OR u.start_at > $4)
-                        AND (SELECT state FROM batch WHERE id = u.batch) = 'released' ",
+                    "WHERE u.layer = $1 AND u.document BETWEEN $2 AND $3 AND (u.document > $2 OR u.start_at > $4) ",
                     $condition,
                     " ORDER BY u.document, u.start_at LIMIT $5"
                 )
             )
         };
     }
-    let sql = if only_gold { page!("AND u.decision IS NOT NULL") } else { page!("") };
-    query!(sql, layer, first, last, start, UNITS_PER_PAGE).all(source).await
+    if only_gold {
+        let gold =
+            page!("AND u.decision IS NOT NULL AND (SELECT state FROM batch WHERE id = u.batch) = 'released'");
+        return query!(gold, layer, first, last, start, UNITS_PER_PAGE).all(source).await;
+    }
+    // No index holds all of one layer's units, so going by batch keeps clear of other projects' documents.
+    let mut units = Vec::new();
+    for batch in Extent::of_batches(source, project).await? {
+        let (from, start) = (first, start).max((batch.first, Offset(-1)));
+        let (to, room) = (last.min(batch.last), UNITS_PER_PAGE - units.len());
+        if from <= to && room > 0 {
+            units.extend(query!(page!(""), layer, from, to, start, room).all::<Unit>(source).await?);
+        }
+    }
+    Ok(units)
 }
 
 impl Unit {

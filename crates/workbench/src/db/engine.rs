@@ -125,7 +125,8 @@ async fn postgres(url: &str) -> Result<(Pool, Pool)> {
     // Every query here has an index made for it. Tables grow faster than their statistics during an import,
     // and a plan that was cached while one was small would go on scanning it.
     let pool = |size| {
-        let settings = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off";
+        let settings = "SET enable_seqscan = off; SET enable_bitmapscan = off;
+            SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off";
         PoolOptions::<Postgres>::new().max_connections(size).after_connect(move |connection, _| {
             Box::pin(async move { sqlx::Executor::execute(connection, settings).await.map(drop) })
         })

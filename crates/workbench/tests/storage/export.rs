@@ -127,6 +127,21 @@ async fn a_long_export_comes_in_chunks_and_shows_one_moment() {
 }
 
 #[tokio::test]
+async fn long_documents_are_exported_a_few_at_a_time_and_none_is_lost() {
+    let world = World::new().await;
+    let text = format!("Oslo{}", format!("\n\n{}", "x".repeat(100_000)).repeat(5));
+    world.add_gold(&["a", "b", "c"].map(|id| gold_document(id, &text, OSLO))).await;
+    let mut export =
+        world.export(&world.admin, PROJECT, ExportOptions::new(Format::Jsonl, None)).await.unwrap();
+
+    let mut lines = Vec::new();
+    while let Some(chunk) = export.next_chunk().await.unwrap() {
+        lines.push(chunk.iter().filter(|byte| **byte == b'\n').count());
+    }
+    assert_eq!((lines, export.written), (vec![2, 1, 0], 18));
+}
+
+#[tokio::test]
 async fn only_jsonl_holds_several_layers() {
     let layers = vec!["entities".into(), "places=entities".into()];
     let world = World::with_project(NewProject { layers, ..NewProject::default() }).await;

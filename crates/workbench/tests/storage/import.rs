@@ -197,7 +197,16 @@ async fn gold_arrives_for_a_stored_document_but_never_replaces_other_gold() {
 #[tokio::test]
 async fn units_are_listed_in_reading_order_page_by_page() {
     let world = World::new().await;
-    world.add(&[document("a", &"Oslo won. ".repeat(60)), document("b", TWO_SENTENCES)]).await;
+    world.add(&[document("a", &"Oslo won. ".repeat(60))]).await;
+    world
+        .create_project(&world.admin, NewProject { name: "other".into(), ..NewProject::default() })
+        .await
+        .unwrap();
+    world
+        .import(&world.admin, "other", vec![file("c.txt", "Hi.")], Default::default(), |_| {})
+        .await
+        .unwrap();
+    world.add(&[document("b", TWO_SENTENCES)]).await;
     let list = async |document: Option<&str>, after| {
         let filter = UnitFilter { show: UnitList::All, document: document.map(String::from), after };
         world.units(&world.admin, &world.entities, &filter).await.unwrap()
