@@ -78,12 +78,13 @@ impl Workbench {
             return Err(Error::conflict("Only a gold unit can be reopened."));
         }
         end_leases(&mut tx, &mut unit).await?;
-        let exporters = query!(
-            "SELECT account FROM member WHERE layer = $1 AND exported_at >= (SELECT MIN(created_at) FROM decision WHERE unit = $2)",
+        let informed = query!(
+            "SELECT account FROM member WHERE layer = $1 AND exported_at >= (SELECT MIN(created_at) FROM decision WHERE unit = $2)
+             UNION SELECT account FROM decision WHERE unit = $2",
             seat.layer,
             unit.id
         );
-        exporters.all(&mut tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
+        informed.all(&mut tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
         unit.state.reopen();
         self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
         unit.save(&mut tx);

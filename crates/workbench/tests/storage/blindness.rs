@@ -4,7 +4,7 @@ use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use goldlens_workbench::*;
 
-use crate::notation::gold_document;
+use crate::notation::{file, gold_document, jsonl};
 use crate::world::*;
 
 const ANSWER: &str = "Oslo|LOC|dbr:Hidden; Oslo beat|EVENT|dbr:Hidden";
@@ -100,10 +100,12 @@ async fn whoever_reveals_the_answers_gives_up_annotating_and_revising() {
 }
 
 #[tokio::test]
-async fn whoever_read_or_exported_gold_cannot_annotate_it_once_it_is_reopened() {
+async fn whoever_imported_read_or_exported_gold_cannot_annotate_it_once_it_is_reopened() {
     let world = World::new().await;
     let layer = &world.entities;
-    world.add_gold(&[gold_document("d", "Oslo beat Rome.", OSLO)]).await;
+    let importer = world.member("importer", Roles::ANNOTATOR.union(Roles::MANAGER)).await;
+    let gold = file("gold.jsonl", &jsonl(&[gold_document("d", "Oslo beat Rome.", OSLO)]));
+    world.import(&importer, PROJECT, vec![gold], as_gold(), |_| {}).await.unwrap();
     let [reader, unaware] = world.annotators().await;
     let exporter = world.member("exporter", Roles::ANNOTATOR.union(Roles::MANAGER)).await;
     let unit = world.list(UnitList::Gold).await[0].id;
@@ -111,6 +113,8 @@ async fn whoever_read_or_exported_gold_cannot_annotate_it_once_it_is_reopened() 
     world.export(&exporter, PROJECT, ExportOptions::new(Format::Csv, None)).await.unwrap();
     world.reopen(&world.admin, layer, unit, "").await.unwrap();
 
-    assert_eq!((world.next(&reader).await, world.next(&exporter).await), (None, None));
+    for informed in [importer, reader, exporter] {
+        assert_eq!(world.next(&informed).await, None, "{}", informed.name());
+    }
     assert_eq!(world.claim(&unaware).await.unit, unit);
 }
