@@ -18,6 +18,8 @@ pub struct Question {
     pub id: i64,
     pub unit: i64,
     pub document: String,
+    /// The unit's opening words.
+    pub excerpt: String,
     /// An error reported in gold, rather than a question about a task.
     pub is_report: bool,
     pub asked_by: String,
@@ -26,12 +28,12 @@ pub struct Question {
     pub asked_at: Timestamp,
     pub answer: Option<String>,
 }
-from_columns!(Question { id, unit, document, is_report, asked_by, text, asked_at, answer });
+from_columns!(Question { id, unit, document, excerpt, is_report, asked_by, text, asked_at, answer });
 
 macro_rules! select_questions {
     ($rest:expr) => {
         concat!(
-            "SELECT q.id, q.unit, d.name, q.task IS NULL, a.name, q.text, q.created_at, q.answer
+            "SELECT q.id, q.unit, d.name, '', q.task IS NULL, a.name, q.text, q.created_at, q.answer
              FROM question q JOIN unit u ON u.id = q.unit JOIN document d ON d.id = u.document
                 JOIN account a ON a.id = q.account ",
             $rest
@@ -99,7 +101,7 @@ impl Workbench {
             select_questions!("WHERE q.layer = $1 AND q.answer IS NULL ORDER BY q.id LIMIT 100"),
             seat.layer
         );
-        let mut questions: Vec<Question> = open.all(&mut reader).await?;
+        let mut questions = with_excerpts(open.all(&mut reader).await?, &mut reader).await?;
         if seat.roles.annotator {
             questions
                 .iter_mut()
@@ -171,5 +173,13 @@ pub(crate) fn withdraw_question(tx: &mut Tx, task: &TaskRow, unit: &Unit) {
 }
 
 pub(crate) async fn questions_about(source: &mut impl Source, unit: &Unit) -> Result<Vec<Question>> {
-    query!(select_questions!("WHERE q.unit = $1 ORDER BY q.id"), unit.id).all(source).await
+    let asked = query!(select_questions!("WHERE q.unit = $1 ORDER BY q.id"), unit.id);
+    with_excerpts(asked.all(source).await?, source).await
+}
+
+async fn with_excerpts(mut questions: Vec<Question>, source: &mut impl Source) -> Result<Vec<Question>> {
+    for question in &mut questions {
+        question.excerpt = Unit::by_id(source, question.unit).await?.opening_words(source).await?;
+    }
+    Ok(questions)
 }
