@@ -22,6 +22,7 @@ const MIGRATIONS: [(&str, &str, &str); 1] = [(
 
 const READERS: u32 = 12;
 const LOCK_WAIT: Duration = Duration::from_secs(30);
+const REOPEN_AFTER: Duration = Duration::from_millis(200);
 const CACHED_STATEMENTS: usize = 256;
 
 #[derive(Clone)]
@@ -52,7 +53,23 @@ macro_rules! either {
 
 /// The readers' pool, and the writer's.
 pub(super) async fn open(location: &str) -> Result<(Pool, Pool)> {
-    let is_postgres = location.starts_with("postgres://") || location.starts_with("postgresql://");
+    // SQLite has no lock for migrating. Of processes that start together one does it, and the others fail
+    // harmlessly and then find it done.
+    for _ in 0..2 {
+        match open_once(location).await {
+            Err(Error::Storage(_)) if !is_postgres(location) => tokio::time::sleep(REOPEN_AFTER).await,
+            outcome => return outcome,
+        }
+    }
+    open_once(location).await
+}
+
+fn is_postgres(location: &str) -> bool {
+    location.starts_with("postgres://") || location.starts_with("postgresql://")
+}
+
+async fn open_once(location: &str) -> Result<(Pool, Pool)> {
+    let is_postgres = is_postgres(location);
     let (readers, writer) = if is_postgres { postgres(location).await? } else { sqlite(location).await? };
     let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sqlite, postgres))| {
         let sql = if is_postgres { postgres } else { sqlite };

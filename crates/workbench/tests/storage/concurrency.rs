@@ -11,6 +11,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use tokio::task::JoinSet;
 
+use crate::database::Database;
 use crate::notation::marked;
 use crate::world::*;
 
@@ -108,4 +109,38 @@ async fn an_acknowledged_submission_is_there_for_another_server_at_once() {
         other.task(&person, task.id).await.unwrap().submitted.unwrap().annotation,
         marked(&task.text, OSLO)
     );
+}
+
+#[tokio::test]
+async fn a_call_of_several_writes_that_is_dropped_midway_is_undone() {
+    let world = World::new().await;
+    let mut undone = 0;
+    for waits in 0.. {
+        let name = format!("annotator{waits}");
+        // The second call queues behind the first, so the two share a commit.
+        let (joined, _) = tokio::join!(
+            hang_up_after(waits, world.member(&name, Roles::ANNOTATOR)),
+            world.change(LayerChange::default())
+        );
+        world.change(LayerChange::default()).await;
+
+        let has_account = world.act_as(&world.admin, &name).await.is_ok();
+        assert_eq!(world.overview().await.people.iter().any(|member| member.name == name), has_account);
+        undone += u32::from(!has_account);
+        if joined.is_some() {
+            break;
+        }
+    }
+    assert!(undone > 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn servers_can_start_together_on_a_new_database() {
+    for _ in 0..5 {
+        let database = Database::create().await;
+        let start = |location: String| async move { Workbench::open(&location).await?.ping().await };
+        let outcomes =
+            JoinSet::from_iter(vec![database.location(); 4].into_iter().map(start)).join_all().await;
+        assert_eq!(outcomes, [Ok(()), Ok(()), Ok(()), Ok(())]);
+    }
 }

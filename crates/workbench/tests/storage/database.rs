@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 pub enum Database {
     Sqlite(TempDir),
-    Postgres { server: PgConnectOptions, name: String },
+    Postgres { server: Box<PgConnectOptions>, name: String },
 }
 
 impl Database {
@@ -17,7 +17,7 @@ impl Database {
         let server: PgConnectOptions = url.parse().expect("GOLDLENS_TEST_POSTGRES is a postgres:// URL");
         let name = format!("goldlens_test_{:016x}", rand::random::<u64>());
         administer(&server, format!("CREATE DATABASE {name}")).await.unwrap();
-        Database::Postgres { server, name }
+        Database::Postgres { server: Box::new(server), name }
     }
 
     pub fn location(&self) -> String {

@@ -1,5 +1,6 @@
 //! The workbench against a real database: a SQLite file or, when `GOLDLENS_TEST_POSTGRES` holds the URL of a
 //! server, a new database on it. Every test has one of its own. The sample annotations are model-labelled.
+//! `GOLDLENS_TEST_SEEDS` sets how many runs the simulation makes.
 
 mod database;
 mod invariants;
