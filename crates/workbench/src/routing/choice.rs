@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
 
@@ -50,10 +51,11 @@ pub(crate) fn needs_colleagues(buckets: &[Bucket]) -> bool {
 /// number of the `claim`, since people in step would fall into fixed pairs at any fixed limit too.
 pub(crate) fn choose<'a>(buckets: &'a [Bucket], colleagues: &[Colleague], claim: i64) -> Option<&'a Bucket> {
     let first = buckets.first()?;
+    let mut chance = StdRng::seed_from_u64(claim.unsigned_abs());
     let equals =
         buckets.iter().take_while(|bucket| (bucket.queue, bucket.priority) == (first.queue, first.priority));
     match first.queue {
-        Queue::Fresh => Some(first),
+        Queue::Fresh => fresh(buckets, &mut chance),
         Queue::HalfDone => {
             let met = |bucket: &&Bucket| {
                 let partner =
@@ -68,14 +70,23 @@ pub(crate) fn choose<'a>(buckets: &'a [Bucket], colleagues: &[Colleague], claim:
             let least_met = equals.clone().min_by_key(met)?;
             let longest_pile = equals.map(|bucket| bucket.units).max()?;
             let is_due = rarest.is_none_or(|rarest| met(&least_met) <= rarest + PAIR_SLACK)
-                || StdRng::seed_from_u64(claim.unsigned_abs()).random_range(0..BACKLOG) < longest_pile;
-            let fresh = buckets
-                .iter()
-                .find(|bucket| bucket.queue == Queue::Fresh && bucket.priority >= first.priority);
-            fresh.filter(|_| !is_due).or(Some(least_met))
+                || chance.random_range(0..BACKLOG) < longest_pile;
+            fresh(buckets, &mut chance)
+                .filter(|fresh| !is_due && fresh.priority >= first.priority)
+                .or(Some(least_met))
         }
         _ => equals.min_by_key(|bucket| (bucket.batch, Reverse(bucket.units))),
     }
+}
+
+/// The first batch's fresh units: those that someone has skipped, and then its languages in proportion.
+fn fresh<'a>(buckets: &'a [Bucket], chance: &mut StdRng) -> Option<&'a Bucket> {
+    let first = buckets.iter().find(|bucket| bucket.queue == Queue::Fresh)?;
+    let is_alike = |bucket: &&Bucket| {
+        (bucket.queue, bucket.batch, &bucket.people) == (first.queue, first.batch, &first.people)
+    };
+    let languages: Vec<&Bucket> = buckets.iter().filter(is_alike).collect();
+    languages.choose_weighted(chance, |bucket| bucket.units).ok().copied()
 }
 
 /// A unit's place in its batch's order: its document's place, moved on by a seeded part of the window.

@@ -32,6 +32,15 @@ fn urgent_work_is_never_passed_over_for_other_work() {
 }
 
 #[test]
+fn the_languages_of_a_batch_go_out_in_proportion() {
+    let fresh =
+        |language: &str, units| Bucket { language: language.into(), ..bucket(Queue::Fresh, &[], units) };
+    let later = Bucket { batch: 2, ..fresh("ko", 9000) };
+    assert!((15..35).contains(&share_of_first(&[fresh("el", 100), fresh("en", 300), later], &[])));
+    assert_eq!(share_of_first(&[bucket(Queue::Fresh, &[7], 1), fresh("en", 300)], &[]), 100);
+}
+
+#[test]
 fn a_unit_stays_within_the_window_of_its_document() {
     let start_of = |position| position << 16;
     for unit in 0..200 {
