@@ -17,7 +17,7 @@ let isLeaving = false;
  * @returns {T[]}
  */
 function all(kind, selector, within = document) {
-  return [...within.querySelectorAll(selector)].filter((element) => element instanceof kind);
+  return [...within.querySelectorAll(selector)].flatMap((element) => (element instanceof kind ? [element] : []));
 }
 
 /** @param {string} html */
@@ -120,7 +120,7 @@ function arrangeLabels(list) {
 
 /** @param {HTMLFormElement} form */
 function importWithProgress(form) {
-  const [[bar], [status], [button]] = [all(HTMLProgressElement, "progress", form), all(HTMLElement, "[role=status]", form), all(HTMLButtonElement, "button", form)];
+  const [bar, status, button] = [form.querySelector("progress"), form.querySelector("[role=status]"), form.querySelector("button")];
   if (!bar || !status || !button) return;
   form.addEventListener("submit", (event) => {
     event.preventDefault();

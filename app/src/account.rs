@@ -38,13 +38,14 @@ fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> AnyView {
     });
     let columns = [Column::Wide("Name"), Column::Text("Made"), Column::Actions];
     let form = feedback.form("token");
+    let make = (form.input(Input::new("name", "What the token is for")), submit("", "token", "Make a token"));
     view! {
         <p class="muted note">
             "With a token, a script acts as you: send it as " <code>"Authorization: Bearer TOKEN"</code> ". "
             <a href="/api/v1/openapi.json">"OpenAPI"</a> " describes the calls."
         </p>
         {(!tokens.is_empty()).then(|| table("API tokens", columns, rows))}
-        {form.post("card row", (form.input(Input::new("name", "What the token is for")), submit("", "token", "Make a token")))}
+        {form.post("card row", make)}
     }
     .into_any()
 }
@@ -91,12 +92,16 @@ pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Pag
 
 fn actions(account: &Account, feedback: &Feedback) -> AnyView {
     let warning = format!("Disable {}? They lose their roles and tokens. Their work stays.", account.name);
+    let (change, change_label) =
+        if account.admin { ("demote", "Remove as administrator") } else { ("promote", "Make administrator") };
     let buttons = match account.disabled {
         true => submit("quiet", "enable", "Enable"),
         false => view! {
             {submit("quiet", "link", if account.has_password { "Reset link" } else { "New invitation link" })}
-            {if account.admin { submit("quiet", "demote", "Remove as administrator") } else { submit("quiet", "promote", "Make administrator") }}
-            <button class="button quiet danger" name="do" value="disable" data-confirm=warning>"Disable"</button>
+            {submit("quiet", change, change_label)}
+            <button class="button quiet danger" name="do" value="disable" data-confirm=warning>
+                "Disable"
+            </button>
         }
         .into_any(),
     };

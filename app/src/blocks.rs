@@ -16,7 +16,10 @@ pub fn section(title: &str, body: impl IntoAny) -> AnyView {
 }
 
 pub fn empty(title: &str, advice: &str, action: Option<AnyView>) -> AnyView {
-    view! { <div class="empty"><p><strong>{title.to_owned()}</strong></p><p>{advice.to_owned()}</p>{action}</div> }.into_any()
+    view! {
+        <div class="empty"><p><strong>{title.to_owned()}</strong></p><p>{advice.to_owned()}</p>{action}</div>
+    }
+    .into_any()
 }
 
 pub fn note(text: &str) -> AnyView {
@@ -57,7 +60,12 @@ pub fn tucked_away(summary: &str, is_open: bool, body: impl IntoAny) -> AnyView 
 /// Each a count, what it counts, and a line or a button below.
 pub fn tiles(tiles: Vec<(u64, &'static str, Option<AnyView>)>) -> AnyView {
     let tile = |(count, what, below): (u64, &'static str, Option<AnyView>)| {
-        view! { <li class="card"><p><strong class=(count == 0).then_some("muted")>{number(count)}</strong>" "{what}</p>{below}</li> }
+        view! {
+            <li class="card">
+                <p><strong class=(count == 0).then_some("muted")>{number(count)}</strong>" "{what}</p>
+                {below}
+            </li>
+        }
     };
     view! { <ul class="tiles">{tiles.into_iter().map(tile).collect_view()}</ul> }.into_any()
 }
@@ -104,20 +112,32 @@ fn draw_table(label: &'static str, columns: &[Column], rows: Vec<Vec<AnyView>>) 
         Column::Actions => ("actions", "Actions"),
     };
     let headings = columns.iter().map(describe).map(|(class, name)| {
-        view! { <th scope="col" class=class><span class=(class == "actions").then_some("visually-hidden")>{name}</span></th> }
+        view! {
+            <th scope="col" class=class>
+                <span class=(class == "actions").then_some("visually-hidden")>{name}</span>
+            </th>
+        }
     });
     let rows = rows.into_iter().map(|cells| {
         let cells = columns.iter().map(describe).zip(cells);
-        view! { <tr>{cells.map(|((class, name), cell)| view! { <td class=class data-heading=name>{cell}</td> }).collect_view()}</tr> }
+        let cells =
+            cells.map(|((class, name), cell)| view! { <td class=class data-heading=name>{cell}</td> });
+        view! { <tr>{cells.collect_view()}</tr> }
     });
     view! {
         <div class="table">
-            <table aria-label=label><thead><tr>{headings.collect_view()}</tr></thead><tbody>{rows.collect_view()}</tbody></table>
+            <table aria-label=label>
+                <thead><tr>{headings.collect_view()}</tr></thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
         </div>
     }
     .into_any()
 }
 
 pub fn gold_bar(gold: u64, total: u64) -> AnyView {
-    view! { <progress aria-label="Gold units" value=gold.to_string() max=total.max(1).to_string()></progress> }.into_any()
+    view! {
+        <progress aria-label="Gold units" value=gold.to_string() max=total.max(1).to_string()></progress>
+    }
+    .into_any()
 }

@@ -5,8 +5,8 @@ use goldlens_model::{Part, Range, Span};
 use goldlens_workbench::{Layer, StageCounts};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, columns, empty, heading, link, tiles, tucked_away};
-use crate::form::{Form, Input, group, hidden};
+use crate::blocks::{button_link, columns, empty, heading, link, tiles};
+use crate::form::{Form, group, hidden};
 use crate::frame::Tab;
 use crate::lenses::preview::{meaning, mentions_under};
 use crate::{Feedback, Page, address};
@@ -14,7 +14,7 @@ use crate::{Feedback, Page, address};
 pub fn page(layer: &Layer, stages: &StageCounts, unverified: u64) -> Page {
     let content = match stages.gold {
         0 => {
-            let advice = "An export holds gold only. A unit turns gold once two people have annotated it and a third has reviewed it.";
+            let advice = "An export holds gold only: units that have been annotated and reviewed.";
             empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
         }
         _ => (counts(layer, stages, unverified), download_form(layer)).into_any(),
@@ -25,9 +25,9 @@ pub fn page(layer: &Layer, stages: &StageCounts, unverified: u64) -> Page {
 fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
     let verify = (unverified > 0).then(|| link(address::within(layer, "lenses"), "Verify them"));
     tiles(vec![
-        (stages.gold, "gold, in the export", None),
+        (stages.gold, "gold units, in the export", None),
         (stages.total - stages.gold, "not yet gold, left out", None),
-        (unverified, "unverified in MAX and OMAX", verify),
+        (unverified, "unverified proposals, in MAX and OMAX", verify),
     ])
 }
 
@@ -52,7 +52,6 @@ fn download_form(layer: &Layer) -> AnyView {
             {group("Lens", vec![columns(lens_choices(layer, &form))])}
             {group("Format", vec![columns(Vec::from(formats))])}
             {form.checkbox("verified_only", verified, false)}
-            {tucked_away("Only some documents", false, columns(form.input(Input::optional("set", "Set", "The name of a set that the imported documents are in."))))}
             <button class="button primary">"Download"</button>
         </form>
     }
@@ -72,7 +71,10 @@ fn lens_choices(layer: &Layer, form: &Form) -> Vec<AnyView> {
     let choice = |lens: Lens| {
         let radio =
             form.radio("lens", (lens.name(), &lens.name().to_uppercase(), meaning(lens)), lens == Lens::Min);
-        view! { <div class="lens-choice">{radio}{mentions_under(lens, &layer.schema, surface, &mention)}</div> }.into_any()
+        view! {
+            <div class="lens-choice">{radio}{mentions_under(lens, &layer.schema, surface, &mention)}</div>
+        }
+        .into_any()
     };
     let as_decided =
         form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), false);

@@ -117,7 +117,10 @@ impl Refusal {
         let problems = self.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
         let problems = (!self.problems.is_empty()).then(|| view! { <ul>{problems.collect_view()}</ul> });
         let notice = view! {
-            <div class="notice error" role="alert" tabindex="-1" autofocus><p>{self.message.clone()}</p>{problems}</div>
+            <div class="notice error" role="alert" tabindex="-1" autofocus>
+                <p>{self.message.clone()}</p>
+                {problems}
+            </div>
         };
         (!self.is_shown.swap(true, Ordering::Relaxed)).then(|| notice.into_any())
     }
@@ -139,7 +142,8 @@ impl Secret {
             Secret::PasswordLink { name, link } => (
                 format!("Link for {name}"),
                 link,
-                "Send it to them: with it they choose a password. It works once, for seven days, and is not shown again.",
+                "Send it to them: with it they choose a password. \
+                 It works once, for seven days, and is not shown again.",
             ),
             Secret::Token(token) => ("Your new token".into(), token, "Copy it now: it is not shown again."),
         };

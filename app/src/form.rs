@@ -85,7 +85,9 @@ impl<'a> Form<'a> {
         let value = self.value(input.name, input.value);
         view! {
             <div class="field">
-                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>{input.label.to_owned()}</label>
+                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>
+                    {input.label.to_owned()}
+                </label>
                 <input
                     id=id.clone()
                     name=input.name.to_owned()
@@ -115,7 +117,9 @@ impl<'a> Form<'a> {
         };
         view! {
             <div class="field">
-                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>{input.label.to_owned()}</label>
+                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>
+                    {input.label.to_owned()}
+                </label>
                 <select id=id.clone() name=input.name.to_owned() aria-describedby=hint_id(&id, input.hint)>
                     {options.into_iter().map(option).collect_view()}
                 </select>

@@ -131,13 +131,18 @@ fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Op
     let own = user.map(|user| {
         view! {
             {user.is_admin().then(|| view! { <a class="button quiet accounts" href="/accounts">"Accounts"</a> })}
-            <a class="button quiet" href="/account" title="Your account"><bdi>{user.name().to_owned()}</bdi></a>
+            <a class="button quiet" href="/account" title="Your account">
+                <bdi>{user.name().to_owned()}</bdi>
+            </a>
             <form method="post" action="/sign-out"><button class="button quiet">"Sign out"</button></form>
         }
     });
     view! {
         <nav class="site-links" aria-label="Site">
-            <a class="brand" href="/"><img src=assets.icon alt="" width="22" height="22" /><span>"Goldlens"</span></a>
+            <a class="brand" href="/">
+                <img src=assets.icon alt="" width="22" height="22" />
+                <span>"Goldlens"</span>
+            </a>
             {place}
             <div class="own">{own}</div>
         </nav>

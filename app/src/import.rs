@@ -4,7 +4,7 @@ use goldlens_formats::Format;
 use goldlens_workbench::{ImportAs, ImportOptions, ImportReport, Layer};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, columns, heading, note, row, tucked_away};
+use crate::blocks::{button_link, columns, heading, note, tucked_away};
 use crate::form::{Form, Input, hidden};
 use crate::frame::Tab;
 use crate::wording::{amount, number};
@@ -18,13 +18,18 @@ pub fn page(layer: &Layer, report: Option<&ImportReport>, feedback: &Feedback) -
     ];
     let unknown = feedback.refusal.as_ref().map(unknown_labels).unwrap_or_default();
     let lead = format!(
-        "Texts are cut into {}s. An import happens whole or not at all, and a second import of a document changes nothing.",
+        "Texts are cut into {}s. An import happens whole or not at all, and repeating it is harmless.",
         layer.unit.name()
     );
     let body = view! {
         {heading("Import", &lead, None)}
         {report.map(|report| outcome(layer, report))}
-        <form class="card stack import" method="post" enctype="multipart/form-data" data-batches=format!("/api/v1{}", address::within(layer, "batches"))>
+        <form
+            class="card stack import"
+            method="post"
+            enctype="multipart/form-data"
+            data-batches=format!("/api/v1{}", address::within(layer, "batches"))
+        >
             {form.notice()}
             {(!unknown.is_empty()).then(|| label_choices(layer, &form, &unknown))}
             {hidden("layer", &layer.name)}
@@ -91,13 +96,17 @@ fn adding_choice(form: &Form) -> AnyView {
 fn label_choices(layer: &Layer, form: &Form, unknown: &[&str]) -> AnyView {
     let choice = |(position, label): (usize, &&str)| {
         let id = format!("unknown-{position}");
+        let called = if label.is_empty() { "unlabelled mentions" } else { label };
         let options = layer.schema.usable_labels().map(
             |known| view! { <option value=format!("{label}={}", known.name)>{known.name.clone()}</option> },
         );
         view! {
             <div class="field">
-                <label for=id.clone()>{if label.is_empty() { "Read unlabelled mentions as".into() } else { format!("Read {label} as") }}</label>
-                <select id=id name="map_labels"><option value="">"Itself"</option>{options.collect_view()}</select>
+                <label for=id.clone()>{format!("Read {called} as")}</label>
+                <select id=id name="map_labels">
+                    <option value="">"Itself"</option>
+                    {options.collect_view()}
+                </select>
             </div>
         }
     };
@@ -137,15 +146,24 @@ fn outcome(layer: &Layer, report: &ImportReport) -> AnyView {
         (!report.added_labels.is_empty()).then(|| format!("New labels: {}.", report.added_labels.join(", "))),
     ];
     let skipped = (report.skipped > 0).then(|| {
-        let problems = report.problems.iter().map(|problem| view! { <li dir="auto">{without_flags(problem)}</li> });
+        let problems =
+            report.problems.iter().map(|problem| view! { <li dir="auto">{without_flags(problem)}</li> });
         let listed = report.problems.len() as u64;
         let rest = (report.skipped > listed).then(|| format!(" The first {} are listed.", number(listed)));
-        view! { <div class="notice warning"><p>{amount(report.skipped, "document")}" left out."{rest}</p><ul>{problems.collect_view()}</ul></div> }
+        view! {
+            <div class="notice warning">
+                <p>{amount(report.skipped, "document")}" left out."{rest}</p>
+                <ul>{problems.collect_view()}</ul>
+            </div>
+        }
     });
     view! {
         <div class="notice success" role="status" tabindex="-1" autofocus>
             <p><strong>{headline}</strong>" "{facts.into_iter().flatten().collect::<Vec<_>>().join(" ")}</p>
-            {row((button_link("", address::home(layer), "See the overview"), button_link("", address::within(layer, "units?show=all"), "See the units")))}
+            <div class="row">
+                {button_link("", address::home(layer), "See the overview")}
+                {button_link("", address::within(layer, "units?show=all"), "See the units")}
+            </div>
         </div>
         {skipped}
     }

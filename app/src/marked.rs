@@ -68,7 +68,13 @@ impl Marker<'_> {
         let link = span.link.as_ref().filter(|_| self.shows_links);
         let link = link.map(|link| view! { <span class="target">" → "{link.short_name()}</span> });
         let tag = is_last.then(|| view! { <bdi class="label-tag">{span.label.clone()}{link}</bdi> });
-        view! { <mark class=hue(self.schema, &span.label) title=span.link.as_ref().map(Link::to_string)>{inside}{tag}</mark> }.into_any()
+        view! {
+            <mark class=hue(self.schema, &span.label) title=span.link.as_ref().map(Link::to_string)>
+                {inside}
+                {tag}
+            </mark>
+        }
+        .into_any()
     }
 }
 

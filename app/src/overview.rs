@@ -67,7 +67,13 @@ fn own_work(layer: &Layer, Overview { workload, why_idle, .. }: &Overview) -> An
     let start = start_button(layer, workload);
     let below =
         if start.is_some() { "Your work is saved as you go, so you can stop at any time." } else { why_idle };
-    view! { <section class="card own-work"><div><h2>{waiting_line(workload)}</h2>{note(below)}</div>{start}</section> }.into_any()
+    view! {
+        <section class="card own-work">
+            <div><h2>{waiting_line(workload)}</h2>{note(below)}</div>
+            {start}
+        </section>
+    }
+    .into_any()
 }
 
 fn own_counts(workload: &Workload) -> AnyView {
@@ -88,7 +94,9 @@ fn own_counts(workload: &Workload) -> AnyView {
 
 fn labels(layer: &Layer) -> AnyView {
     let entries = layer.schema.usable_labels().map(|label| {
-        view! { <div><dt>{label_badge(&layer.schema, &label.name)}</dt><dd>{words(&label.description)}</dd></div> }
+        view! {
+            <div><dt>{label_badge(&layer.schema, &label.name)}</dt><dd>{words(&label.description)}</dd></div>
+        }
     });
     view! { <dl class="card label-guide">{entries.collect_view()}</dl> }.into_any()
 }
@@ -97,7 +105,10 @@ fn first_steps(layer: &Layer, progress: &Progress) -> AnyView {
     let has_team = progress.team_warning.is_none();
     let step = |title: &'static str, is_done: bool, detail: AnyView, action: AnyView| {
         let done = is_done.then(|| badge("success", "done"));
-        view! { <li class=is_done.then_some("is-done")><div><h3>{title}" "{done}</h3>{detail}</div>{action}</li> }.into_any()
+        view! {
+            <li class=is_done.then_some("is-done")><div><h3>{title}" "{done}</h3>{detail}</div>{action}</li>
+        }
+        .into_any()
     };
     let go = |is_next: bool, page, text| {
         button_link(if is_next { "primary" } else { "" }, address::within(layer, page), text)
@@ -142,7 +153,12 @@ fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
     });
     let questions = (progress.questions > 0).then(|| {
         let text = format!("{} to answer", amount(progress.questions, "question"));
-        view! { <p class="notice">{link(address::within(layer, "review#questions"), &text)}", reported errors included."</p> }
+        view! {
+            <p class="notice">
+                {link(address::within(layer, "review#questions"), &text)}
+                ", reported errors included."
+            </p>
+        }
     });
     (team, stuck, questions).into_any()
 }
@@ -150,9 +166,20 @@ fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
 fn people(people: &[Member]) -> AnyView {
     let rows = people.iter().map(|person| {
         let [annotated, reviewed, skipped, holding] =
-            [person.annotated, person.reviewed, person.skipped, person.holding].map(|count| number(count).into_any());
-        let name = view! { <strong>{words(&person.name)}</strong>" "<small class="muted">{role_names(person.roles)}</small> };
-        [name.into_any(), annotated, reviewed, skipped, holding, person.active_at.map_or("not yet".into_any(), time)]
+            [person.annotated, person.reviewed, person.skipped, person.holding]
+                .map(|count| number(count).into_any());
+        let name = view! {
+            <strong>{words(&person.name)}</strong>" "
+            <small class="muted">{role_names(person.roles)}</small>
+        };
+        [
+            name.into_any(),
+            annotated,
+            reviewed,
+            skipped,
+            holding,
+            person.active_at.map_or("not yet".into_any(), time),
+        ]
     });
     let [annotated, reviewed, skipped, holding] =
         ["Annotated", "Reviewed", "Skipped", "Holding"].map(Column::Number);

@@ -36,14 +36,18 @@ pub fn page(layer: &Layer, progress: &Progress, accounts: Vec<String>, feedback:
         submit("primary", "add", "Add person"),
     );
     let list = (!members.is_empty()).then(|| {
-        view! { <ul class="members">{members.iter().map(|person| member(person, feedback)).collect_view()}</ul> }
+        view! {
+            <ul class="members">{members.iter().map(|person| member(person, feedback)).collect_view()}</ul>
+        }
     });
     let body = view! {
         {heading("People", "Two annotators and a judge are a complete team, and so are three annotators.", None)}
         {progress.team_warning.clone().map(|warning| view! { <p class="notice warning">{warning}</p> })}
         {list}
         {section("Add someone", form.post("card stack", add))}
-        <datalist id="accounts">{others.map(|name| view! { <option value=name></option> }).collect_view()}</datalist>
+        <datalist id="accounts">
+            {others.map(|name| view! { <option value=name></option> }).collect_view()}
+        </datalist>
     };
     Page::of_layer(layer, Tab::People, "People", body.into_any())
 }
@@ -62,12 +66,17 @@ fn member(person: &Member, feedback: &Feedback) -> AnyView {
     let warning = format!("Remove {} from this layer? Their work stays.", person.name);
     let controls = view! {
         {hidden("name", &person.name)}
-        {row((view! { <strong>{words(&person.name)}</strong> }, (!person.has_password).then(|| badge("", "invited"))))}
+        <div class="row">
+            <strong>{words(&person.name)}</strong>
+            {(!person.has_password).then(|| badge("", "invited"))}
+        </div>
         {row(Vec::from(roles))}
         {form.input(languages)}
         <div class="row">
             {submit("", "save", "Save")}
-            <button class="button quiet danger" name="do" value="remove" data-confirm=warning>"Remove"</button>
+            <button class="button quiet danger" name="do" value="remove" data-confirm=warning>
+                "Remove"
+            </button>
         </div>
     };
     view! { <li><div role="group" aria-label=person.name.clone()>{form.post("", controls)}</div></li> }

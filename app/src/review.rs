@@ -65,13 +65,12 @@ pub fn page(layer: &Layer, review: &Review, feedback: &Feedback) -> Page {
 pub(crate) fn question(
     layer: &Layer,
     question: &Question,
-    links_to_unit: bool,
+    quotes_unit: bool,
     feedback: &Feedback,
 ) -> AnyView {
     let kind = if question.is_report { badge("warning", "reported error") } else { badge("", "question") };
-    let unit = links_to_unit.then(|| {
-        link(address::unit(layer, question.unit), &format!("Open the unit in {}", question.document))
-    });
+    let unit = quotes_unit.then(|| link(address::unit(layer, question.unit), "Open the unit"));
+    let excerpt = quotes_unit.then(|| view! { <p class="quoted" dir="auto">{question.excerpt.clone()}</p> });
     let text = match &question.text {
         Some(text) => view! { <p class="said" dir="auto">{text.clone()}</p> }.into_any(),
         None => note(
@@ -99,7 +98,13 @@ pub(crate) fn question(
     };
     view! {
         <li class="card">
-            <p class="row byline">{kind}<strong>{words(&question.asked_by)}</strong>{time(question.asked_at)}{unit}</p>
+            <p class="row byline">
+                {kind}
+                <strong>{words(&question.asked_by)}</strong>
+                {time(question.asked_at)}
+                {unit}
+            </p>
+            {excerpt}
             {text}
             {answer}
         </li>

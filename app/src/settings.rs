@@ -81,9 +81,12 @@ fn label_editor(layer: &Layer, form: &Form) -> AnyView {
         .then(|| note(&format!("Removed: {}. Add one by its name to bring it back.", retired.join(", "))));
     let controls = view! {
         // Enter presses a form's first button, which must not be an arrow.
-        <button class="visually-hidden" tabindex="-1" aria-hidden="true" name="do" value="labels">"Save"</button>
+        <button class="visually-hidden" tabindex="-1" aria-hidden="true" name="do" value="labels">
+            "Save"
+        </button>
         {hidden("version", layer.schema.version)}
-        {note("The order gives the keys at the desk. A new name shows on earlier work too; a removed label stays on it.")}
+        {note("The order gives the keys at the desk. \
+               A new name shows on earlier work too; a removed label stays on it.")}
         <ol class="label-rows">{rows.collect_view()}</ol>
         {retired}
         {submit("primary", "labels", "Save labels")}
@@ -99,20 +102,53 @@ fn label_row(
 ) -> AnyView {
     let called = if name.is_empty() { "a new label".into() } else { name.clone() };
     let arrow = |way: &'static str, sign: &'static str| {
-        view! { <button class="button quiet" name="do" value=format!("{way}-{row}") data-move=way aria-label=format!("Move {called} {way}")>{sign}</button> }
+        view! {
+            <button
+                class="button quiet"
+                name="do"
+                value=format!("{way}-{row}")
+                data-move=way
+                aria-label=format!("Move {called} {way}")
+            >
+                {sign}
+            </button>
+        }
     };
     let controls = id.map(|id| {
         view! {
             {arrow("up", "↑")}
             {arrow("down", "↓")}
-            <label class="tick"><input type="checkbox" name="remove" value=id.to_string() checked=is_removed aria-label=format!("Remove {called}") />"Remove"</label>
+            <label class="tick">
+                <input
+                    type="checkbox"
+                    name="remove"
+                    value=id.to_string()
+                    checked=is_removed
+                    aria-label=format!("Remove {called}")
+                />
+                "Remove"
+            </label>
         }
     });
     view! {
         <li class=hue>
             {hidden("id", id.map(|id| id.to_string()).unwrap_or_default())}
-            <input name="name" dir="auto" autocomplete="off" value=name placeholder="New label" aria-label=format!("Name of {called}") />
-            <input name="description" dir="auto" autocomplete="off" value=description placeholder="What it is for" aria-label=format!("Description of {called}") />
+            <input
+                name="name"
+                dir="auto"
+                autocomplete="off"
+                value=name
+                placeholder="New label"
+                aria-label=format!("Name of {called}")
+            />
+            <input
+                name="description"
+                dir="auto"
+                autocomplete="off"
+                value=description
+                placeholder="What it is for"
+                aria-label=format!("Description of {called}")
+            />
             <div>{controls}</div>
         </li>
     }

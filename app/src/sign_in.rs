@@ -32,7 +32,9 @@ pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedba
             </p>
         }
         .into_any(),
-        false => view! { <p class="muted aside">"Lost your password? An administrator can give you a link."</p> }.into_any(),
+        false => view! {
+            <p class="muted aside">"Lost your password? An administrator can give you a link."</p>
+        }.into_any(),
     };
     let body = view! {
         <h1>"Sign in"</h1>
@@ -45,7 +47,13 @@ pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedba
 
 fn demo_accounts(demo: Demo, next: &str) -> AnyView {
     let buttons = demo.accounts.iter().map(|&(name, role)| {
-        view! { <button name="name" value=name><strong>{name}</strong>" "<span class="muted">{role}</span></button> }
+        view! {
+            <button name="name" value=name>
+                <strong>{name}</strong>
+                " "
+                <span class="muted">{role}</span>
+            </button>
+        }
     });
     view! {
         <p class="muted">"This is the demo, with work waiting at every stage. Choose who to be."</p>

@@ -26,7 +26,13 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
         view! {
             <form class="find" role="search">
                 {hidden("show", shown)}
-                <input type="search" name="document" aria-label="Document id" placeholder="Document id" value=document.clone() />
+                <input
+                    type="search"
+                    name="document"
+                    aria-label="Document id"
+                    placeholder="Document id"
+                    value=document.clone()
+                />
                 <button class="button">"Find"</button>
             </form>
         }
@@ -46,7 +52,10 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
     };
     let body = view! {
         {heading("Units", lead, None)}
-        <div class="list-controls">{layer.roles.oversees().then(|| switch("Which units", views.into()))}{search}</div>
+        <div class="list-controls">
+            {layer.roles.oversees().then(|| switch("Which units", views.into()))}
+            {search}
+        </div>
         {if units.is_empty() { nothing(filter, &document) } else { list(layer, units) }}
         {more}
     };
@@ -78,7 +87,7 @@ pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> AnyView {
             <a class="unit-text" href=address::unit(layer, unit.id) dir="auto">{unit.excerpt.clone()}</a>
             {unit.stuck.as_deref().map(note)}
         };
-        let status = row((status_badge(unit.status), unit.stuck.as_ref().map(|_| badge("warning", "stuck"))));
+        let status = row((status_badge(unit.status), unit.stuck.as_ref().map(|_| badge("error", "stuck"))));
         [text.into_any(), words(&unit.document), status]
     });
     table("Units", [Column::Wide("Text"), Column::Text("Document"), Column::Text("Stage")], rows)

@@ -48,8 +48,20 @@ pub fn status_name(status: UnitStatus) -> &'static str {
     }
 }
 
+/// The class that colours a stage, in a badge and in the chart.
+pub fn status_tone(status: UnitStatus) -> &'static str {
+    match status {
+        UnitStatus::Fresh => "fresh",
+        UnitStatus::Annotating => "hue-0",
+        UnitStatus::CrossCheck => "hue-2",
+        UnitStatus::Adjudication => "hue-3",
+        UnitStatus::SetAside => "hue-1",
+        UnitStatus::Gold => "gold",
+    }
+}
+
 pub fn status_badge(status: UnitStatus) -> AnyView {
-    badge(if status == UnitStatus::Gold { "gold" } else { "" }, status_name(status))
+    badge(status_tone(status), status_name(status))
 }
 
 pub fn role_names(roles: Roles) -> String {

@@ -17,7 +17,9 @@ pub fn page(layer: &Layer, user: &Actor) -> Page {
             data-home=address::home(layer)
         >
             <p class="muted">"Loading…"</p>
-            <noscript><p class="notice warning">"The desk needs JavaScript. Every other page works without it."</p></noscript>
+            <noscript>
+                <p class="notice warning">"The desk needs JavaScript. Every other page works without it."</p>
+            </noscript>
         </main>
     };
     Page::desk(layer, main.into_any())

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::pieces::pieces;
 use super::preview::{all_lenses, in_context};
 use super::queue::facts;
-use crate::blocks::{badge, button_link, heading, link, note, row, section};
+use crate::blocks::{badge, button_link, heading, link, note, row, section, words};
 use crate::form::{Form, Input, submit};
 use crate::frame::Tab;
 use crate::{Feedback, Fields, Page, address};
@@ -71,7 +71,7 @@ pub fn page(
     let rows = (0..rows_typed + SPARE_ROWS).map(|row| part_row(layer, proposal, in_force, row, &form));
     let is_overridden = occurrence.is_some_and(|found| found.span.parts.is_some());
     let scope = occurrence.map(|found| {
-        let once = format!("Only this occurrence, in {}", found.document);
+        let once = format!("Only this occurrence, in “{}”", found.document);
         let choices = [("all", "Every occurrence, now and later", ""), ("once", once.as_str(), "")];
         form.radios("scope", "Applies to", if is_overridden { "once" } else { "all" }, &choices)
     });
@@ -115,15 +115,23 @@ fn part_row(layer: &Layer, proposal: &Proposal, parts: &[Part], row: usize, form
             [(String::new(), blank.into())].into_iter().chain(options).collect(),
         )
     };
-    let labels = layer.schema.usable_labels().map(|label| (label.name.clone(), label.name.clone()));
+    let label = part.map_or(&proposal.label, |part| &part.label);
+    // A removed label stays on offer where it is in use, or the list would quietly choose another.
+    let labels = layer.schema.labels.iter().filter(|known| !known.retired || known.name == *label);
+    let labels = labels.map(|known| (known.name.clone(), known.name.clone()));
     let (label_field, link_field) = (format!("label-{row}"), format!("link-{row}"));
     let link = part.and_then(|part| part.link.as_ref()).map_or("", Link::as_str);
+    let link = Input {
+        value: link,
+        placeholder: Some("URI, NIL, or empty"),
+        ..Input::optional(&link_field, "Link", "")
+    };
     view! {
         <div role="group" aria-label=format!("Part {}", row + 1)>
             {edge("start", "First word", "No part", part.map(|part| part.start), |range| range.start)}
             {edge("end", "Last word", "The same", part.map(|part| part.end), |range| range.end)}
-            {form.select(Input { value: part.map_or(&proposal.label, |part| &part.label), ..Input::new(&label_field, "Label") }, labels.collect())}
-            {form.input(Input { value: link, placeholder: Some("URI, NIL, or empty"), ..Input::optional(&link_field, "Link", "") })}
+            {form.select(Input { value: label, ..Input::new(&label_field, "Label") }, labels.collect())}
+            {form.input(link)}
             {form.radio("head", (&row.to_string(), "Head", ""), part.is_some_and(|part| part.head))}
         </div>
     }
@@ -173,7 +181,8 @@ fn examples(layer: &Layer, proposal: &Proposal) -> Option<AnyView> {
             <li class="card">
                 {in_context(proposal, example)}
                 <p class="row byline">
-                    {link(address::unit(layer, example.unit), &format!("Open the unit in {}", example.document))}
+                    {words(&example.document)}
+                    {link(address::unit(layer, example.unit), "Open the unit")}
                     {link(once, "Edit this occurrence")}
                     {example.overridden.then(|| badge("", "has its own parts"))}
                 </p>

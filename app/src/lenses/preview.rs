@@ -33,14 +33,26 @@ pub fn mentions_under(lens: Lens, schema: &Schema, surface: &str, mention: &Span
 pub fn all_lenses(schema: &Schema, proposal: &Proposal, parts: &[Part]) -> AnyView {
     let mention = Span { parts: Some(parts.to_vec()), ..whole(proposal) };
     let lens = |lens: Lens| {
-        view! { <div><dt title=meaning(lens)>{lens.name().to_uppercase()}</dt><dd>{mentions_under(lens, schema, &proposal.surface, &mention)}</dd></div> }
+        view! {
+            <div>
+                <dt title=meaning(lens)>{lens.name().to_uppercase()}</dt>
+                <dd>{mentions_under(lens, schema, &proposal.surface, &mention)}</dd>
+            </div>
+        }
     };
     view! { <dl class="lens-preview">{Vec::from(Lens::ALL.map(lens))}</dl> }.into_any()
 }
 
 pub fn in_context(proposal: &Proposal, Example { before, after, .. }: &Example) -> AnyView {
     let side = |words: &String| (!words.is_empty()).then(|| words.clone());
-    view! { <p class="in-context" dir="auto">{side(before)}<strong>{proposal.surface.clone()}</strong>{side(after)}</p> }.into_any()
+    view! {
+        <p class="in-context" dir="auto">
+            {side(before)}
+            <strong>{proposal.surface.clone()}</strong>
+            {side(after)}
+        </p>
+    }
+    .into_any()
 }
 
 fn whole(proposal: &Proposal) -> Span {

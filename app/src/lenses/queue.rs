@@ -59,7 +59,10 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
         <div data-queue tabindex="-1">
             <div class="list-controls">
                 {switch("Which proposals", views.into())}
-                <div class="row">{undo}<small class="muted key-hint"><kbd>"J"</kbd>" "<kbd>"K"</kbd>" next, previous"</small></div>
+                <div class="row">
+                    {undo}
+                    <small class="muted key-hint"><kbd>"J"</kbd>" "<kbd>"K"</kbd>" next, previous"</small>
+                </div>
             </div>
             {list}
         </div>
@@ -70,14 +73,18 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
 
 fn card(layer: &Layer, position: usize, proposal: &Proposal, feedback: &Feedback) -> AnyView {
     let status = proposal.status;
+    let can_accept = status != ProposalStatus::Accepted && !proposal.parts.is_empty();
     let buttons = view! {
         {hidden("proposal", &proposal.id)}
         {hidden("position", position)}
         {hidden("parts", serde_json::to_string(&proposal.parts).unwrap_or_default())}
-        {(status != ProposalStatus::Accepted && !proposal.parts.is_empty()).then(|| keyed("accept", "accept", "Accept", "A"))}
+        {can_accept.then(|| keyed("accept", "accept", "Accept", "A"))}
         {(status != ProposalStatus::Rejected).then(|| keyed("", "reject", "Reject", "R"))}
         {(status != ProposalStatus::Pending).then(|| keyed("", "withdraw", "Withdraw", "W"))}
-        <a class="button" href=address::proposal(layer, &proposal.id) aria-keyshortcuts="E">"Edit"<kbd aria-hidden="true">"E"</kbd></a>
+        <a class="button" href=address::proposal(layer, &proposal.id) aria-keyshortcuts="E">
+            "Edit"
+            <kbd aria-hidden="true">"E"</kbd>
+        </a>
     };
     view! {
         <li class="card" id=format!("proposal-{position}") tabindex="-1">
@@ -105,5 +112,11 @@ pub(super) fn facts(proposal: &Proposal) -> String {
 }
 
 fn keyed(look: &str, action: &'static str, label: &'static str, key: &'static str) -> AnyView {
-    view! { <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>{label}<kbd aria-hidden="true">{key}</kbd></button> }.into_any()
+    view! {
+        <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
+            {label}
+            <kbd aria-hidden="true">{key}</kbd>
+        </button>
+    }
+    .into_any()
 }

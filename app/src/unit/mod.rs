@@ -32,7 +32,7 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         status_badge(summary.status),
         (history.round > 1).then(|| badge("", &format!("round {}", history.round))),
         summary.language.as_deref().map(|language| badge("", language)),
-        link(document, &format!("Document {}", summary.document)),
+        link(document, &format!("Document “{}”", summary.document)),
     );
     let questions = (!history.questions.is_empty()).then(|| {
         let cards =
@@ -62,10 +62,12 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
         <div class="card unit-gold">
             <p class="marked" dir="auto">
                 {around(history.context.before.trim_start())}
-                <span lang=history.summary.language.clone()>{Marker { schema: &layer.schema, shows_links: false }.draw(&history.text, spans)}</span>
+                <span lang=history.summary.language.clone()>
+                    {Marker { schema: &layer.schema, shows_links: false }.draw(&history.text, spans)}
+                </span>
                 {around(history.context.after.trim_end())}
             </p>
-            {history.gold.as_ref().filter(|gold| gold.is_empty()).map(|_| note("The gold says that this unit has no mentions."))}
+            {(history.gold.is_some() && spans.is_empty()).then(|| note("The gold has no mentions here."))}
         </div>
     }
     .into_any()
@@ -79,17 +81,31 @@ fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit) -> Option<Any
     });
     let rows = rows.map(|(span, is_outer)| {
         let surface = text.slice(span.range()).unwrap_or_default();
-        let parts = proposals.iter().find(|proposal| is_outer && is_of(proposal, surface, span)).map(|proposal| {
-            let mention = IndexedText::new(surface);
-            let parts: Vec<&str> = parts_in_force(proposal, Some(span)).iter().filter_map(|part| mention.slice(part.range())).collect();
-            let is_unverified = span.parts.is_none() && proposal.status == ProposalStatus::Pending;
-            let edit = address::occurrence(layer, &proposal.id, history.summary.id, span.start);
-            let edit = view! { <a href=edit aria-label=format!("Edit the parts of {surface}")>"Edit the parts"</a> };
-            row(((!parts.is_empty()).then(|| words(&parts.join(" + "))), is_unverified.then(|| badge("warning", "unverified")), edit))
-        });
+        let parts =
+            proposals.iter().find(|proposal| is_outer && is_of(proposal, surface, span)).map(|proposal| {
+                let mention = IndexedText::new(surface);
+                let parts: Vec<&str> = parts_in_force(proposal, Some(span))
+                    .iter()
+                    .filter_map(|part| mention.slice(part.range()))
+                    .collect();
+                let is_unverified = span.parts.is_none() && proposal.status == ProposalStatus::Pending;
+                let edit = address::occurrence(layer, &proposal.id, history.summary.id, span.start);
+                let name = format!("Edit the parts of {surface}");
+                let edit = view! { <a href=edit aria-label=name>"Edit the parts"</a> };
+                row((
+                    (!parts.is_empty()).then(|| words(&parts.join(" + "))),
+                    is_unverified.then(|| badge("warning", "unverified")),
+                    edit,
+                ))
+            });
         let name = view! { <span class=(!is_outer).then_some("inner-mention")>{words(surface)}</span> };
         let links: Vec<_> = span.other_links.iter().map(|other| entity(Some(other))).collect();
-        [name.into_any(), label_badge(&layer.schema, &span.label), row((entity(span.link.as_ref()), links)), parts.into_any()]
+        [
+            name.into_any(),
+            label_badge(&layer.schema, &span.label),
+            row((entity(span.link.as_ref()), links)),
+            parts.into_any(),
+        ]
     });
     Some(table(
         "Gold mentions",

@@ -48,7 +48,9 @@ fn decision_card(decision: &Decision, text: AnyView) -> AnyView {
             <p class="row byline">
                 <strong>{verb}" by "{words(&decision.by)}</strong>
                 {time(decision.at)}
-                <span>{format!("round {} · schema version {}", decision.round, decision.schema_version)}</span>
+                <span>
+                    {format!("round {} · schema version {}", decision.round, decision.schema_version)}
+                </span>
             </p>
             {tucked_away("What was decided", false, text)}
         </li>
@@ -60,9 +62,14 @@ fn version_card(version: &Version, text: AnyView) -> AnyView {
     view! {
         <li class="card">
             <p class="row byline">
-                <strong>{stage_name(version.stage)}{version.by.as_deref().map(|name| (" by ", words(name)))}</strong>
+                <strong>
+                    {stage_name(version.stage)}
+                    {version.by.as_deref().map(|name| (" by ", words(name)))}
+                </strong>
                 {version.at.map(time)}
-                <span>{format!("revision {} · schema version {}", version.revision, version.schema_version)}</span>
+                <span>
+                    {format!("revision {} · schema version {}", version.revision, version.schema_version)}
+                </span>
                 {(!version.counts).then(|| badge("warning", "not counted"))}
             </p>
             {text}

@@ -82,7 +82,8 @@ pub async fn change_settings(mut visit: LayerVisit, Form(fields): Form<Fields>) 
     let has_labels = fields.get("form") == "labels";
     // The form lists every label, so a stale one would remove those added since.
     if has_labels && fields.number("version") != Ok(visit.layer.schema.version) {
-        let stale = "The labels have changed since you opened this page, so nothing was saved. Here they are as they stand.";
+        let stale = "The labels have changed since you opened this page, so nothing was saved. \
+                     Here they are as they stand.";
         visit.settle(Err(Error::Conflict(stale.into())), Fields::default())?;
         return show_settings(visit).await;
     }
