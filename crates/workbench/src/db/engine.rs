@@ -2,8 +2,9 @@
 
 use std::ffi::c_int;
 use std::fmt::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::postgres::{PgConnectOptions, PgRow};
@@ -194,7 +195,7 @@ impl Connection {
                 let has_list =
                     arguments.iter().any(|value| matches!(value, Value::Integers(_) | Value::Texts(_)));
                 let sql = if has_list { lists_as_json(&sql).into() } else { sql };
-                let rows = bound!(sql, |list| json(&list)).fetch_all(&mut **connection).await?;
+                let rows = promptly(bound!(sql, |list| json(&list)).fetch_all(&mut **connection)).await?;
                 rows.into_iter().map(Row::Sqlite).collect()
             }
             Connection::Postgres(connection) => {
@@ -273,6 +274,20 @@ impl Connection {
     pub(super) fn discard(&mut self) {
         either!(Connection, self, |connection| connection.close_on_drop());
     }
+}
+
+/// SQLite's thread answers most statements sooner than this one could fall asleep and be woken, and the
+/// write lock is held meanwhile. So look for the answer for a moment before waiting for it.
+async fn promptly<T>(answer: impl Future<Output = T>) -> T {
+    let mut answer = std::pin::pin!(answer);
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_micros(100) {
+        match answer.as_mut().now_or_never() {
+            Some(answer) => return answer,
+            None => std::thread::yield_now(),
+        }
+    }
+    answer.await
 }
 
 fn lists_as_json(sql: &str) -> String {
