@@ -1,7 +1,7 @@
 //! Choosing what to download. The form goes straight to the REST API.
 
 use goldlens_lenses::Lens;
-use goldlens_model::{Part, Range, Span};
+use goldlens_model::{Part, Range, Span, Style};
 use goldlens_workbench::{Layer, StageCounts};
 use leptos::prelude::*;
 
@@ -68,15 +68,20 @@ fn lens_choices(layer: &Layer, form: &Form) -> Vec<AnyView> {
         parts: Some(vec![part(0, 7, true), part(9, 17, false)]),
         ..Span::new(Range::of(surface), "LOC")
     };
+    // MIN would drop a nested layer's inner mentions, which there are mentions in full.
+    let is_nested = layer.schema.style == Style::Nested;
     let choice = |lens: Lens| {
-        let radio =
-            form.radio("lens", (lens.name(), &lens.name().to_uppercase(), meaning(lens)), lens == Lens::Min);
+        let radio = form.radio(
+            "lens",
+            (lens.name(), &lens.name().to_uppercase(), meaning(lens)),
+            lens == Lens::Min && !is_nested,
+        );
         view! {
             <div class="lens-choice">{radio}{mentions_under(lens, &layer.schema, surface, &mention)}</div>
         }
         .into_any()
     };
     let as_decided =
-        form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), false);
+        form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), is_nested);
     Lens::ALL.into_iter().map(choice).chain([as_decided]).collect()
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::{Feedback, address};
 
-/// The addresses of the browser bundle.
+/// The addresses of the browser bundle. They change with its content, and so can be cached for good.
 pub struct Assets {
     pub styles: &'static str,
     pub pages_script: &'static str,
@@ -99,7 +99,7 @@ impl Page {
                     {scripts}
                 </head>
                 <body>
-                    <header class="site-header">
+                    <header class=if self.shape == Shape::Desk { "site-header wide" } else { "site-header" }>
                         <a class="skip-link" href=if self.shape == Shape::Desk { "#desk" } else { "#content" }>
                             "Skip to content"
                         </a>

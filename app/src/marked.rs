@@ -69,7 +69,7 @@ impl Marker<'_> {
         let link = link.map(|link| view! { <span class="target">" → "{link.short_name()}</span> });
         let tag = is_last.then(|| view! { <bdi class="label-tag">{span.label.clone()}{link}</bdi> });
         view! {
-            <mark class=hue(self.schema, &span.label) title=span.link.as_ref().map(Link::to_string)>
+            <mark class=self.schema.hue(&span.label) title=span.link.as_ref().map(Link::to_string)>
                 {inside}
                 {tag}
             </mark>
@@ -79,15 +79,7 @@ impl Marker<'_> {
 }
 
 pub fn label_badge(schema: &Schema, label: &str) -> AnyView {
-    badge(&hue(schema, label), label)
-}
-
-/// A label has the colour of its place in the schema, as at the desk; any other is grey.
-pub fn hue(schema: &Schema, label: &str) -> String {
-    format!(
-        "hue-{}",
-        schema.labels.iter().position(|known| known.name == label).map_or(8, |place| place % 12)
-    )
+    badge(&schema.hue(label), label)
 }
 
 /// Only a web address becomes something to click.

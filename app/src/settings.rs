@@ -7,7 +7,6 @@ use leptos::prelude::*;
 use crate::blocks::{columns, heading, note, section};
 use crate::form::{Form, hidden, submit};
 use crate::frame::Tab;
-use crate::marked::hue;
 use crate::{Feedback, Fields, Page};
 
 pub fn page(layer: &Layer, feedback: &Feedback) -> Page {
@@ -73,7 +72,7 @@ fn label_editor(layer: &Layer, form: &Form) -> AnyView {
     labels.push(LabelChange::default());
     let rows = labels.into_iter().enumerate().map(|(row, label)| {
         let removed = form.typed().is_some_and(|typed| is_removed(typed, &label));
-        label_row(row, hue(&layer.schema, &label.name), label, removed)
+        label_row(row, layer.schema.hue(&label.name), label, removed)
     });
     let retired: Vec<&str> =
         layer.schema.labels.iter().filter(|label| label.retired).map(|label| label.name.as_str()).collect();

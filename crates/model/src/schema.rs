@@ -120,6 +120,14 @@ impl Schema {
         self.usable_labels().map(|label| label.name.clone()).collect()
     }
 
+    /// The CSS class of a label's colour, which goes by its place in the schema. Any other label is grey.
+    pub fn hue(&self, label: &str) -> String {
+        format!(
+            "hue-{}",
+            self.labels.iter().position(|known| known.name == label).map_or(8, |place| place % 12)
+        )
+    }
+
     /// The next version, in which exactly `wanted` can be used, in that order. An entry with an id renames
     /// that label; one without is matched by name, or else is new. Labels left out are retired.
     pub fn with_labels(&self, wanted: &[(Option<LabelId>, String, String)]) -> Result<Schema, String> {

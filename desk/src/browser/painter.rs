@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use goldlens_model::{Link, Range, Schema};
+use goldlens_model::{Link, Range};
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
@@ -68,10 +68,6 @@ pub fn watch_width() {
     {
         observer.observe(&passage);
     }
-}
-
-pub fn hue(schema: &Schema, label: &str) -> String {
-    format!("hue-{}", schema.labels.iter().position(|known| known.name == label).unwrap_or(8) % 12)
 }
 
 pub fn paint(state: &mut State) {
@@ -141,7 +137,7 @@ fn figures(editor: &Editor) -> Vec<Figure> {
     }
     let current = editor.current();
     for (index, span) in editor.spans().iter().enumerate() {
-        let class = hue(&editor.schema, &span.label) + if current == Some(index) { " current" } else { "" };
+        let class = editor.schema.hue(&span.label) + if current == Some(index) { " current" } else { "" };
         figures.push(Figure {
             range: span.range(),
             class,
@@ -150,7 +146,7 @@ fn figures(editor: &Editor) -> Vec<Figure> {
     }
     if let Some(selection) = editor.selection {
         let hue =
-            editor.focus.map(|index| hue(&editor.schema, &editor.spans()[index].label)).unwrap_or_default();
+            editor.focus.map(|index| editor.schema.hue(&editor.spans()[index].label)).unwrap_or_default();
         let edge = if selection.edge == Edge::Start { "from-start" } else { "from-end" };
         figures.push(Figure {
             range: selection.range,

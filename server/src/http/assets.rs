@@ -4,16 +4,7 @@ use axum::extract::Path;
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-
-/// URLs that change with the content, and so can be cached for good.
-pub struct Assets {
-    pub styles: &'static str,
-    pub pages_script: &'static str,
-    pub desk_script: &'static str,
-    pub desk_glue: &'static str,
-    pub desk_wasm: &'static str,
-    pub icon: &'static str,
-}
+use goldlens_app::Assets;
 
 struct File {
     name: &'static str,

@@ -6,20 +6,11 @@ use axum::extract::{FromRequestParts, OriginalUri, Path, Query};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use goldlens_app::{Assets, Done, Feedback, Fields, Page, Refusal, Secret, address};
+use goldlens_app::{Done, Feedback, Fields, Page, Refusal, Secret, address};
 use goldlens_workbench::{Actor, Error, Layer, LayerName, Result, Workbench};
 use serde::Deserialize;
 
 use crate::http::{ASSETS, Failure, Site, Visitor};
-
-const BUNDLE: Assets = Assets {
-    styles: ASSETS.styles,
-    pages_script: ASSETS.pages_script,
-    desk_script: ASSETS.desk_script,
-    desk_glue: ASSETS.desk_glue,
-    desk_wasm: ASSETS.desk_wasm,
-    icon: ASSETS.icon,
-};
 
 pub type Reply = Result<Response, Detour>;
 
@@ -74,7 +65,7 @@ impl Answer {
     }
 
     pub fn show(&self, page: Page, user: Option<&Actor>) -> Response {
-        (self.status, Html(page.render(&BUNDLE, user, &self.feedback))).into_response()
+        (self.status, Html(page.render(&ASSETS, user, &self.feedback))).into_response()
     }
 }
 

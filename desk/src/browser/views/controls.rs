@@ -4,7 +4,7 @@ use goldlens_model::{Schema, Span};
 use leptos::prelude::*;
 
 use crate::browser::commands::run;
-use crate::browser::{dom, painter};
+use crate::browser::dom;
 use crate::keys::Command;
 
 pub struct Button {
@@ -115,7 +115,7 @@ pub fn anchor(class: &str, caption: &str, address: String, in_new_tab: bool) -> 
 }
 
 pub fn badge(schema: &Schema, span: &Span) -> AnyView {
-    text(&format!("badge {}", painter::hue(schema, &span.label)), &span.label)
+    text(&format!("badge {}", schema.hue(&span.label)), &span.label)
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

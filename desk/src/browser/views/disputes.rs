@@ -6,7 +6,6 @@ use leptos::prelude::*;
 use super::controls::{Button, anchor, badge, group, inline, key, quoted, section, text, words};
 use super::mentions::web_address;
 use crate::adjudication::{Review, Verdict, says_the_same, version_name};
-use crate::browser::painter::hue;
 use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::{Command, VERSION_KEYS};
@@ -85,14 +84,18 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
         .iter()
         .filter(|&&version| version < VERSION_KEYS)
         .map(|&version| key(&version_name(version)));
-    let piece = |class, start, end| text(class, &editor.passage.text(Range { start, end }));
+    let between = |start, end| editor.passage.text(Range { start, end });
+    // Read aloud with these words, two boundaries would sound the same.
+    let left_out = |start, end| {
+        view! { <span class="left-out" aria-hidden="true">{between(start, end)}</span> }.into_any()
+    };
     let Range { start, end } = dispute.range;
     let mut readings = Vec::new();
     for span in &option.spans {
         let excerpt = vec![
-            piece("left-out", start, span.start),
-            piece("taken", span.start, span.end),
-            piece("left-out", span.end, end),
+            left_out(start, span.start),
+            text("taken", &between(span.start, span.end)),
+            left_out(span.end, end),
         ];
         let mut facts = vec![badge(&editor.schema, span)];
         let unlinked = || (dispute.kind == DisputeKind::Link).then(|| "no link".into());
@@ -110,13 +113,13 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
                 .filter(|link| dispute.kind == DisputeKind::Link && !link.is_nil())
                 .map(|link| words("address", link.as_str())),
         );
-        let class = format!("reading {}", hue(&editor.schema, &span.label));
+        let class = format!("reading {}", editor.schema.hue(&span.label));
         readings.push(inline(&class, vec![quoted("excerpt", excerpt), inline("facts", facts)]));
     }
     if readings.is_empty() {
         readings.push(inline(
             "reading",
-            vec![quoted("excerpt", vec![piece("left-out", start, end)]), text("facts", "Not a mention")],
+            vec![quoted("excerpt", vec![left_out(start, end)]), text("facts", "Not a mention")],
         ));
     }
     let content = vec![

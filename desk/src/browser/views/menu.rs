@@ -7,7 +7,6 @@ use web_sys::KeyboardEvent;
 use super::controls::{Button, group, key, text, words};
 use crate::browser::commands::{act, link_to, run};
 use crate::browser::keyboard::is_composing;
-use crate::browser::painter::hue;
 use crate::browser::state::{Overlay, State, peek, write};
 use crate::editor::Editor;
 use crate::keys::{Command, label_key};
@@ -43,7 +42,7 @@ fn label_buttons(editor: &Editor) -> Vec<AnyView> {
     let current = editor.focus.map(|index| &editor.spans()[index].label);
     let button = |(position, label): (usize, &Label)| {
         let content = vec![key(&label_key(position).unwrap_or_default()), words("", &label.name)];
-        let button = Button::new(&format!("label {}", hue(&editor.schema, &label.name)), content);
+        let button = Button::new(&format!("label {}", editor.schema.hue(&label.name)), content);
         button.title(&label.description).pressed(current == Some(&label.name)).runs(Command::Label(position))
     };
     let mut buttons: Vec<AnyView> =
