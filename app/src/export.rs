@@ -2,22 +2,23 @@
 
 use goldlens_lenses::Lens;
 use goldlens_model::{Part, Range, Span, Style};
-use goldlens_workbench::{Layer, StageCounts};
+use goldlens_workbench::{Layer, LensQueue, StageCounts};
 use leptos::prelude::*;
 
 use crate::blocks::{button_link, columns, empty, heading, link, tiles};
 use crate::form::{Form, group, hidden};
 use crate::frame::Tab;
 use crate::lenses::preview::{meaning, mentions_under};
+use crate::lenses::queue::catching_up;
 use crate::{Feedback, Page, address};
 
-pub fn page(layer: &Layer, stages: &StageCounts, unverified: u64) -> Page {
+pub fn page(layer: &Layer, stages: &StageCounts, lenses: &LensQueue) -> Page {
     let content = match stages.gold {
         0 => {
             let advice = "An export holds gold only: units that have been annotated and reviewed.";
             empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
         }
-        _ => (counts(layer, stages, unverified), download_form(layer)).into_any(),
+        _ => (catching_up(lenses), counts(layer, stages, lenses.pending), download_form(layer)).into_any(),
     };
     Page::of_layer(layer, Tab::Export, "Export", (heading("Export", "", None), content).into_any())
 }

@@ -22,7 +22,7 @@ pub fn page(layer: &Layer, parked: &[HistoryEntry], submitted: &[HistoryEntry], 
             true => empty("Nothing submitted", "What you submit is listed here, newest first.", None),
             false => section("Submitted", list(layer, "Submitted tasks", submitted)),
         },
-        late.then(|| note("Work that is not counted is kept, but arrived after its unit had moved on.")),
+        late.then(|| note("Work that is not counted is kept, but came too late, or its unit was reopened.")),
         pager(
             (!is_first_page).then(|| here.clone()),
             last.map(|entry| format!("{here}?before={}", entry.task)),

@@ -77,6 +77,11 @@ fn options(form: &Form, offers_adding: bool) -> AnyView {
             ("on", "Skip faulty documents", "List them and go on, rather than stop."),
             false,
         ),
+        form.checkbox(
+            "prefix_ids",
+            ("on", "Put the file's name before each id", "For files that number their documents alike."),
+            false,
+        ),
         offers_adding.then(|| adding_choice(form)),
     );
     let is_used = form
@@ -187,6 +192,7 @@ pub fn typed(options: &ImportOptions) -> Fields {
         ("map_labels", (!mappings.is_empty()).then(|| mappings.join(", "))),
         ("pilot", flag(options.pilot)),
         ("skip_bad", flag(options.skip_bad)),
+        ("prefix_ids", flag(options.prefix_ids)),
         ("add_labels", flag(options.add_labels)),
     ];
     Fields(fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect())

@@ -139,7 +139,9 @@ fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
         |stuck| view! { <li><strong>{amount(stuck.units, "unit")}": "</strong>{stuck.reason.clone()}</li> },
     );
     let remedy = match layer.roles.manager {
-        true => "Open a unit to decide it yourself or give it to someone, or add people who can take it. ",
+        true => {
+            "Open a unit to decide it yourself or give it to someone. Where people are lacking, adding one frees it. "
+        }
         false => "A manager can decide these, or give them to someone. ",
     };
     let stuck = (!progress.stuck.is_empty()).then(|| {

@@ -1,18 +1,19 @@
 //! The judge's dashboard: everything that waits for a decision.
 
-use goldlens_workbench::{Layer, Progress, Question, UnitSummary, Workload};
+use goldlens_workbench::{Layer, LensQueue, Progress, Question, UnitSummary, Workload};
 use leptos::prelude::*;
 
 use crate::blocks::{badge, button_link, empty, heading, link, note, section, tiles, words};
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
+use crate::lenses::queue::catching_up;
 use crate::wording::{number, time};
 use crate::{Feedback, Page, address, units};
 
 pub struct Review {
     pub workload: Workload,
     pub progress: Progress,
-    pub proposals: u64,
+    pub proposals: LensQueue,
     pub questions: Vec<Question>,
     pub units: Vec<UnitSummary>,
 }
@@ -35,7 +36,7 @@ pub fn page(layer: &Layer, review: &Review, feedback: &Feedback) -> Page {
             queue(checks, workload.cross_check, "work?stage=cross_check", "Cross-check"),
         ),
         (progress.questions, "to answer", go(progress.questions, "", "review#questions", "Read questions")),
-        (*proposals, "to verify for the lenses", go(*proposals, "", "lenses", "Verify")),
+        (proposals.pending, "to verify for the lenses", go(proposals.pending, "", "lenses", "Verify")),
     ]);
     let questions = (!review.questions.is_empty()).then(|| {
         let cards = review.questions.iter().map(|asked| question(layer, asked, true, feedback));
@@ -57,7 +58,13 @@ pub fn page(layer: &Layer, review: &Review, feedback: &Feedback) -> Page {
     } else {
         "Reviews go to judges and annotators. You can answer questions and verify the lenses."
     };
-    let body = (heading("Review", lead, None), counts, questions, section("Next in line", waiting));
+    let body = (
+        heading("Review", lead, None),
+        counts,
+        catching_up(proposals),
+        questions,
+        section("Next in line", waiting),
+    );
     Page::of_layer(layer, Tab::Review, "Review", body.into_any())
 }
 

@@ -79,7 +79,7 @@ CREATE TABLE member (
     reviewed BIGINT NOT NULL DEFAULT 0,
     skipped BIGINT NOT NULL DEFAULT 0,
     active_at BIGINT,
-    exported_at BIGINT,
+    saw_gold_at BIGINT,
     PRIMARY KEY (layer, account)
 );
 

@@ -79,7 +79,7 @@ CREATE TABLE member (
     reviewed INTEGER NOT NULL DEFAULT 0,
     skipped INTEGER NOT NULL DEFAULT 0,
     active_at INTEGER,
-    exported_at INTEGER,
+    saw_gold_at INTEGER,
     PRIMARY KEY (layer, account)
 ) WITHOUT ROWID;
 

@@ -44,6 +44,7 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
         .map(|(position, proposal)| card(layer, position, proposal, feedback));
     let list = match (queue.found.proposals.is_empty(), queue.status) {
         (false, _) => view! { <ul class="cards proposals">{cards.collect_view()}</ul> }.into_any(),
+        (true, ProposalStatus::Pending) if queue.found.is_catching_up => ().into_any(),
         (true, ProposalStatus::Pending) if total == 0 => {
             let advice =
                 "Proposals appear as units turn gold. To split a mention that has none, open its unit.";
@@ -56,6 +57,7 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
     let lead = "How gold mentions split into parts. A ruling holds wherever the same mention occurs.";
     let body = view! {
         {heading("Lenses", lead, None)}
+        {catching_up(&queue.found)}
         <div data-queue tabindex="-1">
             <div class="list-controls">
                 {switch("Which proposals", views.into())}
@@ -69,6 +71,13 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
         {pager((queue.page > 0).then(|| at(key)), has_more.then(|| format!("{}&page={}", at(key), queue.page + 1)))}
     };
     Page::of_layer(layer, Tab::Lenses, "Lenses", body.into_any())
+}
+
+/// Says so while the counts are short of the truth.
+pub(crate) fn catching_up(queue: &LensQueue) -> AnyView {
+    let text =
+        "Lens proposals are still being made for new gold, so their count will grow. Reload in a moment.";
+    queue.is_catching_up.then(|| view! { <p class="notice" role="status">{text}</p> }).into_any()
 }
 
 fn card(layer: &Layer, position: usize, proposal: &Proposal, feedback: &Feedback) -> AnyView {

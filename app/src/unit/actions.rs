@@ -67,8 +67,7 @@ fn return_to_pool(holders: &[String], feedback: &Feedback) -> AnyView {
 
 fn reopen(feedback: &Feedback) -> AnyView {
     let form = feedback.form("reopen");
-    let warning =
-        "Reopen this unit? It leaves the gold until people who have not seen it have annotated it again.";
+    let warning = "Reopen this unit? It leaves the gold until it has been annotated again, by people who have not seen its gold.";
     let button =
         view! { <button class="button" name="do" value="reopen" data-confirm=warning>"Reopen"</button> };
     form.post("card stack", (form.input(Input::optional("note", "Why it needs a new round", "")), button))

@@ -60,3 +60,11 @@ pub fn stretches(document: &Document) -> Cow<'_, [Document]> {
     };
     coverage.0.into_iter().zip(spans).map(stretch).collect()
 }
+
+/// The id of the document that this one was cut from, if it is named and sized like a stretch.
+pub fn whole_of_stretch(document: &Document) -> Option<&str> {
+    let (whole, range) = document.id.rsplit_once('#')?;
+    let (start, end) = range.split_once('-')?;
+    (Range::new(start.parse().ok()?, end.parse().ok()?).len() == document.text.chars().count())
+        .then_some(whole)
+}

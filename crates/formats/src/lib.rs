@@ -16,6 +16,7 @@ mod table;
 mod text;
 mod writer;
 
+pub use coverage::whole_of_stretch;
 pub use fault::Fault;
 pub use format::Format;
 pub use reader::{ReadOptions, Record, read};

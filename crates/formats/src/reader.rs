@@ -1,6 +1,7 @@
 //! Opens a file of any format as a stream of sound documents.
 
 use std::io::Read;
+use std::path::Path;
 
 use goldlens_model::Document;
 
@@ -17,6 +18,8 @@ pub struct ReadOptions {
     pub layer: String,
     /// When false, annotations are neither checked nor returned.
     pub annotations: bool,
+    /// Makes each id `STEM/ID`, from the file's name. A plain text's id is that stem already.
+    pub prefix_ids: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,13 +44,24 @@ pub fn read<'a>(
     let locate = move |fault| Fault { file: file.clone(), ..fault };
     let mut input = Input::new(input, options.encoding.as_deref()).map_err(&locate)?;
     let mut parser = open(name, &mut input, options).map_err(&locate)?;
+    let is_text = options.format.or_else(|| Format::of_file(name)) == Some(Format::Text);
+    let prefix = Path::new(name)
+        .file_stem()
+        .filter(|_| options.prefix_ids && !is_text)
+        .map(|stem| format!("{}/", stem.display()));
+    let prefixed = move |mut record: Record| {
+        if let Some(prefix) = prefix.as_ref().filter(|_| !record.document.id.is_empty()) {
+            record.document.id.insert_str(0, prefix);
+        }
+        record
+    };
     let mut has_ended = false;
     Ok(Box::new(std::iter::from_fn(move || {
         if has_ended {
             return None;
         }
         let next = parser.next(&mut input).transpose();
-        let next = next.map(|record| record.and_then(soundness::check).map_err(&locate));
+        let next = next.map(|record| record.map(&prefixed).and_then(soundness::check).map_err(&locate));
         has_ended = matches!(next, None | Some(Err(Fault { fatal: true, .. })));
         next
     })))

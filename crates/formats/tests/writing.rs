@@ -22,8 +22,12 @@ fn written(format: Format, documents: &[Document]) -> (String, Vec<String>) {
 
 /// Without the ids and the words of spans, which a writer adds.
 fn read_back(format: Format, file: &str) -> Vec<Document> {
-    let options =
-        ReadOptions { format: Some(format), layer: "entities".into(), annotations: true, encoding: None };
+    let options = ReadOptions {
+        format: Some(format),
+        layer: "entities".into(),
+        annotations: true,
+        ..ReadOptions::default()
+    };
     let mut documents: Vec<_> =
         read("-", file.as_bytes(), &options).unwrap().map(|r| r.unwrap().document).collect();
     for layer in documents.iter_mut().flat_map(|document| document.layers.values_mut()) {

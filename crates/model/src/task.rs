@@ -122,7 +122,7 @@ pub struct Lease {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Waiting {
-    /// `no_work_yet`, `all_gold`, `held_by_others`, `waiting_for_others`, `other_languages` or `no_role`.
+    /// `no_work_yet`, `all_gold`, `parked`, `held_by_others`, `waiting_for_others`, `other_languages` or `no_role`.
     pub code: String,
     pub message: String,
 }

@@ -69,6 +69,18 @@ pub struct Export {
 }
 
 impl Workbench {
+    /// Whoever has seen a layer's gold in bulk cannot annotate any of it that is reopened.
+    pub(crate) async fn note_gold_seen(&self, seat: &Seat) -> Result<()> {
+        let seen = query!(
+            "INSERT INTO member (layer, account, saw_gold_at) VALUES ($1, $2, $3)
+             ON CONFLICT (layer, account) DO UPDATE SET saw_gold_at = $3",
+            seat.layer,
+            seat.account,
+            self.clock.now()
+        );
+        self.db.execute(seen).await
+    }
+
     pub async fn export(&self, actor: &Actor, project: &str, options: ExportOptions) -> Result<Export> {
         let mut seats =
             Seat::in_project(&mut self.db.read().await?, actor, project, options.layer.as_deref()).await?;
@@ -94,16 +106,7 @@ impl Workbench {
             summary.units += gold;
             summary.not_gold += units - gold;
             summary.unverified += if splits && !options.verified_only { pending } else { 0 };
-            // Whoever has exported a unit's gold cannot annotate it if it is reopened.
-            self.db
-                .execute(query!(
-                    "INSERT INTO member (layer, account, exported_at) VALUES ($1, $2, $3)
-                     ON CONFLICT (layer, account) DO UPDATE SET exported_at = $3",
-                    seat.layer,
-                    actor.id,
-                    self.clock.now()
-                ))
-                .await?;
+            self.note_gold_seen(&seat).await?;
             let schema = self.schema_of(&mut snapshot, &seat).await?;
             layers.push((seat, schema));
         }

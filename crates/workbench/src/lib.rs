@@ -14,6 +14,7 @@ mod export;
 mod import;
 mod lenses;
 mod members;
+mod pace;
 mod passages;
 mod progress;
 mod projects;

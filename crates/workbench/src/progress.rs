@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use crate::access::Seat;
 use crate::db::{Connection, Source, query};
 use crate::members::members_of;
+use crate::questions::count_parked;
 use crate::routing::{Bucket, Queue, Team};
 use crate::work::open_buckets;
 use crate::{Actor, LayerName, Member, Result, UnitStatus, Workbench};
@@ -132,6 +133,8 @@ impl Workbench {
             ("all_gold", "Every unit is gold. There is nothing left to do.")
         } else if !left.iter().any(|bucket| seat.languages.include(&bucket.language)) {
             ("other_languages", "What is left is in languages that are not among yours.")
+        } else if count_parked(&mut reader, &seat).await? > 0 {
+            ("parked", "Your question waits for a judge or a manager. The answer brings its unit back here.")
         } else if held_by_others.one(&mut reader).await? {
             ("held_by_others", "Others hold the work that is left. More may come to you as they submit.")
         } else {

@@ -50,11 +50,6 @@ impl Workbench {
         if !self.keep_holding(&mut tx, &mut work).await?.held {
             return Err(Error::conflict("You no longer hold this task."));
         }
-        let parked = query!(
-            "SELECT COUNT(*) FROM task
-             WHERE layer = $1 AND account = $2 AND (state = 'held' OR state = 'parked') AND expires_at IS NULL",
-            work.seat.layer, actor.id
-        );
         if work.task.state == TaskState::Parked {
             tx.stage(query!(
                 "UPDATE question SET text = $3 WHERE unit = $1 AND task = $2 AND answer IS NULL",
@@ -62,7 +57,7 @@ impl Workbench {
                 task,
                 question
             ));
-        } else if parked.one::<i64>(&mut tx).await? >= MOST_PARKED {
+        } else if count_parked(&mut tx, &work.seat).await? >= MOST_PARKED {
             return Err(Error::conflict(format!(
                 "You have {MOST_PARKED} questions open; wait for some answers."
             )));
@@ -160,6 +155,16 @@ impl Workbench {
             unit.id, outcome, seat.account, self.clock.now()
         ));
     }
+}
+
+pub(crate) async fn count_parked(source: &mut impl Source, seat: &Seat) -> Result<i64> {
+    let parked = query!(
+        "SELECT COUNT(*) FROM task
+         WHERE layer = $1 AND account = $2 AND (state = 'held' OR state = 'parked') AND expires_at IS NULL",
+        seat.layer,
+        seat.account
+    );
+    parked.one(source).await
 }
 
 /// Closes the question of a parked task that is ending.

@@ -19,9 +19,23 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let bytes = Bytes::from_request(request, state).await;
         let bytes = bytes.map_err(|refusal| Failure::unreadable(refusal.status(), refusal.body_text()))?;
-        let json = axum::Json::from_bytes(&bytes).map_err(|refusal| Error::invalid(refusal.body_text()))?;
-        Ok(Body(json.0))
+        let refusal = |problem| Error::Invalid {
+            message: format!("The body cannot be used: {problem}."),
+            problems: vec![problem],
+        };
+        Ok(Body(parse(&bytes).map_err(refusal)?))
     }
+}
+
+/// A field that nothing reads is refused at any depth, since it is a slip that would lose what it holds.
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let mut unknown = None;
+    let mut note = |path: serde_ignored::Path| unknown = Some(format!("unknown field `{path}`"));
+    let value = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&mut json, &mut note));
+    let value = value.map_err(|error| error.to_string())?;
+    json.end().map_err(|error| error.to_string())?;
+    unknown.map_or(Ok(value), Err)
 }
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {

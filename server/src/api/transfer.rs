@@ -41,6 +41,7 @@ struct ImportForm {
     language: Option<String>,
     partition: Option<String>,
     skip_bad: Option<bool>,
+    prefix_ids: Option<bool>,
     /// `FROM=TO` entries, split by commas.
     map_labels: Option<String>,
     add_labels: Option<bool>,

@@ -1,7 +1,8 @@
 //! `convert`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Context, Result, bail, ensure};
 use goldlens_formats::{Fault, ReadOptions, Record, Writer};
@@ -25,6 +26,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self) -> Result<()> {
+        self.target.spare_databases()?;
         let Target { to, lens, verified_only, ref output } = self.target;
         let mut lenses = FileLenses::default();
         lenses.verified_only = verified_only;
@@ -81,28 +83,36 @@ impl Convert {
         mut on_skip: impl FnMut(Fault),
         mut visit: impl FnMut(Document) -> Result<()>,
     ) -> Result<()> {
-        let Sources { files, from, encoding, skip_bad } = &self.sources;
+        let Sources { files, from, encoding, skip_bad, prefix_ids } = &self.sources;
         let layer = self.layer.clone().unwrap_or_else(|| "entities".into());
-        let options = ReadOptions { format: *from, encoding: encoding.clone(), layer, annotations: true };
+        let options = ReadOptions {
+            format: *from,
+            encoding: encoding.clone(),
+            layer,
+            annotations: true,
+            prefix_ids: *prefix_ids,
+        };
         let bar = progress("documents", None);
-        let (mut ids, mut has_layer) = (HashSet::new(), false);
+        let (mut texts, hasher, mut has_layer) = (HashMap::new(), RandomState::new(), false);
         for path in files {
             let name = path.display().to_string();
             let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
             for record in goldlens_formats::read(&name, file, &options)? {
-                let unique =
-                    record.and_then(|Record { document, line }| match ids.insert(document.id.clone()) {
-                        true => Ok(document),
-                        false => {
-                            let message = format!(
-                                "the document \"{}\" is there twice; each needs an id of its own",
-                                document.id
-                            );
+                let first = record.and_then(|Record { document, line }| {
+                    // As in an import, a text that is only repeated adds nothing.
+                    let text = document.layers.is_empty().then(|| hasher.hash_one(&document.text));
+                    match texts.insert(document.id.clone(), text) {
+                        None => Ok(Some(document)),
+                        Some(earlier) if text.is_some() && earlier == text => Ok(None),
+                        Some(_) => {
+                            let message = format!("an earlier document has the id \"{}\" too; give each its own, or use --prefix-ids", document.id);
                             Err(Fault { file: name.clone(), line: Some(line), message, fatal: false })
                         }
-                    });
-                match unique {
-                    Ok(mut document) => {
+                    }
+                });
+                match first {
+                    Ok(None) => {}
+                    Ok(Some(mut document)) => {
                         document.layers.retain(|name, _| self.layer.as_ref().is_none_or(|kept| kept == name));
                         has_layer |= !document.layers.is_empty();
                         visit(document)?;

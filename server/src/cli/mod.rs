@@ -69,6 +69,7 @@ impl Cli {
                 on_database(database, false, async |workbench| import.run(workbench).await).await
             }
             Command::Export(export) => {
+                export.target.spare_databases()?;
                 on_database(database, false, async |workbench| export.run(workbench).await).await
             }
         }

@@ -1,10 +1,10 @@
 //! Where a command's result goes, and how it shows progress.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,7 +13,7 @@ use tempfile::TempPath;
 #[derive(clap::Args)]
 pub struct Target {
     /// jsonl, csv, tsv or nif
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", value_parser = writable)]
     pub to: Format,
     /// min, max or omax [default: the annotations as they are]
     #[arg(long)]
@@ -24,6 +24,24 @@ pub struct Target {
     /// The file to write; - is standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+}
+
+fn writable(name: &str) -> Result<Format, String> {
+    let format = name.parse().ok().filter(|format| Format::WRITABLE.contains(format));
+    format.ok_or_else(|| format!("choose one of {}", Format::WRITABLE.map(Format::name).join(", ")))
+}
+
+impl Target {
+    /// Call it before a database is opened: closing any handle on its file drops this process's locks.
+    pub fn spare_databases(&self) -> Result<()> {
+        let name = self.output.to_string_lossy();
+        let main = Path::new(name.strip_suffix("-wal").or(name.strip_suffix("-shm")).unwrap_or(&name));
+        let mut start = [0; 16];
+        let is_read =
+            main.is_file() && File::open(main).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        ensure!(!(is_read && start == *b"SQLite format 3\0"), "{name} is a database; write to another file");
+        Ok(())
+    }
 }
 
 /// A file appears under its name only once it is whole, so a failure never damages an earlier one.
@@ -89,4 +107,12 @@ pub fn progress(noun: &'static str, total: Option<u64>) -> ProgressBar {
         .with_style(style)
         .with_message(noun)
         .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// For a wait of unknown length. Shown only on a terminal.
+pub fn spinner(message: &'static str) -> ProgressBar {
+    let spinner =
+        ProgressBar::new_spinner().with_message(message).with_finish(indicatif::ProgressFinish::AndClear);
+    spinner.enable_steady_tick(std::time::Duration::from_millis(200));
+    spinner
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use goldlens_formats::Format;
 use goldlens_workbench::{Actor, ExportOptions, ImportAs, ImportFile, ImportOptions, Workbench};
 
-use super::output::{Output, Target, progress};
+use super::output::{Output, Target, progress, spinner};
 use crate::http::label_mapping;
 
 #[derive(clap::Args)]
@@ -23,6 +23,9 @@ pub struct Sources {
     /// Leave faulty documents out and list them, rather than stop
     #[arg(long)]
     pub skip_bad: bool,
+    /// Put the file's name before each id, for files that number their documents alike
+    #[arg(long)]
+    pub prefix_ids: bool,
 }
 
 #[derive(clap::Args)]
@@ -64,7 +67,7 @@ pub struct Import {
 
 impl Import {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
-        let Sources { files, from: format, encoding, skip_bad } = self.sources;
+        let Sources { files, from: format, encoding, skip_bad, prefix_ids } = self.sources;
         let Import {
             kind, layer, language, partition, add_labels, batch, priority, annotators, pilot, ..
         } = self;
@@ -77,6 +80,7 @@ impl Import {
             language,
             partition,
             skip_bad,
+            prefix_ids,
             map_labels,
             add_labels,
             batch,
@@ -104,7 +108,7 @@ impl Import {
 pub struct Export {
     project: String,
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
     /// Only this layer
     #[arg(long)]
     layer: Option<String>,
@@ -118,7 +122,9 @@ impl Export {
         let Target { to: format, lens, verified_only, output } = self.target;
         let options = ExportOptions { format, lens, layer: self.layer, set: self.set, verified_only };
         let mut output = Output::create(&output)?;
+        let waiting = spinner("Bringing the lenses up to date");
         let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
+        drop(waiting);
         let bar = progress("units", Some(export.summary.units));
         while let Some(chunk) = export.next_chunk().await? {
             output.write_all(&chunk)?;

@@ -88,6 +88,7 @@ impl Upload {
             "priority" => options.priority = parsed(value)?,
             "annotators" => options.annotators = Some(parsed(value)?),
             "skip_bad" => options.skip_bad = flag(value)?,
+            "prefix_ids" => options.prefix_ids = flag(value)?,
             "add_labels" => options.add_labels = flag(value)?,
             "pilot" => options.pilot = flag(value)?,
             "map_labels" => {

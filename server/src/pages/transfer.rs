@@ -35,6 +35,6 @@ fn refusal(Failure(mut error): Failure, typed: Fields) -> Answer {
 pub async fn show_export(visit: LayerVisit) -> Reply {
     let (workbench, actor, layer) = visit.managing()?.parts();
     let stages = workbench.progress(actor, layer).await?.stages;
-    let unverified = workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?.pending;
-    visit.show(app::export::page(&visit.layer, &stages, unverified))
+    let lenses = workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?;
+    visit.show(app::export::page(&visit.layer, &stages, &lenses))
 }

@@ -25,7 +25,7 @@ pub async fn show_review(visit: LayerVisit) -> Reply {
     let review = Review {
         progress: workbench.progress(actor, layer).await?,
         workload: workbench.workload(actor, layer).await?,
-        proposals: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?.pending,
+        proposals: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?,
         questions: workbench.open_questions(actor, layer).await?,
         units: workbench
             .units(actor, layer, &UnitFilter { show: UnitList::Review, ..UnitFilter::default() })

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::world::{installation, lines_of_json, refusal, write};
+use crate::world::{installation, lines_of_json, refusal, span, write};
 
 const GOLD: &str = r#"{"id":"d1","text":"Sir Patrick Stewart saw Lincoln, Nebraska.","language":"en","layers":{"entities":{"spans":[{"start":0,"end":19,"label":"PER","link":"dbr:Patrick_Stewart"},{"start":24,"end":41,"label":"LOC"}]}}}"#;
 
@@ -55,7 +55,8 @@ fn an_export_says_what_is_in_and_what_is_not() {
     write(&site, "gold.jsonl", GOLD);
     write(&site, "news.txt", "Oslo won. Rome lost.");
     site.run(&["project", "create", "p"]).unwrap();
-    site.run(&["import", "p", "gold.jsonl", "news.txt", "--as", "gold"]).unwrap();
+    site.run(&["import", "p", "gold.jsonl", "--as", "gold"]).unwrap();
+    site.run(&["import", "p", "news.txt"]).unwrap();
 
     let notes = site
         .command(&["export", "p", "--to", "csv", "--lens", "max", "-o", "out.csv"])
@@ -82,6 +83,8 @@ fn bad_input_is_named_with_its_place_and_changes_nothing() {
     write(&site, "gold.jsonl", GOLD);
     write(&site, "range.jsonl", GOLD.replace("41", "99"));
     write(&site, "kept.csv", "earlier work");
+    write(&site, "other.csv", "id,text,start,end,entity,tag\n1,Oslo won,0,4,Oslo,LOC\n");
+    site.run(&["--database", "local.db", "project", "create", "p"]).unwrap();
     for (arguments, expected) in [
         (vec!["import", "p", "broken.jsonl"], "broken.jsonl line 2"),
         (
@@ -90,6 +93,10 @@ fn bad_input_is_named_with_its_place_and_changes_nothing() {
         ),
         (vec!["import", "p", "range.jsonl", "--as", "gold"], "24..99"),
         (vec!["import", "p", "gold.jsonl", "absent.txt"], "absent.txt"),
+        (vec!["import", "p", "other.csv", "--as", "gold"], "other.csv: it holds no annotations"),
+        (vec!["import", "p", "range.jsonl", "--as", "gold", "--skip-bad"], "Nothing was imported"),
+        (vec!["--database", "local.db", "export", "p", "--to", "csv", "-o", "./local.db"], "is a database"),
+        (vec!["convert", "gold.jsonl", "--to", "csv", "-o", "local.db-wal"], "is a database"),
         (vec!["import", "q", "gold.jsonl"], "no project \"q\""),
         (vec!["project", "member", "p", "nobody", "--role", "judge"], "no account named \"nobody\""),
         (vec!["project", "create", "p"], "already"),
@@ -111,4 +118,55 @@ fn bad_input_is_named_with_its_place_and_changes_nothing() {
         mentions(&site.run(&["export", "p", "--to", "jsonl", "-o", "-"]).unwrap())[1],
         "Lincoln, Nebraska|ORG"
     );
+}
+
+#[test]
+fn files_that_number_their_documents_alike_go_together_under_a_prefix() {
+    let site = installation();
+    site.run(&["project", "create", "p"]).unwrap();
+    write(&site, "news.csv", "id,text\n1,Oslo won\n1,Oslo won\n");
+    write(&site, "sport.csv", "id,text\n1,Rome lost\n");
+    let convert = ["convert", "news.csv", "sport.csv", "--to", "jsonl", "-o", "-", "--prefix-ids"];
+    let import = ["import", "p", "news.csv", "sport.csv", "--prefix-ids"];
+
+    for command in [&convert[..], &import[..]] {
+        assert!(refusal(&site, &command[..command.len() - 1]).contains("--prefix-ids"));
+    }
+    let ids: Vec<Value> =
+        lines_of_json(&site.run(&convert).unwrap()).iter().map(|line| line["id"].clone()).collect();
+    assert_eq!(ids, ["news/1", "sport/1"]);
+    site.run(&import).unwrap();
+    assert!(site.run(&["project", "status", "p"]).unwrap().starts_with("p / entities: 2 units"));
+}
+
+#[test]
+fn stretches_of_a_stored_document_are_not_taken_for_new_ones() {
+    let site = installation();
+    site.run(&["project", "create", "p"]).unwrap();
+    write(
+        &site,
+        "half.jsonl",
+        r#"{"id":"d","text":"Oslo won. Rome lost.","layers":{"entities":{"covered":[[0,9]]}}}"#,
+    );
+    site.run(&["import", "p", "half.jsonl", "--as", "gold"]).unwrap();
+    site.run(&["export", "p", "--to", "csv", "-o", "half.csv"]).unwrap();
+    assert!(
+        refusal(&site, &["import", "p", "half.csv", "--as", "gold"]).contains("\"d#0-9\": it is a stretch")
+    );
+}
+
+#[test]
+fn a_marked_part_outlives_its_label() {
+    let site = installation();
+    site.run(&["project", "create", "p"]).unwrap();
+    let spans = json!([span(0, 13, "ORG"), span(8, 13, "LOC")]);
+    write(
+        &site,
+        "gold.jsonl",
+        json!({ "text": "Bank of Spain", "layers": { "entities": { "spans": spans } } }).to_string(),
+    );
+    site.run(&["import", "p", "gold.jsonl", "--as", "gold"]).unwrap();
+    site.run(&["project", "set", "p", "--labels", "PER,ORG"]).unwrap();
+    let omax = site.run(&["export", "p", "--to", "jsonl", "--lens", "omax", "-o", "-"]).unwrap();
+    assert_eq!(mentions(&omax), ["Bank of Spain|ORG", "Spain|LOC"]);
 }

@@ -53,6 +53,10 @@ fn a_bad_submission_is_named_and_changes_nothing() {
         ),
         (json!({ "spans": [{ "start": 2, "end": 99_999_999_999u64, "label": "LOC" }] }), "spans[0].end"),
         (json!({ "span": [span(2, 6, "LOC")] }), "unknown field `span`"),
+        (
+            json!({ "spans": [{ "start": 2, "end": 6, "label": "LOC", "uri": "dbr:Oslo" }] }),
+            "unknown field `spans.0.uri`",
+        ),
         (json!({}), "missing field `spans`"),
     ] {
         let reply = annotator.act(&task, "submit", body);
@@ -141,4 +145,42 @@ fn the_description_covers_the_work_loop_and_has_no_loose_references() {
         let name = reference.split('"').next().unwrap();
         assert!(description["components"]["schemas"][name].is_object(), "{name} is not described");
     }
+}
+
+#[test]
+fn a_draft_does_not_undo_a_return_to_the_pool() {
+    let world = World::with_texts(&["Oslo won"]);
+    let annotator = world.member("one", "annotator");
+    let task = annotator.next().unwrap();
+    world
+        .member("manager", "manager")
+        .post(&format!("{LAYER}/units/{}/return", task["unit"]), json!(null))
+        .ok()
+        .unwrap();
+
+    assert_eq!(annotator.act(&task, "draft", json!({ "spans": [span(0, 4, "LOC")] })).json()["held"], false);
+    assert_eq!(annotator.next().unwrap()["draft"]["spans"], json!([span(0, 4, "LOC")]));
+    annotator.act(&task, "park", json!({ "question": "The city or the club?" })).ok().unwrap();
+    assert_eq!(annotator.get(&format!("{LAYER}/waiting")).json()["code"], "parked");
+}
+
+#[test]
+fn a_report_and_a_history_say_what_became_of_the_unit() {
+    let world = World::with_texts(&["Oslo won"]);
+    let [one, two, judge] = [("one", "annotator"), ("two", "annotator"), ("judge", "judge")]
+        .map(|(name, role)| world.member(name, role));
+    let spans = json!([span(0, 4, "LOC")]);
+    let unit = format!("{LAYER}/units/{}", [&one, &two, &judge].map(|person| person.work(&spans))[0]["unit"]);
+
+    for (label, answer) in [("LOC", "Checked, and left as it was."), ("ORG", "Corrected.")] {
+        one.post(&format!("{unit}/report"), json!({ "text": "It is the club." })).ok().unwrap();
+        let correction = judge.post(&format!("{unit}/take"), json!(null)).json();
+        judge.act(&correction, "submit", json!({ "spans": [span(0, 4, label)] })).ok().unwrap();
+        assert_eq!(
+            judge.get(&unit).json()["questions"].as_array().unwrap().last().unwrap()["answer"],
+            answer
+        );
+    }
+    judge.post(&format!("{unit}/reopen"), json!({})).ok().unwrap();
+    assert_eq!(one.get(&format!("{LAYER}/history")).json()[0]["counted"], false);
 }

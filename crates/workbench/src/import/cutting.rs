@@ -63,7 +63,7 @@ pub(super) fn share_out(
         let home = home.filter(|home| units[*home].contains(span.range()));
         let Some((home, Some(annotation))) = home.map(|home| (home, &mut gold[home])) else {
             return Err(format!(
-                "span {} does not lie within one wholly annotated unit of the stored document",
+                "span {} crosses the edge of a stored unit, or lies in one that is only partly covered; as a new document, it would be cut to fit",
                 span.range()
             ));
         };

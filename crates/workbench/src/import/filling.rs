@@ -1,11 +1,11 @@
 //! Writes prepared documents into an unreleased batch.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Instant;
 
+use goldlens_formats::whole_of_stretch;
 use goldlens_model::{Annotation, IndexedText, Offset, Range, agree};
 
-use super::preparing::{Prepared, UNITS_PER_STEP, checked_gold, document_fault};
+use super::preparing::{Prepared, UNITS_PER_STEP, checked_gold};
 use super::{ImportReport, SKIPS_SHOWN};
 use crate::access::Seat;
 use crate::db::{Json, Tx, Value, json, query};
@@ -73,24 +73,26 @@ impl Workbench {
             return Ok(());
         }
         let mut tx = self.continue_batch(filling).await?;
-        let started = Instant::now();
-        let names: Vec<String> = documents.iter().map(|prepared| prepared.document.id.clone()).collect();
+        let pace = self.pace(&mut tx).await?;
+        let ids = documents.iter().map(|prepared| prepared.document.id.as_str());
+        let wholes = documents.iter().filter_map(|prepared| whole_of_stretch(&prepared.document));
+        let names: Vec<String> = ids.chain(wholes).map(String::from).collect();
         let stored = query!(
             "SELECT name, id, digest FROM document WHERE project = $1 AND name = ANY($2)",
             filling.seats[0].project,
             names
         );
         let mut stored: HashMap<String, (i64, Vec<u8>)> = stored.all(&mut tx).await?.into_iter().collect();
-        let outlook = query!(
-            "SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM document),
-                EXISTS (SELECT 1 FROM task WHERE (state = 'held' OR state = 'parked') AND expires_at > $1)",
-            self.clock.now()
-        );
-        let (mut id, people_are_working): (i64, bool) = outlook.one(&mut tx).await?;
+        let mut id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM document").one(&mut tx).await?;
 
         let (mut rows, mut repeats) = (Rows::default(), Vec::new());
         for prepared in documents {
+            let whole = whole_of_stretch(&prepared.document).filter(|whole| stored.contains_key(*whole));
             match stored.get(&prepared.document.id) {
+                None if whole.is_some() => {
+                    let message = "it is a stretch of a document that is here already; only JSONL can add gold to part of one";
+                    filling.note(prepared.fault(message.into()), false);
+                }
                 Some((id, digest)) => repeats.push((*id, *digest == prepared.digest, prepared)),
                 None => {
                     stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone()));
@@ -109,26 +111,17 @@ impl Workbench {
         }
         self.store_units(&mut tx, filling, rows.units).await?;
         for (id, has_same_text, prepared) in repeats {
-            let (file, line, name) = (prepared.file.clone(), prepared.line, prepared.document.id.clone());
             let outcome = match has_same_text {
-                true => stage_gold(&mut tx, filling, id, prepared).await?,
-                false => {
-                    Err("another text has this id; a stored text never changes, so give this one a new id"
-                        .into())
-                }
+                true => stage_gold(&mut tx, filling, id, &prepared).await?,
+                false => Err("another text has this id; give it a new one, or put the file's name before each with --prefix-ids".into()),
             };
             match outcome {
                 Ok(0) => filling.report.unchanged += 1,
                 Ok(units) => filling.report.gold_units += units,
-                Err(message) => filling.note(document_fault(&file, line, &name, message).to_string(), false),
+                Err(message) => filling.note(prepared.fault(message), false),
             }
         }
-        tx.commit().await?;
-        // A server in another process can only poll for the write lock, so it is left free half of the time.
-        if people_are_working {
-            tokio::time::sleep(started.elapsed()).await;
-        }
-        Ok(())
+        pace.commit(tx).await
     }
 
     async fn store_units(&self, tx: &mut Tx, filling: &mut Filling, units: Vec<NewUnit>) -> Result<()> {
@@ -252,12 +245,12 @@ async fn stage_gold(
     tx: &mut Tx,
     filling: &Filling,
     document: i64,
-    prepared: Prepared,
+    prepared: &Prepared,
 ) -> Result<Result<u64, String>> {
     let text = IndexedText::new(&prepared.document.text);
     let mut arriving = Vec::new();
-    for (seat, layer) in filling.seats.iter().zip(prepared.layers) {
-        let Some(imported) = layer.imported else { continue };
+    for (seat, layer) in filling.seats.iter().zip(&prepared.layers) {
+        let Some(imported) = layer.imported.clone() else { continue };
         let units = query!(
             "SELECT u.start_at, u.end_at, u.id, COALESCE(
                 (SELECT body FROM decision WHERE id = u.decision),

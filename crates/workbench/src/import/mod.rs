@@ -66,6 +66,8 @@ pub struct ImportOptions {
     pub partition: Option<String>,
     /// Leave faulty documents out and list them, rather than stop.
     pub skip_bad: bool,
+    /// Put the file's name before each id, for files that number their documents alike.
+    pub prefix_ids: bool,
     /// From a label in the files to one of the layer's.
     pub map_labels: BTreeMap<String, String>,
     /// Add the labels that the layer lacks.
@@ -164,7 +166,8 @@ impl Workbench {
         }
         drop(steps);
         let schemas = preparing.await.map_err(Error::storage)?;
-        if filling.has_failed {
+        let ImportReport { documents, gold_units, unchanged, skipped, .. } = filling.report;
+        if filling.has_failed || (skipped > 0 && documents + gold_units + unchanged == 0) {
             let problems = filling.report.problems.iter().take(FAULTS_SHOWN).cloned().collect();
             return Err(Error::Invalid { message: "Nothing was imported.".into(), problems });
         }

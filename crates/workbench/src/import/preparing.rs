@@ -23,6 +23,8 @@ use crate::{Error, LabelChange, Result};
 pub(super) const UNITS_PER_STEP: usize = 2048;
 const BYTES_PER_STEP: usize = 1 << 20;
 const MOST_ANNOTATORS: u32 = 26;
+const NO_GOLD: &str = "it holds no annotations. A table needs the columns start, end and label, and JSONL needs \"layers\"; \
+                       texts alone are imported as text";
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -76,8 +78,13 @@ impl Preparer {
             return Err(crate::LayerName::new(&first.project_name, layer).missing());
         }
         let annotations = options.kind == ImportAs::Gold;
-        let read_options =
-            ReadOptions { format: options.format, encoding: options.encoding.clone(), layer, annotations };
+        let read_options = ReadOptions {
+            format: options.format,
+            encoding: options.encoding.clone(),
+            layer,
+            annotations,
+            prefix_ids: options.prefix_ids,
+        };
         let layers = layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
         Ok(Preparer { layers, options, read_options })
     }
@@ -87,7 +94,11 @@ impl Preparer {
         let (mut step, mut units, mut bytes) = (Step::default(), 0, 0);
         'files: for file in files {
             let name: Arc<str> = file.name().into();
+            // Texts alone, where gold was meant, are most likely annotations that were not understood.
+            let (mut has_texts, mut is_explained) = (false, self.options.kind == ImportAs::Text);
             for record in self.records(file) {
+                has_texts = true;
+                is_explained |= !record.as_ref().is_ok_and(|record| record.document.layers.is_empty());
                 match record.and_then(|record| self.prepare(&name, record)) {
                     Ok(prepared) => {
                         units += prepared.layers.iter().map(|layer| layer.units.len().max(1)).sum::<usize>();
@@ -105,6 +116,14 @@ impl Preparer {
                         break 'files;
                     }
                 }
+            }
+            if has_texts && !is_explained {
+                step.faults.push(Fault {
+                    file: name.to_string(),
+                    line: None,
+                    message: NO_GOLD.into(),
+                    fatal: true,
+                });
             }
         }
         steps.blocking_send(step).ok();
@@ -197,7 +216,13 @@ impl Preparer {
     }
 }
 
-pub(super) fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
+impl Prepared {
+    pub fn fault(&self, message: String) -> String {
+        document_fault(&self.file, self.line, &self.document.id, message).to_string()
+    }
+}
+
+fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
     Fault {
         file: file.into(),
         line: Some(line),

@@ -139,8 +139,11 @@ fn propose(
     let named = with_parts(span, marked, |annotation| schema.decode_labels(annotation));
     let language = Some(language).filter(|language| !language.is_empty());
     let mention = lenses::Mention { language, surface, label: &named.label, link: span.link.as_ref() };
-    let mut proposal =
-        lenses::propose(&mention, named.parts.as_deref().unwrap_or_default(), names, &schema.label_names())?;
+    // What people marked stays, even under a label that has been retired since.
+    let marked = named.parts.as_deref().unwrap_or_default();
+    let mut labels = schema.label_names();
+    labels.extend(marked.iter().map(|part| &part.label).chain([&named.label]).cloned());
+    let mut proposal = lenses::propose(&mention, marked, names, &labels)?;
     proposal.parts =
         with_parts(&named, proposal.parts, |annotation| schema.encode_labels(annotation)).parts?;
     Some(proposal)

@@ -12,9 +12,6 @@ use crate::db::{Json, Tx, Value, json, query};
 use crate::unit::{Unit, select_unit};
 use crate::{Result, Workbench};
 
-const UNITS_AT_ONCE: usize = 128;
-const MENTIONS_AT_ONCE: usize = 128;
-
 impl Workbench {
     pub(crate) async fn refresh_all_lenses(&self) -> Result<()> {
         let layers = query!("SELECT id FROM layer").all(&mut self.db.read().await?).await?;
@@ -32,18 +29,19 @@ impl Workbench {
         );
         let batches: Vec<i64> = batches.all(&mut self.db.read().await?).await?;
         for batch in batches {
-            while self.count_mentions(layer, batch).await? == UNITS_AT_ONCE {}
+            while self.count_mentions(layer, batch).await? {}
         }
         let stale = query!("SELECT EXISTS (SELECT 1 FROM mention WHERE layer = $1 AND stale = 1)", layer);
         if stale.one(&mut self.db.read().await?).await? {
-            while self.propose_again(layer).await? == MENTIONS_AT_ONCE {}
+            while self.propose_again(layer).await? {}
         }
         Ok(())
     }
 
-    /// Takes in some units whose gold has changed, and says how many.
-    async fn count_mentions(&self, layer: i64, batch: i64) -> Result<usize> {
+    /// Takes in some units whose gold has changed, and says whether there may be more.
+    async fn count_mentions(&self, layer: i64, batch: i64) -> Result<bool> {
         let mut tx = self.db.write().await?;
+        let pace = self.pace(&mut tx).await?;
         let stale = query!(
             select_unit!(
                 ", (SELECT body FROM decision WHERE id = u.decision)",
@@ -51,7 +49,7 @@ impl Workbench {
             ),
             layer,
             batch,
-            UNITS_AT_ONCE
+            pace.portion()
         );
         let units: Vec<(Unit, Option<Json<Annotation>>)> = stale.all(&mut tx).await?;
         let ids: Vec<i64> = units.iter().map(|(unit, _)| unit.id).collect();
@@ -94,19 +92,21 @@ impl Workbench {
         tx.stage(query!("UPDATE unit SET lens_stale = 0 WHERE id = ANY($1)", ids));
         tx.insert("INSERT INTO occurrence", occurrences, "").await?;
         apply(&mut tx, layer, changes).await?;
-        tx.commit().await.map(|()| units.len())
+        let has_more = units.len() == pace.portion();
+        pace.commit(tx).await.map(|()| has_more)
     }
 
-    /// Makes the proposals for some stale mentions, and says how many.
-    async fn propose_again(&self, layer: i64) -> Result<usize> {
+    /// Makes the proposals for some stale mentions, and says whether there may be more.
+    async fn propose_again(&self, layer: i64) -> Result<bool> {
         let mut tx = self.db.write().await?;
+        let pace = self.pace(&mut tx).await?;
         let seat = Seat::of(&mut tx, 0, layer).await?;
         let schema = self.schema_of(&mut tx, &seat).await?;
         let stale = query!(
             "SELECT m.id, m.language, m.surface, m.label, m.link, m.status,
                 (SELECT marked FROM occurrence WHERE mention = m.id AND marked IS NOT NULL ORDER BY unit LIMIT 1)
              FROM mention m WHERE m.layer = $1 AND m.stale = 1 ORDER BY m.id LIMIT $2",
-            layer, MENTIONS_AT_ONCE
+            layer, pace.portion()
         );
         type Row = ((i64, String, String, String, Option<String>, ProposalStatus), Option<Json<Vec<Part>>>);
         let rows: Vec<Row> = stale.all(&mut tx).await?;
@@ -114,7 +114,7 @@ impl Workbench {
             "UPDATE mention SET stale = 0 WHERE id = ANY($1)",
             rows.iter().map(|row| row.0.0).collect::<Vec<_>>()
         ));
-        let count = rows.len();
+        let has_more = rows.len() == pace.portion();
 
         let (mut mentions, mut queries) = (Vec::new(), BTreeSet::new());
         for ((id, language, surface, label, link, status), marked) in rows {
@@ -183,7 +183,7 @@ impl Workbench {
                 ));
             }
         }
-        tx.commit().await.map(|()| count)
+        pace.commit(tx).await.map(|()| has_more)
     }
 }
 

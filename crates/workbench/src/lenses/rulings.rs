@@ -11,9 +11,12 @@ use crate::unit::Unit;
 use crate::{Actor, DecisionKind, Error, LayerName, Result, Workbench};
 
 pub const PROPOSALS_PER_PAGE: u32 = 25;
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct LensQueue {
+    /// Proposals are still being made, as after a large import, so the counts will grow.
+    pub is_catching_up: bool,
     pub pending: u64,
     pub accepted: u64,
     pub rejected: u64,
@@ -97,7 +100,7 @@ impl Workbench {
         status: ProposalStatus,
         page: u32,
     ) -> Result<LensQueue> {
-        let seat = self.fresh_lenses(actor, layer).await?;
+        let (seat, is_catching_up) = self.fresh_lenses(actor, layer).await?;
         let mut reader = self.db.read().await?;
         let schema = self.schema_of(&mut reader, &seat).await?;
         let rows = query!(
@@ -115,6 +118,7 @@ impl Workbench {
             proposals.push(describe(&mut reader, &schema, row, 1).await?);
         }
         Ok(LensQueue {
+            is_catching_up,
             pending: count_proposals(&mut reader, seat.layer, ProposalStatus::Pending).await?,
             accepted: count_proposals(&mut reader, seat.layer, ProposalStatus::Accepted).await?,
             rejected: count_proposals(&mut reader, seat.layer, ProposalStatus::Rejected).await?,
@@ -123,7 +127,7 @@ impl Workbench {
     }
 
     pub async fn proposal(&self, actor: &Actor, layer: &LayerName, id: &str) -> Result<Proposal> {
-        let seat = self.fresh_lenses(actor, layer).await?;
+        let (seat, _) = self.fresh_lenses(actor, layer).await?;
         let mut reader = self.db.read().await?;
         let schema = self.schema_of(&mut reader, &seat).await?;
         let row = find_mention(&mut reader, &seat, id).await?;
@@ -132,7 +136,7 @@ impl Workbench {
 
     /// The distinct mentions of a gold unit, in reading order, whether or not anything was proposed for them.
     pub async fn unit_proposals(&self, actor: &Actor, layer: &LayerName, unit: i64) -> Result<Vec<Proposal>> {
-        let seat = self.fresh_lenses(actor, layer).await?;
+        let (seat, _) = self.fresh_lenses(actor, layer).await?;
         // Going through the history records that the answers were seen.
         if self.unit_history(actor, layer, unit, false).await?.gold.is_none() {
             return Ok(Vec::new());
@@ -223,12 +227,16 @@ impl Workbench {
         tx.commit().await
     }
 
-    async fn fresh_lenses(&self, actor: &Actor, layer: &LayerName) -> Result<Seat> {
+    /// The seat, and whether proposals are still being made.
+    async fn fresh_lenses(&self, actor: &Actor, layer: &LayerName) -> Result<(Seat, bool)> {
         let seat = Seat::find(&mut self.db.read().await?, actor, layer).await?.overseeing()?;
         // After a large import the queue fills behind the page, which must not wait for all of it.
-        let catching_up =
-            tokio::time::timeout(std::time::Duration::from_secs(5), self.refresh_lenses(seat.layer));
-        catching_up.await.unwrap_or(Ok(())).map(|()| seat)
+        let outcome =
+            tokio::time::timeout(PATIENCE, self.refresh_lenses(seat.layer)).await.ok().transpose()?;
+        if seat.roles.annotator {
+            self.note_gold_seen(&seat).await?;
+        }
+        Ok((seat, outcome.is_none()))
     }
 }
 

@@ -19,6 +19,7 @@ pub struct HistoryEntry {
     pub excerpt: String,
     pub state: TaskState,
     pub submitted_at: Option<Timestamp>,
+    /// False when it came too late, or the unit has been reopened since.
     pub counted: bool,
     pub revisable: bool,
     pub is_gold: bool,
@@ -83,7 +84,7 @@ impl Workbench {
                 excerpt: unit.opening_words(&mut reader).await?,
                 state: task.state,
                 submitted_at,
-                counted,
+                counted: counted && (task.stage != Stage::Annotate || task.turn == unit.state.round),
                 revisable: unit.state.can_revise(task.author()),
                 is_gold: unit.state.phase == Phase::Gold,
                 document: unit.document_name,

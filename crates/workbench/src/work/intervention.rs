@@ -79,7 +79,7 @@ impl Workbench {
         }
         end_leases(&mut tx, &mut unit).await?;
         let informed = query!(
-            "SELECT account FROM member WHERE layer = $1 AND exported_at >= (SELECT MIN(created_at) FROM decision WHERE unit = $2)
+            "SELECT account FROM member WHERE layer = $1 AND saw_gold_at >= (SELECT MIN(created_at) FROM decision WHERE unit = $2)
              UNION SELECT account FROM decision WHERE unit = $2",
             seat.layer,
             unit.id

@@ -85,7 +85,7 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let mut work = Work::find(&mut tx, actor, task).await?;
         if (work.task.stage, work.task.purpose) != (Stage::Adjudicate, Purpose::Routed)
-            || work.task.state == TaskState::Lapsed
+            || matches!(work.task.state, TaskState::Lapsed | TaskState::Revoked)
         {
             return Err(Error::conflict("Only a dispute that you hold can be passed to a judge."));
         }
@@ -105,7 +105,7 @@ impl Workbench {
         match task.state {
             TaskState::Skipped => return Ok(false),
             TaskState::Submitted => return Err(Error::conflict("This task has been submitted.")),
-            TaskState::Lapsed => {}
+            TaskState::Lapsed | TaskState::Revoked => {}
             TaskState::Held | TaskState::Parked => end_lease(tx, task, unit),
         }
         task.set_state(tx, TaskState::Skipped, None);
@@ -196,7 +196,10 @@ async fn lapse(tx: &mut Tx, tasks: Vec<(i64, TaskRow)>) -> Result<()> {
 pub(crate) async fn end_leases(tx: &mut Tx, unit: &mut Unit) -> Result<()> {
     if unit.state.reviewer.is_some() || !unit.state.working.is_empty() {
         let tasks: Vec<(i64, TaskRow)> = query!(open_tasks!("t.unit = $1"), unit.id).all(tx).await?;
-        tasks.into_iter().for_each(|(_, mut task)| end_lease(tx, &mut task, unit));
+        for (_, mut task) in tasks {
+            end_lease(tx, &mut task, unit);
+            task.set_state(tx, TaskState::Revoked, None);
+        }
     }
     Ok(())
 }

@@ -36,6 +36,8 @@ pub enum TaskState {
     Parked,
     /// The lease ended without a submission. The draft is kept, and a late submission may still count.
     Lapsed,
+    /// The same, but ended by someone else's act, so a draft or a renewal does not take the slot again.
+    Revoked,
     Skipped,
     Submitted,
 }

@@ -194,8 +194,10 @@ impl Workbench {
         let kind = match (task.purpose, task.stage) {
             (Purpose::Decision, _) => DecisionKind::Managed,
             (Purpose::Correction, _) => {
-                crate::lenses::keep_overrides(&unit.gold(tx).await?.unwrap_or_default(), &mut gold);
-                self.close_reports(tx, seat, unit, "Corrected.");
+                let old = unit.gold(tx).await?.unwrap_or_default();
+                crate::lenses::keep_overrides(&old, &mut gold);
+                let outcome = if old == gold { "Checked, and left as it was." } else { "Corrected." };
+                self.close_reports(tx, seat, unit, outcome);
                 DecisionKind::Corrected
             }
             (Purpose::Routed, Stage::CrossCheck) => {
