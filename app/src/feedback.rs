@@ -51,6 +51,14 @@ pub enum Done {
     Accepted,
     Rejected,
     Withdrawn,
+    Published,
+    ExampleAdded,
+    ExampleRemoved,
+    LabelRequested,
+    LabelAdded,
+    LabelDeclined,
+    Fixed,
+    Undone,
 }
 
 impl Done {
@@ -71,6 +79,14 @@ impl Done {
             Done::Accepted => "Accepted.",
             Done::Rejected => "Rejected: the mention stays whole.",
             Done::Withdrawn => "The ruling is withdrawn.",
+            Done::Published => "Published. Everyone is shown the change once.",
+            Done::ExampleAdded => "It is now an example in the guideline.",
+            Done::ExampleRemoved => "The example is removed.",
+            Done::LabelRequested => "Your request is sent.",
+            Done::LabelAdded => "The label is added.",
+            Done::LabelDeclined => "Declined.",
+            Done::Fixed => "Changed. You can undo it here.",
+            Done::Undone => "Undone.",
         }
     }
 }

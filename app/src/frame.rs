@@ -37,7 +37,10 @@ enum Shape {
 pub(crate) enum Tab {
     Overview,
     Review,
+    Search,
     Lenses,
+    Agreement,
+    Guideline,
     Units,
     History,
     People,
@@ -155,8 +158,11 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
     let below = |rest| address::within(layer, rest);
     let all = [
         (Tab::Overview, "Overview", address::home(layer), true),
-        (Tab::Review, "Review", below("review"), roles.oversees()),
+        (Tab::Review, "Inbox", below("review"), roles.oversees()),
+        (Tab::Search, "Search", below("search"), roles.oversees()),
         (Tab::Lenses, "Lenses", below("lenses"), roles.oversees()),
+        (Tab::Agreement, "Agreement", below("agreement"), roles.oversees()),
+        (Tab::Guideline, "Guideline", below("guideline"), true),
         (Tab::Units, "Units", below("units"), true),
         (Tab::History, "History", below("history"), roles.works() || current == Tab::History),
         (Tab::People, "People", below("people"), manager),

@@ -2,6 +2,7 @@
 //! form works without a script. Sections return `AnyView`, which keeps types shallow and builds quick.
 
 mod blocks;
+mod charts;
 mod feedback;
 mod form;
 mod frame;
@@ -11,8 +12,10 @@ mod wording;
 
 pub mod account;
 pub mod address;
+pub mod agreement;
 pub mod export;
 pub mod failure;
+pub mod guideline;
 pub mod history;
 pub mod import;
 pub mod lenses;
@@ -20,6 +23,7 @@ pub mod overview;
 pub mod people;
 pub mod projects;
 pub mod review;
+pub mod search;
 pub mod settings;
 pub mod sign_in;
 pub mod unit;

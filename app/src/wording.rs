@@ -45,13 +45,14 @@ pub fn status_name(status: UnitStatus) -> &'static str {
         UnitStatus::Adjudication => "Adjudication",
         UnitStatus::SetAside => "Set aside",
         UnitStatus::Gold => "Gold",
+        UnitStatus::Withdrawn => "Withdrawn",
     }
 }
 
 /// The class that colours a stage, in a badge and in the chart.
 pub fn status_tone(status: UnitStatus) -> &'static str {
     match status {
-        UnitStatus::Fresh => "fresh",
+        UnitStatus::Fresh | UnitStatus::Withdrawn => "fresh",
         UnitStatus::Annotating => "hue-0",
         UnitStatus::CrossCheck => "hue-2",
         UnitStatus::Adjudication => "hue-3",

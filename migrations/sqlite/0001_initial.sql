@@ -55,6 +55,9 @@ CREATE TABLE layer (
     adjudicators TEXT NOT NULL,
     schema_version INTEGER NOT NULL,
     guideline_version INTEGER NOT NULL DEFAULT 0,
+    test_percent INTEGER NOT NULL DEFAULT 0,
+    withheld_percent INTEGER NOT NULL DEFAULT 10,
+    has_suggestions INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project, name)
 );
 
@@ -80,6 +83,7 @@ CREATE TABLE member (
     skipped INTEGER NOT NULL DEFAULT 0,
     active_at INTEGER,
     saw_gold_at INTEGER,
+    cap INTEGER,
     PRIMARY KEY (layer, account)
 ) WITHOUT ROWID;
 
@@ -109,9 +113,11 @@ CREATE TABLE document (
     meta TEXT,
     length INTEGER NOT NULL,
     digest BLOB NOT NULL,
+    withdrawn_at INTEGER,
     UNIQUE (project, name)
 );
 CREATE INDEX document_batch ON document (batch, id);
+CREATE INDEX document_withdrawn ON document (project, id) WHERE withdrawn_at IS NOT NULL;
 
 -- A document's text in stretches of 4096 code points, so that a task never reads a whole book.
 -- The id is the document's times 4096, plus the number of the stretch.
@@ -130,6 +136,7 @@ CREATE TABLE document_set (
 CREATE INDEX document_set_name ON document_set (name, document);
 
 -- `queue` and `people` are derived from `state`: what the unit waits for, and who may not take it.
+-- A `_stale` flag says that what is derived from the unit has yet to catch up with it.
 CREATE TABLE unit (
     id INTEGER PRIMARY KEY,
     layer INTEGER NOT NULL,
@@ -143,12 +150,18 @@ CREATE TABLE unit (
     people TEXT NOT NULL DEFAULT '',
     state TEXT NOT NULL,
     decision INTEGER,
-    lens_stale INTEGER NOT NULL
+    lens_stale INTEGER NOT NULL,
+    search_stale INTEGER NOT NULL,
+    agreement_stale INTEGER NOT NULL DEFAULT 0,
+    test INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX unit_document ON unit (document, layer);
 CREATE INDEX unit_waiting ON unit (batch, layer, queue, language, people, rank) WHERE queue < 7;
 CREATE INDEX unit_gold ON unit (layer, document, start_at) WHERE decision IS NOT NULL;
 CREATE INDEX unit_lens_stale ON unit (layer, batch, id) WHERE lens_stale = 1;
+CREATE INDEX unit_search_stale ON unit (layer, batch, id) WHERE search_stale = 1;
+CREATE INDEX unit_agreement_stale ON unit (layer, id) WHERE agreement_stale = 1;
+CREATE INDEX unit_test ON unit (layer, id) WHERE test = 1;
 
 -- How many released units wait in the same way. Claims and progress read this, never the units.
 CREATE TABLE tally (
@@ -163,6 +176,24 @@ CREATE TABLE tally (
 ) WITHOUT ROWID;
 CREATE INDEX tally_order ON tally (layer, queue, priority DESC, batch, people DESC) WHERE units > 0;
 
+-- The released units of documents that have a partition, by status.
+CREATE TABLE partition_tally (
+    layer INTEGER NOT NULL,
+    partition TEXT NOT NULL,
+    status TEXT NOT NULL,
+    units INTEGER NOT NULL,
+    PRIMARY KEY (layer, partition, status)
+) WITHOUT ROWID;
+
+-- A unit's suggestions are those of its latest released batch.
+CREATE TABLE suggestion (
+    unit INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (unit, batch)
+);
+CREATE INDEX suggestion_batch ON suggestion (batch, unit);
+
 -- How often two annotators were given the same unit, in both directions.
 CREATE TABLE pairing (
     layer INTEGER NOT NULL,
@@ -172,6 +203,8 @@ CREATE TABLE pairing (
     PRIMARY KEY (layer, account, partner)
 ) WITHOUT ROWID;
 
+-- `test` marks a task on a hidden test unit, which leaves the unit as it is. `suggestions` is the batch whose
+-- suggestions the task shows: 0 where they were withheld, and null where there were none.
 CREATE TABLE task (
     id INTEGER PRIMARY KEY,
     layer INTEGER NOT NULL,
@@ -187,7 +220,9 @@ CREATE TABLE task (
     submitted_at INTEGER,
     revision INTEGER NOT NULL DEFAULT 0,
     draft TEXT,
-    draft_revision INTEGER NOT NULL DEFAULT 0
+    draft_revision INTEGER NOT NULL DEFAULT 0,
+    test INTEGER NOT NULL DEFAULT 0,
+    suggestions INTEGER
 );
 CREATE INDEX task_unit ON task (unit);
 CREATE INDEX task_open ON task (layer, account, expires_at) WHERE state = 'held' OR state = 'parked';
@@ -219,6 +254,18 @@ CREATE TABLE decision (
 );
 CREATE INDEX decision_unit ON decision (unit);
 
+-- Why a reviewer ruled as they did on some words.
+CREATE TABLE ruling_note (
+    unit INTEGER NOT NULL REFERENCES unit,
+    task INTEGER NOT NULL REFERENCES task,
+    start_at INTEGER NOT NULL,
+    end_at INTEGER NOT NULL,
+    account INTEGER NOT NULL REFERENCES account,
+    text TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (unit, task, start_at, end_at)
+);
+
 -- Imported gold for units that were already there. It takes effect once its batch is released.
 CREATE TABLE arriving_gold (
     batch INTEGER NOT NULL REFERENCES batch,
@@ -249,7 +296,9 @@ CREATE TABLE question (
     created_at INTEGER NOT NULL,
     answer TEXT,
     answered_by INTEGER REFERENCES account,
-    answered_at INTEGER
+    answered_at INTEGER,
+    start_at INTEGER,
+    end_at INTEGER
 );
 CREATE INDEX question_unit ON question (unit);
 CREATE INDEX question_open ON question (layer, id) WHERE answer IS NULL;

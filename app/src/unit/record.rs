@@ -42,6 +42,9 @@ fn decision_card(decision: &Decision, text: AnyView) -> AnyView {
         DecisionKind::Corrected => "Corrected",
         DecisionKind::Imported => "Imported",
         DecisionKind::Decomposed => "A mention's parts set",
+        DecisionKind::BulkFixed => "Changed with others, from a search",
+        DecisionKind::Restored => "That change undone",
+        DecisionKind::Carried => "Carried over",
     };
     view! {
         <li class="card">

@@ -6,6 +6,7 @@ mod annotation;
 mod canonical;
 mod diff;
 mod document;
+mod guidance;
 mod link;
 mod nesting;
 mod schema;
@@ -17,11 +18,15 @@ pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
 pub use canonical::{agree, canonical};
 pub use diff::{Diff, Dispute, DisputeKind, diff};
 pub use document::{Document, DocumentLayer};
+pub use guidance::{
+    GuideExample, Guideline, GuidelineChange, LabelGuide, NewLabelRequest, Precedents, Quotation, Treatment,
+};
 pub use link::{Link, LinkError};
 pub use nesting::{Nest, nests};
 pub use schema::{FeatureKind, FeatureSpec, Label, LabelId, Schema, Style, UnitKind};
 pub use task::{
-    Context, Draft, ErrorBody, Exchange, Lease, Purpose, Receipt, Stage, Submission, Task, Waiting,
+    Asking, Context, Draft, ErrorBody, Exchange, Lease, Purpose, Receipt, RulingNote, Stage, Submission,
+    Task, Waiting,
 };
 pub use text::{IndexedText, Offset, Range};
 pub use validation::{Problem, validate, validate_offsets};

@@ -20,11 +20,17 @@ pub struct Task {
     pub tokens: Vec<Range>,
     /// The layer's current schema version.
     pub schema_version: u32,
+    /// The layer's current guideline version; 0 before the first.
+    #[serde(default)]
+    pub guideline_version: u32,
     /// RFC 3339; null once the task is submitted or parked.
     pub expires_at: Option<String>,
     /// Only in reviews: the agreed version, or the differing ones in random order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub versions: Vec<Annotation>,
+    /// Only when annotating: a system's proposal. None of it counts unless it is submitted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestions: Option<Annotation>,
     /// The holder's unsent work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub draft: Option<Draft>,
@@ -80,6 +86,34 @@ pub struct Draft {
 pub struct Exchange {
     pub question: String,
     pub answer: Option<String>,
+    /// The words that were asked about, where it was not the whole unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Range>,
+}
+
+/// A question to the judge, which parks its task.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Asking {
+    pub question: String,
+    /// The words that it is about. By default, the whole unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Range>,
+}
+
+/// What a reviewer adds to their ruling on some words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RulingNote {
+    pub start: Offset,
+    pub end: Offset,
+    /// Why. May be empty where `example` is set.
+    #[serde(default)]
+    pub text: String,
+    /// Put the ruling in the guideline as an example. Only for judges and managers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub example: bool,
 }
 
 /// Unknown fields are refused and `spans` is required, so that a slip is never taken for "nothing there".
@@ -95,6 +129,9 @@ pub struct Submission {
     /// The revision that this one replaces.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<u32>,
+    /// Only in reviews.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<RulingNote>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,7 +159,7 @@ pub struct Lease {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Waiting {
-    /// `no_work_yet`, `all_gold`, `parked`, `held_by_others`, `waiting_for_others`, `other_languages` or `no_role`.
+    /// `no_work_yet`, `all_gold`, `capped`, `parked`, `held_by_others`, `waiting_for_others`, `other_languages` or `no_role`.
     pub code: String,
     pub message: String,
 }
@@ -147,10 +184,17 @@ impl Task {
 
 impl Submission {
     pub fn new(annotation: Annotation, replaces: Option<u32>) -> Submission {
-        Submission { spans: annotation.spans, arcs: annotation.arcs, chains: annotation.chains, replaces }
+        let Annotation { spans, arcs, chains } = annotation;
+        Submission { spans, arcs, chains, replaces, notes: Vec::new() }
     }
 
     pub fn into_annotation(self) -> Annotation {
         Annotation { spans: self.spans, arcs: self.arcs, chains: self.chains }
+    }
+}
+
+impl RulingNote {
+    pub fn range(&self) -> Range {
+        Range { start: self.start, end: self.end }
     }
 }

@@ -5,13 +5,17 @@
 
 mod access;
 mod accounts;
+mod activity;
+mod agreement;
 mod batches;
 mod clock;
 mod db;
 mod error;
 mod events;
 mod export;
+mod guidelines;
 mod import;
+mod inbox;
 mod lenses;
 mod members;
 mod pace;
@@ -20,6 +24,7 @@ mod progress;
 mod projects;
 mod questions;
 mod routing;
+mod search;
 mod unit;
 mod unit_history;
 mod unit_lists;
@@ -47,7 +52,9 @@ pub use questions::Question;
 pub use routing::{Adjudicators, Roles};
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
-pub use work::{HistoryEntry, LEASE, NextOptions, TaskState};
+pub use work::*;
+#[allow(unused_imports)]
+pub use {activity::*, agreement::*, guidelines::*, inbox::*, search::*};
 
 /// By layer and version. A version never changes, so an entry cannot go stale.
 type SchemaCache = HashMap<(i64, u32), Arc<Schema>>;
@@ -89,7 +96,10 @@ impl Workbench {
     /// new gold. A server calls it every second or so; whatever depends on it also catches up by itself.
     pub async fn tend(&self) -> Result<()> {
         self.tidy_imports().await?;
-        self.refresh_all_lenses().await
+        self.refresh_all_lenses().await?;
+        self.tend_search().await?;
+        self.tend_agreement().await?;
+        self.tend_activity().await
     }
 
     pub async fn close(&self) {

@@ -16,6 +16,8 @@ pub struct Member {
     pub roles: Roles,
     /// Empty means all.
     pub languages: Vec<String>,
+    /// The most units that they annotate.
+    pub cap: Option<u32>,
     pub annotated: u64,
     pub reviewed: u64,
     pub skipped: u64,
@@ -146,7 +148,7 @@ impl Workbench {
 
 pub(crate) async fn members_of(source: &mut impl Source, seat: &Seat) -> Result<Vec<Member>> {
     query!(
-        "SELECT a.name, m.annotator, m.judge, m.manager, m.languages, m.annotated, m.reviewed, m.skipped,
+        "SELECT a.name, m.annotator, m.judge, m.manager, m.languages, m.cap, m.annotated, m.reviewed, m.skipped,
             (SELECT COUNT(*) FROM task t
              WHERE t.layer = m.layer AND t.account = m.account AND (t.state = 'held' OR t.state = 'parked')),
             m.active_at, a.password_hash IS NOT NULL
@@ -161,8 +163,19 @@ pub(crate) async fn members_of(source: &mut impl Source, seat: &Seat) -> Result<
 
 impl FromRow for Member {
     fn from_row(columns: &mut Columns) -> Result<Member> {
-        let (name, roles, Languages(languages)) = columns.take()?;
+        let (name, roles, Languages(languages), cap) = columns.take()?;
         let (annotated, reviewed, skipped, holding, active_at, has_password) = columns.take()?;
-        Ok(Member { name, roles, languages, annotated, reviewed, skipped, holding, active_at, has_password })
+        Ok(Member {
+            name,
+            roles,
+            languages,
+            cap,
+            annotated,
+            reviewed,
+            skipped,
+            holding,
+            active_at,
+            has_password,
+        })
     }
 }

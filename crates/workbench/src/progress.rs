@@ -167,7 +167,7 @@ impl Workbench {
 pub(crate) async fn all_buckets(source: &mut impl Source, layer: i64) -> Result<Vec<Bucket>> {
     query!(
         "SELECT queue, priority, batch, language, people, units FROM tally
-         WHERE layer = $1 AND units > 0 ORDER BY queue, priority DESC, batch",
+         WHERE layer = $1 AND units > 0 AND queue < 11 ORDER BY queue, priority DESC, batch",
         layer
     )
     .all(source)
@@ -181,17 +181,24 @@ pub(crate) async fn stage_counts(source: &mut impl Source, layer: i64) -> Result
     );
     let mut counts = StageCounts::default();
     for (queue, units) in sums.all::<(Queue, u64)>(source).await? {
-        counts.total += units;
-        *match queue.into() {
-            UnitStatus::Fresh => &mut counts.fresh,
-            UnitStatus::Annotating => &mut counts.annotating,
-            UnitStatus::CrossCheck => &mut counts.cross_check,
-            UnitStatus::Adjudication => &mut counts.adjudication,
-            UnitStatus::SetAside => &mut counts.set_aside,
-            UnitStatus::Gold => &mut counts.gold,
-        } += units;
+        counts.add(queue.into(), units);
     }
     Ok(counts)
+}
+
+impl StageCounts {
+    pub(crate) fn add(&mut self, status: UnitStatus, units: u64) {
+        *match status {
+            UnitStatus::Fresh => &mut self.fresh,
+            UnitStatus::Annotating => &mut self.annotating,
+            UnitStatus::CrossCheck => &mut self.cross_check,
+            UnitStatus::Adjudication => &mut self.adjudication,
+            UnitStatus::SetAside => &mut self.set_aside,
+            UnitStatus::Gold => &mut self.gold,
+            UnitStatus::Withdrawn => return,
+        } += units;
+        self.total += units;
+    }
 }
 
 fn team_warning(team: &Team) -> Option<String> {

@@ -6,7 +6,7 @@ use crate::access::Seat;
 use crate::db::{Columns, FromRow, Json, Source, Tx, json, query};
 use crate::passages::{Excerpt, Passage};
 use crate::routing::{Bucket, People, Phase, Queue, UnitState};
-use crate::{Actor, DecisionKind, Error, LayerName, Result, Workbench};
+use crate::{Actor, DecisionKind, Error, LayerName, Result, UnitStatus, Workbench};
 
 /// Code points of context on each side.
 const CONTEXT: Offset = Offset(400);
@@ -21,14 +21,18 @@ pub(crate) struct Unit {
     pub language: String,
     pub state: UnitState,
     pub decision: Option<i64>,
+    /// A hidden test unit, whose gold is kept from annotators.
+    pub is_test: bool,
     pub document: i64,
     pub document_name: String,
     pub document_language: Option<String>,
+    pub partition: Option<String>,
     document_length: Offset,
     /// The passage that the unit starts in, which is nearly always all that a task needs.
     passage: Passage,
     /// Where the tally counts it.
     counted_in: (Queue, People),
+    saved_turn: u32,
 }
 
 /// `SELECT` of a unit `u`, then `$more` columns, then `$rest`.
@@ -46,8 +50,8 @@ macro_rules! select_unit {
 }
 macro_rules! unit_columns {
     () => {
-        "u.id, u.layer, u.batch, u.start_at, u.end_at, u.language, u.state, u.decision,
-         d.id, d.name, d.language, d.length, x.id, x.text, x.tokens, x.sentences"
+        "u.id, u.layer, u.batch, u.start_at, u.end_at, u.language, u.state, u.decision, u.test,
+         d.id, d.name, d.language, d.partition, d.length, x.id, x.text, x.tokens, x.sentences"
     };
 }
 macro_rules! unit_joins {
@@ -60,8 +64,9 @@ pub(crate) use {select_unit, unit_columns, unit_joins};
 impl FromRow for Unit {
     fn from_row(columns: &mut Columns) -> Result<Unit> {
         let (id, layer, batch, range, language) = columns.take()?;
-        let (Json::<UnitState>(state), decision) = columns.take()?;
-        let (document, document_name, document_language, document_length, passage) = columns.take()?;
+        let (Json::<UnitState>(state), decision, is_test) = columns.take()?;
+        let (document, document_name, document_language, partition, document_length, passage) =
+            columns.take()?;
         let counted_in = (state.queue(), state.people());
         Ok(Unit {
             id,
@@ -69,8 +74,11 @@ impl FromRow for Unit {
             batch,
             range,
             language,
+            saved_turn: state.turn,
             state,
             decision,
+            is_test,
+            partition,
             document,
             document_name,
             document_language,
@@ -124,8 +132,14 @@ impl Unit {
 
     pub fn save(&mut self, tx: &mut Tx) {
         let now_in = (self.state.queue(), self.state.people());
+        let has_new_answers = std::mem::replace(&mut self.saved_turn, self.state.turn) != self.state.turn
+            && (self.state.phase != Phase::Annotate || self.state.round > 0);
         tx.stage(query!(
-            "UPDATE unit SET state = $2, queue = $3, people = $4 WHERE id = $1",
+            match has_new_answers {
+                true =>
+                    "UPDATE unit SET state = $2, queue = $3, people = $4, agreement_stale = 1 WHERE id = $1",
+                false => "UPDATE unit SET state = $2, queue = $3, people = $4 WHERE id = $1",
+            },
             self.id,
             json(&self.state),
             now_in.0,
@@ -143,6 +157,11 @@ impl Unit {
                 people.to_string()
             ));
             add_to_tally(tx, (self.batch, self.layer), now_in.0, &self.language, &now_in.1, 1);
+            let (before, now) = (UnitStatus::from(queue), UnitStatus::from(now_in.0));
+            if let Some(partition) = self.partition.as_deref().filter(|_| before != now) {
+                add_to_partition(tx, self.layer, partition, before, -1);
+                add_to_partition(tx, self.layer, partition, now, 1);
+            }
         }
     }
 
@@ -229,6 +248,17 @@ pub(crate) fn add_to_tally(
     ));
 }
 
+pub(crate) fn add_to_partition(tx: &mut Tx, layer: i64, partition: &str, status: UnitStatus, units: i64) {
+    tx.stage(query!(
+        "INSERT INTO partition_tally VALUES ($1, $2, $3, $4)
+         ON CONFLICT (layer, partition, status) DO UPDATE SET units = partition_tally.units + $4",
+        layer,
+        partition,
+        status,
+        units
+    ));
+}
+
 impl UnitText {
     /// The unit and its context, in offsets from the unit's start.
     pub fn indexed(&self) -> IndexedText<'_> {
@@ -272,7 +302,7 @@ impl Workbench {
             unit.id, unit.state.round, kind, seat.account, task, body, seat.schema_version, seat.guideline_version, self.clock.now()
         ));
         tx.stage(query!(
-            "UPDATE unit SET decision = (SELECT MAX(id) FROM decision), lens_stale = 1 WHERE id = $1",
+            "UPDATE unit SET decision = (SELECT MAX(id) FROM decision), lens_stale = 1, search_stale = 1 WHERE id = $1",
             unit.id
         ));
         unit.state.enter(Phase::Gold);

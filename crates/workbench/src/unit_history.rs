@@ -77,6 +77,12 @@ pub enum DecisionKind {
     Imported,
     /// One occurrence was given a decomposition of its own.
     Decomposed,
+    /// Changed together with other units, from a search.
+    BulkFixed,
+    /// Such a change was undone.
+    Restored,
+    /// Carried over from a unit whose break was mended, or that was withdrawn for a time.
+    Carried,
 }
 stored_as_text!(DecisionKind);
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::batches::Extent;
-use crate::db::{Source, query};
+use crate::db::{Source, query, stored_as_text};
 use crate::progress::all_buckets;
 use crate::routing::{Queue, Team};
 use crate::unit::{Unit, select_unit};
@@ -37,7 +37,7 @@ pub enum UnitList {
     Review,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UnitStatus {
     Fresh,
@@ -46,7 +46,10 @@ pub enum UnitStatus {
     Adjudication,
     SetAside,
     Gold,
+    /// Its document was withdrawn, or a mended unit has taken its place.
+    Withdrawn,
 }
+stored_as_text!(UnitStatus);
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct UnitSummary {
@@ -175,6 +178,7 @@ impl From<Queue> for UnitStatus {
             }
             Queue::SetAside => UnitStatus::SetAside,
             Queue::Gold => UnitStatus::Gold,
+            Queue::Withdrawn => UnitStatus::Withdrawn,
         }
     }
 }

@@ -1,9 +1,14 @@
 //! The REST API. Routes and their OpenAPI description come from one registration.
 
 mod accounts;
+mod activity;
+mod agreement;
 mod extract;
+mod guidelines;
+mod inbox;
 mod lenses;
 mod projects;
+mod search;
 mod transfer;
 mod units;
 mod work;
@@ -38,6 +43,11 @@ pub fn router() -> Router<Site> {
         work::routes(),
         units::routes(),
         lenses::routes(),
+        search::routes(),
+        inbox::routes(),
+        guidelines::routes(),
+        agreement::routes(),
+        activity::routes(),
     ];
     let routes = routes.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge);
     let (router, mut description) =

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress and notes go to standard error.
 
+mod agree;
 mod convert;
 mod output;
 mod project;
@@ -48,6 +49,8 @@ enum Command {
     Export(transfer::Export),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
+    /// Measure how far files of the same texts agree, one file per annotator, without a database
+    Agree(agree::Agree),
 }
 
 impl Cli {
@@ -56,6 +59,7 @@ impl Cli {
         match self.command {
             Command::Demo(address) => serve::demo(address).await,
             Command::Convert(convert) => convert.run(),
+            Command::Agree(agree) => agree.run(),
             Command::Serve(address) => {
                 on_database(database, true, async |workbench| serve::serve(workbench, address).await).await
             }

@@ -1,37 +1,12 @@
-//! A layer's overview, its people and its settings.
+//! A layer's people and its settings.
 
 use axum::Form;
-use goldlens_app::overview::Overview;
 use goldlens_app::{self as app, Done, Fields};
 use goldlens_workbench::{Error, LayerChange, MemberChange, Result, Roles};
 
 use super::accounts::password_link;
 use super::visit::{LayerVisit, Outcome, Reply, when};
 use crate::http::BaseUrl;
-
-pub async fn show_overview(visit: LayerVisit) -> Reply {
-    let (workbench, actor, layer) = visit.parts();
-    let roles = visit.layer.roles;
-    let overview = Overview {
-        workload: workbench.workload(actor, layer).await?,
-        why_idle: workbench.why_no_task(actor, layer).await?.message,
-        progress: when(roles.oversees(), workbench.progress(actor, layer)).await?,
-        batches: when(roles.manager, workbench.batches(actor, layer)).await?.unwrap_or_default(),
-    };
-    visit.show(app::overview::page(&visit.layer, &overview, visit.feedback()))
-}
-
-pub async fn set_priority(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
-    let (workbench, actor, layer) = visit.parts();
-    let set = async {
-        workbench
-            .set_priority(actor, &layer.project, fields.number("batch")?, fields.number("priority")?)
-            .await
-    };
-    let outcome = set.await.map(|()| Done::Saved.into());
-    visit.settle(outcome, fields)?;
-    show_overview(visit).await
-}
 
 pub async fn show_people(visit: LayerVisit) -> Reply {
     let (workbench, actor, layer) = visit.managing()?.parts();

@@ -3,9 +3,14 @@
 //! A form posts to the page that shows it. Success redirects; a refusal shows the page again, with what was typed.
 
 mod accounts;
+mod agreement;
+mod guidelines;
+mod inbox;
 mod lenses;
 mod managing;
+mod overview;
 mod projects;
+mod search;
 mod sign_in;
 mod transfer;
 mod units;
@@ -20,10 +25,12 @@ use crate::http::{Site, upload_limit};
 
 pub fn router() -> Router<Site> {
     let layer = Router::new()
-        .route("/", get(managing::show_overview).post(managing::set_priority))
+        .merge(overview::routes())
+        .merge(agreement::routes())
+        .merge(guidelines::routes())
+        .merge(inbox::routes())
+        .merge(search::routes())
         .route("/work", get(units::show_desk))
-        .route("/history", get(units::show_history))
-        .route("/review", get(units::show_review).post(units::answer_question))
         .route("/units", get(units::show_units))
         .route("/units/{id}", get(units::show_unit).post(units::change_unit))
         .route("/lenses", get(lenses::show_queue).post(lenses::rule_in_queue))

@@ -1,51 +1,15 @@
-//! The desk's page, one's own history, the judge's dashboard, and units.
+//! The desk's page, and units.
 
 use axum::Form;
-use goldlens_app::review::Review;
 use goldlens_app::unit::Unit;
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{ProposalStatus, Result, UnitFilter, UnitList};
+use goldlens_workbench::{Result, UnitFilter};
 
+use super::inbox::answer;
 use super::visit::{LayerVisit, Outcome, Reply, unknown_action, when};
 
 pub async fn show_desk(visit: LayerVisit) -> Reply {
     visit.show(app::work::page(&visit.layer, &visit.actor))
-}
-
-pub async fn show_history(visit: LayerVisit) -> Reply {
-    let (workbench, actor, layer) = visit.parts();
-    let before = visit.query.number("before").ok();
-    let parked = when(before.is_none(), workbench.parked_tasks(actor, layer)).await?.unwrap_or_default();
-    let submitted = workbench.history(actor, layer, before, app::history::PER_PAGE).await?;
-    visit.show(app::history::page(&visit.layer, &parked, &submitted, before.is_none()))
-}
-
-pub async fn show_review(visit: LayerVisit) -> Reply {
-    let (workbench, actor, layer) = visit.parts();
-    let review = Review {
-        progress: workbench.progress(actor, layer).await?,
-        workload: workbench.workload(actor, layer).await?,
-        proposals: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?,
-        questions: workbench.open_questions(actor, layer).await?,
-        units: workbench
-            .units(actor, layer, &UnitFilter { show: UnitList::Review, ..UnitFilter::default() })
-            .await?,
-    };
-    visit.show(app::review::page(&visit.layer, &review, visit.feedback()))
-}
-
-pub async fn answer_question(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
-    let outcome = answer(&visit, &fields).await;
-    visit.settle(outcome.map(Outcome::from), fields)?;
-    show_review(visit).await
-}
-
-async fn answer(visit: &LayerVisit, fields: &Fields) -> Result<Done> {
-    let (workbench, actor, layer) = visit.parts();
-    workbench
-        .answer(actor, layer, fields.number("question")?, fields.get("answer"))
-        .await
-        .map(|()| Done::Answered)
 }
 
 pub async fn show_units(visit: LayerVisit) -> Reply {

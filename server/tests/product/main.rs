@@ -2,6 +2,7 @@
 //! PostgreSQL server that `GOLDLENS_TEST_POSTGRES` names.
 
 mod access;
+mod agree;
 mod commands;
 mod corpus;
 mod demo;

@@ -14,17 +14,29 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Postgres, Row as _, SqlSafeStr, Sqlite
 use super::{Query, Source, Value, json};
 use crate::{Error, Result};
 
+macro_rules! migration {
+    ($number:literal, $name:literal) => {
+        (
+            $name,
+            include_str!(concat!("../../../../migrations/sqlite/", $number, "_", $name, ".sql")),
+            include_str!(concat!("../../../../migrations/postgres/", $number, "_", $name, ".sql")),
+        )
+    };
+}
+
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 1] = [(
-    "initial",
-    include_str!("../../../../migrations/sqlite/0001_initial.sql"),
-    include_str!("../../../../migrations/postgres/0001_initial.sql"),
-)];
+const MIGRATIONS: [(&str, &str, &str); 5] = [
+    migration!("0001", "initial"),
+    migration!("0002", "guidelines"),
+    migration!("0003", "search"),
+    migration!("0004", "agreement"),
+    migration!("0005", "activity"),
+];
 
 const READERS: u32 = 12;
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 const REOPEN_AFTER: Duration = Duration::from_millis(200);
-const CACHED_STATEMENTS: usize = 256;
+const CACHED_STATEMENTS: usize = 512;
 
 #[derive(Clone)]
 pub(super) enum Pool {

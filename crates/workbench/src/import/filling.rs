@@ -11,7 +11,7 @@ use crate::access::Seat;
 use crate::db::{Json, Tx, Value, json, query};
 use crate::passages::passage_id;
 use crate::routing::{Phase, Queue, UnitState, rank, routing_language};
-use crate::{DecisionKind, Error, Result, Workbench};
+use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
 
 pub(super) struct Filling {
     pub batch: i64,
@@ -19,6 +19,8 @@ pub(super) struct Filling {
     pub report: ImportReport,
     /// New units by layer, queue and language.
     pub tallies: BTreeMap<(i64, Queue, String), i64>,
+    /// The same by layer, partition and status.
+    pub partitions: BTreeMap<(i64, String, UnitStatus), i64>,
     pub has_failed: bool,
     skip_bad: bool,
 }
@@ -30,6 +32,7 @@ impl Filling {
             seats,
             report: ImportReport::default(),
             tallies: BTreeMap::new(),
+            partitions: BTreeMap::new(),
             has_failed: false,
             skip_bad,
         }
@@ -101,7 +104,12 @@ impl Workbench {
                 }
             }
         }
-        tx.insert("INSERT INTO document", rows.documents, "").await?;
+        tx.insert(
+            "INSERT INTO document (id, project, batch, name, language, partition, meta, length, digest)",
+            rows.documents,
+            "",
+        )
+        .await?;
         tx.insert("INSERT INTO passage", rows.passages, "").await?;
         tx.insert("INSERT INTO document_set", rows.sets, "ON CONFLICT DO NOTHING").await?;
         while rows.units.len() > 2 * UNITS_PER_STEP {
@@ -129,7 +137,7 @@ impl Workbench {
             "SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM unit), COALESCE(MAX(id), 0) + 1 FROM decision"
         );
         let (first_unit, first_decision): (i64, i64) = first_ids.one(tx).await?;
-        let (mut rows, mut decisions): (Vec<[Value; 12]>, Vec<[Value; 9]>) = Default::default();
+        let (mut rows, mut decisions): (Vec<[Value; 13]>, Vec<[Value; 9]>) = Default::default();
         let now = self.clock.now();
         for (id, unit) in (first_unit..).zip(units) {
             let seat = &filling.seats[unit.layer];
@@ -164,11 +172,12 @@ impl Workbench {
                 json(&state).into(),
                 decision.into(),
                 decision.is_some().into(),
+                decision.is_some().into(),
             ]);
         }
         filling.report.units += rows.len() as u64;
         filling.report.gold_units += decisions.len() as u64;
-        let into = "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, decision, lens_stale)";
+        let into = "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, decision, lens_stale, search_stale)";
         tx.insert(into, rows, "").await?;
         let into = "INSERT INTO decision (id, unit, round, kind, account, body, schema_version, guideline_version, created_at)";
         tx.insert(into, decisions, "").await
@@ -204,6 +213,13 @@ impl Rows {
         let language = routing_language(document.language.as_deref());
         for (layer, prepared) in layers.into_iter().enumerate() {
             for (position, (range, gold)) in prepared.units.into_iter().enumerate() {
+                if let Some(partition) = document.partition.clone() {
+                    let status = if gold.is_some() { UnitStatus::Gold } else { UnitStatus::Fresh };
+                    *filling
+                        .partitions
+                        .entry((filling.seats[layer].layer, partition, status))
+                        .or_default() += 1;
+                }
                 let rank = rank(seed, filling.report.documents as i64, &document.id, position);
                 let gold = gold.map(|body| (body, prepared.schema.version));
                 self.units.push(NewUnit {

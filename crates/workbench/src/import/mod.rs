@@ -22,7 +22,7 @@ use self::preparing::{Preparer, Step};
 use crate::access::Seat;
 use crate::db::query;
 use crate::routing::People;
-use crate::unit::add_to_tally;
+use crate::unit::{add_to_partition, add_to_tally};
 use crate::{Actor, Error, Result, Workbench, counted};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -201,6 +201,9 @@ impl Workbench {
         }
         for ((layer, queue, language), units) in &filling.tallies {
             add_to_tally(&mut tx, (filling.batch, *layer), *queue, language, &People::default(), *units);
+        }
+        for ((layer, partition, status), units) in &filling.partitions {
+            add_to_partition(&mut tx, *layer, partition, *status, *units);
         }
         tx.stage(query!("UPDATE batch SET state = 'released' WHERE id = $1", filling.batch));
         tx.commit().await.map(|()| added)

@@ -77,6 +77,8 @@ pub(crate) enum Phase {
     /// Disputed, and passed to a judge.
     Escalated,
     Gold,
+    /// No longer part of the corpus. Its record stays.
+    Withdrawn,
 }
 
 /// What a unit waits for. Work goes out in this order, and the numbers are stored.
@@ -94,6 +96,7 @@ pub(crate) enum Queue {
     Checking = 8,
     Judging = 9,
     Gold = 10,
+    Withdrawn = 11,
 }
 
 impl UnitState {
@@ -104,6 +107,7 @@ impl UnitState {
     pub fn queue(&self) -> Queue {
         match self.phase {
             Phase::Gold => Queue::Gold,
+            Phase::Withdrawn => Queue::Withdrawn,
             Phase::Agreed if self.reviewer.is_some() => Queue::Checking,
             _ if self.reviewer.is_some() => Queue::Judging,
             Phase::Annotate if !self.has_free_slot() => Queue::Annotating,
@@ -144,7 +148,7 @@ impl UnitState {
             Phase::Annotate => Some(Stage::Annotate),
             Phase::Agreed => Some(Stage::CrossCheck),
             Phase::Disputed | Phase::OpenDispute | Phase::Escalated => Some(Stage::Adjudicate),
-            Phase::Gold => None,
+            Phase::Gold | Phase::Withdrawn => None,
         }
     }
 
@@ -273,7 +277,7 @@ fn add(accounts: &mut Vec<AccountId>, account: AccountId) {
 }
 
 impl Queue {
-    const ALL: [Queue; 11] = {
+    const ALL: [Queue; 12] = {
         use Queue::*;
         [
             Escalated,
@@ -287,6 +291,7 @@ impl Queue {
             Checking,
             Judging,
             Gold,
+            Withdrawn,
         ]
     };
 

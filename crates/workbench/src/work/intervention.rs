@@ -88,7 +88,10 @@ impl Workbench {
         unit.state.reopen();
         self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
         unit.save(&mut tx);
-        tx.stage(query!("UPDATE unit SET decision = NULL, lens_stale = 1 WHERE id = $1", unit.id));
+        tx.stage(query!(
+            "UPDATE unit SET decision = NULL, lens_stale = 1, search_stale = 1, test = 0 WHERE id = $1",
+            unit.id
+        ));
         self.close_reports(&mut tx, &seat, &unit, "Reopened for a new round.");
         self.record(&mut tx, actor.id, seat.layer, Some(unit.id), "reopened", note);
         tx.commit().await

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use claim::NextOptions;
 pub(crate) use claim::open_buckets;
-pub use history::HistoryEntry;
+pub use history::*;
 pub(crate) use lease::end_leases;
 
 use crate::access::{Seat, select_seat};
@@ -164,11 +164,12 @@ impl Workbench {
         let mut exchanges = Vec::new();
         if !is_new || task.purpose == Purpose::Correction {
             let asked = query!(
-                "SELECT text, answer FROM question
+                "SELECT text, answer, start_at - $4, end_at - $4 FROM question
                  WHERE unit = $1 AND (task = $2 OR ($3 = 1 AND task IS NULL AND answer IS NULL)) ORDER BY id",
                 unit.id,
                 task.id,
-                task.purpose == Purpose::Correction
+                task.purpose == Purpose::Correction,
+                unit.range.start
             );
             exchanges = asked.all(source).await?;
         }
@@ -184,6 +185,8 @@ impl Workbench {
             language: unit.document_language.clone(),
             tokens: unit_text.tokens(),
             schema_version: schema.version,
+            guideline_version: seat.guideline_version,
+            suggestions: None,
             expires_at: task.expires_at.map(|time| time.to_string()),
             versions: review::versions_to_review(source, &schema, work).await?,
             draft: draft.map(|stored| numbered(task.draft_revision, stored)),
@@ -193,4 +196,13 @@ impl Workbench {
     }
 }
 
-from_columns!(Exchange { question, answer });
+impl crate::db::FromRow for Exchange {
+    fn from_row(columns: &mut crate::db::Columns) -> Result<Exchange> {
+        let (question, answer, start, end): (_, _, Option<_>, Option<_>) = columns.take()?;
+        Ok(Exchange {
+            question,
+            answer,
+            span: start.zip(end).map(|(start, end)| goldlens_model::Range { start, end }),
+        })
+    }
+}
