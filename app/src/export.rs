@@ -40,6 +40,7 @@ fn download_form(layer: &Layer) -> AnyView {
         ("csv", "CSV", "One mention a row, for spreadsheets."),
         ("tsv", "TSV", "The same, with tabs."),
         ("nif", "NIF", "NIF 2 in Turtle, for linked-data tools."),
+        ("iob2", "IOB2", "A token a line, for taggers. No links or nesting: choose MIN or MAX."),
     ];
     let formats = formats.map(|choice| form.radio("format", choice, choice.0 == "jsonl"));
     let verified = (

@@ -54,11 +54,21 @@ pub fn stretches(document: &Document) -> Cow<'_, [Document]> {
             language: document.language.clone(),
             partition: document.partition.clone(),
             meta: document.meta.clone(),
+            sentences: within(&document.sentences, range),
+            tokens: within(&document.tokens, range),
             layers: [(name.clone(), DocumentLayer { annotation, covered: None })].into(),
             ..Document::default()
         }
     };
     coverage.0.into_iter().zip(spans).map(stretch).collect()
+}
+
+/// What lies in `stretch` of these ordered ranges, counted from its start.
+fn within(ranges: &[Range], stretch: Range) -> Vec<Range> {
+    let from = &ranges[ranges.partition_point(|range| range.end <= stretch.start)..];
+    let clipped = |range: &Range| Range::from((range.start.max(stretch.start), range.end.min(stretch.end)));
+    let inside = from.iter().take_while(|range| range.start < stretch.end);
+    inside.map(|range| clipped(range).shifted(-stretch.start)).collect()
 }
 
 /// The id of the document that this one was cut from, if it is named and sized like a stretch.

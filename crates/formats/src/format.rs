@@ -10,6 +10,7 @@ pub enum Format {
     Csv,
     Tsv,
     Nif,
+    Iob2,
 }
 
 struct Names {
@@ -20,8 +21,9 @@ struct Names {
 }
 
 impl Format {
-    pub const ALL: [Format; 5] = [Format::Text, Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif];
-    pub const WRITABLE: [Format; 4] = [Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif];
+    pub const ALL: [Format; 6] =
+        [Format::Text, Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif, Format::Iob2];
+    pub const WRITABLE: [Format; 5] = [Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif, Format::Iob2];
 
     fn names(self) -> Names {
         let (name, extensions, media_type): (_, &[_], _) = match self {
@@ -30,6 +32,11 @@ impl Format {
             Format::Csv => ("csv", &["csv", "psv"], "text/csv; charset=utf-8"),
             Format::Tsv => ("tsv", &["tsv", "tab"], "text/tab-separated-values; charset=utf-8"),
             Format::Nif => ("nif", &["ttl", "nif", "nt"], "text/turtle; charset=utf-8"),
+            Format::Iob2 => (
+                "iob2",
+                &["iob2", "iob", "iob1", "bio", "bioes", "iobes", "bilou", "biluo", "bmes", "conll"],
+                "text/plain; charset=utf-8",
+            ),
         };
         Names { name, extensions, media_type }
     }

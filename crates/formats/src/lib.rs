@@ -7,6 +7,7 @@ mod coverage;
 mod fault;
 mod format;
 mod input;
+mod iob;
 mod jsonl;
 mod losses;
 mod nif;

@@ -30,12 +30,16 @@ impl Losses {
         self.add("cannot hold the morpheme that a span points at", with(|span| span.morpheme.is_some()));
         self.add("writes a discontinuous span with its gaps filled", with(|span| !span.fragments.is_empty()));
         self.add("cannot hold the parts of a mention", with(|span| span.parts.iter().any(|p| !p.is_empty())));
-        if format != Format::Nif {
-            self.add("holds only the first link of a mention", with(|span| !span.other_links.is_empty()));
+        match format {
+            Format::Nif => {}
+            Format::Iob2 => self.add("cannot hold the link of a mention", with(|span| span.link.is_some())),
+            _ => {
+                self.add("holds only the first link of a mention", with(|span| !span.other_links.is_empty()))
+            }
         }
     }
 
-    fn add(&mut self, loss: &'static str, count: usize) {
+    pub fn add(&mut self, loss: &'static str, count: usize) {
         if count > 0 {
             *self.counts.entry(loss).or_default() += count;
         }

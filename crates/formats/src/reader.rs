@@ -6,11 +6,11 @@ use std::path::Path;
 use goldlens_model::Document;
 
 use crate::input::Input;
-use crate::{Fault, Format, jsonl, nif, soundness, table, text};
+use crate::{Fault, Format, iob, jsonl, nif, soundness, table, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
-    /// Overrides the file's extension.
+    /// Overrides the file's extension and content.
     pub format: Option<Format>,
     /// For a file with no byte order mark; UTF-8 by default.
     pub encoding: Option<String>,
@@ -43,11 +43,11 @@ pub fn read<'a>(
     let file = name.to_string();
     let locate = move |fault| Fault { file: file.clone(), ..fault };
     let mut input = Input::new(input, options.encoding.as_deref()).map_err(&locate)?;
-    let mut parser = open(name, &mut input, options).map_err(&locate)?;
-    let is_text = options.format.or_else(|| Format::of_file(name)) == Some(Format::Text);
+    let format = options.format.map_or_else(|| recognise(name, &mut input), Ok).map_err(&locate)?;
+    let mut parser = open(format, name, &mut input, options).map_err(&locate)?;
     let prefix = Path::new(name)
         .file_stem()
-        .filter(|_| options.prefix_ids && !is_text)
+        .filter(|_| options.prefix_ids && format != Format::Text)
         .map(|stem| format!("{}/", stem.display()));
     let prefixed = move |mut record: Record| {
         if let Some(prefix) = prefix.as_ref().filter(|_| !record.document.id.is_empty()) {
@@ -67,15 +67,33 @@ pub fn read<'a>(
     })))
 }
 
-fn open(name: &str, input: &mut Input, options: &ReadOptions) -> Result<Box<dyn Parser>, Fault> {
-    let format = options.format.or_else(|| Format::of_file(name)).ok_or_else(|| {
-        let formats = Format::list(&Format::ALL);
-        Fault::fatal(None, format!("the extension names no known format; give --from with one of {formats}"))
-    })?;
+/// IOB files go by many names, so their content counts where the name is a vague one.
+fn recognise(name: &str, input: &mut Input) -> Result<Format, Fault> {
+    match Format::of_file(name) {
+        Some(Format::Text | Format::Tsv) if iob::is_recognised(input)? => Ok(Format::Iob2),
+        Some(format) => Ok(format),
+        None if iob::is_recognised(input) == Ok(true) => Ok(Format::Iob2),
+        None => {
+            let formats = Format::list(&Format::ALL);
+            Err(Fault::fatal(
+                None,
+                format!("the extension names no known format; give --from with one of {formats}"),
+            ))
+        }
+    }
+}
+
+fn open(
+    format: Format,
+    name: &str,
+    input: &mut Input,
+    options: &ReadOptions,
+) -> Result<Box<dyn Parser>, Fault> {
     Ok(match format {
         Format::Text => Box::new(text::Reader::new(name)),
         Format::Jsonl => Box::new(jsonl::Reader::new(options)),
         Format::Csv | Format::Tsv => Box::new(table::Reader::new(input, options)?),
         Format::Nif => Box::new(nif::Reader::new(input, options)?),
+        Format::Iob2 => Box::new(iob::Reader::new(input, options)?),
     })
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use goldlens_model::{Document, Span};
 
 use crate::losses::Losses;
-use crate::{Format, coverage, jsonl, nif, table};
+use crate::{Format, coverage, iob, jsonl, nif, table};
 
 pub struct Writer<W: Write> {
     format: Format,
@@ -20,7 +20,7 @@ impl<W: Write> Writer<W> {
         let mut buffer = Vec::new();
         match format {
             Format::Text => return Err(unwritable(format)),
-            Format::Jsonl => {}
+            Format::Jsonl | Format::Iob2 => {}
             Format::Csv => table::write_header(&mut buffer, b','),
             Format::Tsv => table::write_header(&mut buffer, b'\t'),
             Format::Nif => nif::write_header(&mut buffer)?,
@@ -47,6 +47,7 @@ impl<W: Write> Writer<W> {
             Format::Csv => table::write(&mut self.buffer, b',', document)?,
             Format::Tsv => table::write(&mut self.buffer, b'\t', document)?,
             Format::Nif => nif::write(&mut self.buffer, document)?,
+            Format::Iob2 => iob::write(&mut self.buffer, document, &mut self.losses)?,
         }
         self.out.write_all(&self.buffer)
     }

@@ -1,0 +1,127 @@
+//! Finds the columns from the top of a file, and tells such a file from prose.
+
+use super::is_gap;
+use super::line::{Tag, cells, is_document_mark, opens_document};
+use crate::Fault;
+use crate::input::Input;
+
+/// A document mark within this many bytes of the top also ends the document before it.
+const SEARCHED_BYTES: usize = 1 << 20;
+const SAMPLED_ROWS: usize = 2000;
+const MOST_COLUMNS: usize = 32;
+/// Without a single mention, it takes this many rows to recognise a file.
+const ROWS_OF_O: usize = 20;
+/// Labels that give away a column of syntactic chunks, as CoNLL-2003 has beside its entities.
+const CHUNKS: [&str; 4] = ["NP", "VP", "NC", "VC"];
+const TAG_HEADINGS: [&str; 9] = ["tag", "tags", "label", "labels", "ner", "ne", "ner_tag", "ner_tags", "iob"];
+
+pub struct Layout {
+    /// The first column numbers the tokens.
+    pub has_index: bool,
+    pub token: usize,
+    /// `None` when no column holds tags.
+    pub tag: Option<usize>,
+    /// Further columns of entity tags.
+    pub rivals: Vec<usize>,
+    /// The cells of the narrowest row.
+    pub width: usize,
+    pub has_heading: bool,
+    pub has_document_marks: bool,
+}
+
+/// The first rows, without any that could be a comment.
+struct Sample<'a> {
+    rows: Vec<Vec<&'a str>>,
+    has_heading: bool,
+}
+
+impl Layout {
+    pub fn find(input: &mut Input) -> Result<Layout, Fault> {
+        let top = input.peek(SEARCHED_BYTES)?;
+        let sample = Sample::of(top);
+        let mut columns = sample.tag_columns();
+        let is_chunks = |column| sample.labels(column).any(|label| CHUNKS.contains(&label));
+        if let Some(&last) = columns.last() {
+            columns.retain(|&column| column == last || !is_chunks(column));
+        }
+        columns.sort_by_key(|&column| sample.labels(column).next().is_none());
+        // With no row to go by, the columns are those that are written.
+        let tag = columns.first().copied().or(sample.rows.is_empty().then_some(1));
+        let has_index = tag != Some(1) && sample.is_numbered();
+        let tagged = sample.rows.iter().filter(|row| tag.is_none_or(|tag| tag_in(row, tag).is_some()));
+        Ok(Layout {
+            has_index,
+            token: usize::from(has_index || tag == Some(0)),
+            tag,
+            rivals: columns.into_iter().skip(1).collect(),
+            width: tagged.map(Vec::len).min().unwrap_or(2),
+            has_heading: sample.has_heading,
+            has_document_marks: lines(top).any(opens_document),
+        })
+    }
+}
+
+/// Whether nearly every line has a tag in the same column, and not by chance.
+pub fn is_recognised(input: &mut Input) -> Result<bool, Fault> {
+    let sample = Sample::of(input.peek(64 << 10)?);
+    Ok(sample.tag_columns().into_iter().any(|column| {
+        let tags = || sample.rows.iter().filter_map(|row| tag_in(row, column));
+        let outside = tags().filter(|tag| *tag == Tag::Outside).count();
+        let has_mention = sample.labels(column).any(|label| label.starts_with(char::is_alphabetic));
+        // "O" also opens lines of verse, which are of any length.
+        let is_table = column > 0 || sample.mostly(|row| row.len() == 2);
+        is_table && outside >= if has_mention { 1 } else { ROWS_OF_O }
+    }))
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}'))
+}
+
+fn tag_in<'a>(row: &[&'a str], column: usize) -> Option<Tag<'a>> {
+    Tag::parse(row.get(column)?)
+}
+
+impl<'a> Sample<'a> {
+    fn of(text: &'a str) -> Sample<'a> {
+        let is_row =
+            |line: &&str| !(line.chars().all(is_gap) || line.starts_with('#') || is_document_mark(line));
+        let rows = lines(text).filter(is_row).take(SAMPLED_ROWS);
+        let mut rows: Vec<Vec<&str>> = rows.map(|line| cells(line).take(MOST_COLUMNS).collect()).collect();
+        let has_heading = rows.first().is_some_and(|row| is_heading(row.iter().copied()));
+        rows.drain(..usize::from(has_heading));
+        Sample { rows, has_heading }
+    }
+
+    /// A few faulty rows must not hide what the file is.
+    fn mostly(&self, holds: impl Fn(&[&str]) -> bool) -> bool {
+        let (rows, held) = (self.rows.len(), self.rows.iter().filter(|row| holds(row)).count());
+        held * 2 > rows && rows - held <= rows.div_ceil(10)
+    }
+
+    /// The first column counts only where no other does: a token may look like a tag.
+    fn tag_columns(&self) -> Vec<usize> {
+        let holds_tags = |column: &usize| self.mostly(|row| row.len() > 1 && tag_in(row, *column).is_some());
+        let later: Vec<usize> = (1..MOST_COLUMNS).filter(holds_tags).collect();
+        if later.is_empty() { (0..1).filter(holds_tags).collect() } else { later }
+    }
+
+    fn labels(&self, column: usize) -> impl Iterator<Item = &'a str> {
+        self.rows.iter().filter_map(move |row| match tag_in(row, column)? {
+            Tag::Within { label, .. } => Some(label),
+            Tag::Outside => None,
+        })
+    }
+
+    fn is_numbered(&self) -> bool {
+        self.mostly(|row| row.len() > 1 && row[0].split(['-', '.']).all(|part| part.parse::<u32>().is_ok()))
+    }
+}
+
+pub fn is_heading<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let names_tags = |cell: &str| TAG_HEADINGS.iter().any(|name| cell.eq_ignore_ascii_case(name));
+    let cells: Vec<&str> = cells.collect();
+    cells.len() > 1
+        && cells.iter().any(|cell| names_tags(cell))
+        && !cells.iter().any(|c| Tag::parse(c).is_some())
+}

@@ -1,0 +1,49 @@
+//! IOB: a token a line, with a tag that says which mention it belongs to.
+//!
+//! `line` reads one line, `layout` finds the columns, `sentence` turns rows into text, and `read` gathers
+//! documents. `flatten` fits a document to tags, and `write` prints it.
+
+mod flatten;
+mod layout;
+mod line;
+mod read;
+mod sentence;
+mod write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use layout::is_recognised;
+pub use read::Reader;
+pub use write::write;
+
+const DOCUMENT_MARK: &str = "-DOCSTART-";
+/// The comment that holds [`Details`].
+const DETAILS: &str = "goldlens.document";
+/// The comment that holds a sentence and the white space around it, as a JSON string.
+const EXACT_TEXT: &str = "goldlens.text";
+
+/// What the usual comments cannot say about a document.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Details {
+    /// Only where `# newdoc id` would lose its outer spaces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partition: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    meta: Map<String, Value>,
+}
+
+/// What may stand between tokens. Files that were joined keep their byte order marks.
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+/// White space that would end a cell or, for some programs, a line.
+fn breaks_a_row(c: char) -> bool {
+    c.is_whitespace() && (c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
+}
