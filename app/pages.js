@@ -5,9 +5,13 @@
 const CONFIRMATIONS = ["done", "ruled"];
 const IMPORT_POLL_MS = 1000;
 const PREVIEW_PAUSE_MS = 200;
+const LIVE_POLL_MS = 4000;
+const LIVE_PATIENCE_MS = 10_000;
 
 /** Set from a form's submission until the next page, so that a second key press rules on nothing unseen. */
 let isLeaving = false;
+/** Fields that have been typed in, which a live page leaves alone. @type {Set<Node>} */
+const edited = new Set();
 
 /**
  * @template {Element} T
@@ -33,9 +37,10 @@ function tidyAddress() {
   history.replaceState(null, "", url);
 }
 
-function showLocalTimes() {
+/** @param {ParentNode} [within] */
+function showLocalTimes(within = document) {
   const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-  for (const time of all(HTMLTimeElement, "time")) time.textContent = format.format(new Date(time.dateTime));
+  for (const time of all(HTMLTimeElement, "time", within)) time.textContent = format.format(new Date(time.dateTime));
 }
 
 function offerCopying() {
@@ -170,11 +175,124 @@ function showImportOutcome(main, refused) {
   all(HTMLElement, "[autofocus]")[0]?.focus();
 }
 
+/** Fetches the page again every few seconds, and brings each element with an id and `data-live` up to date. */
+function keepLive() {
+  const [first] = all(HTMLElement, "[id][data-live]");
+  if (!first) return;
+  const [control, sign, button] = [document.createElement("div"), document.createElement("span"), document.createElement("button")];
+  [control.className, sign.ariaLive, button.className, button.type] = ["live-control", "polite", "button quiet", "button"];
+  control.append(sign, button);
+  const heading = document.querySelector(".page-heading");
+  if (heading) heading.append(control);
+  else first.before(control);
+
+  let [isPaused, isFetching, trouble, updated, timer] = [sessionStorage.getItem("paused") === "true", false, "", new Date(), 0];
+  const show = () => {
+    const asOf = `Showing ${updated.toLocaleTimeString(undefined, { timeStyle: "short" })}.`;
+    const words = isPaused ? `Paused. ${asOf}` : trouble ? `${trouble} ${asOf}` : "Live";
+    if (sign.textContent !== words) sign.textContent = words;
+    control.dataset.state = isPaused ? "paused" : trouble ? "failed" : "live";
+    button.textContent = isPaused ? "Resume updates" : "Pause updates";
+  };
+  const refresh = async () => {
+    clearTimeout(timer);
+    if (isPaused || isFetching || document.hidden) return;
+    isFetching = true;
+    const page = await fetchAgain();
+    isFetching = false;
+    if (isPaused) return;
+    trouble = typeof page === "string" ? page : "";
+    if (typeof page !== "string" && !isLeaving) {
+      showLocalTimes(page);
+      for (const shown of all(HTMLElement, "[id][data-live]")) {
+        const fresh = page.getElementById(shown.id);
+        if (fresh) update(shown, fresh);
+      }
+      updated = new Date();
+    }
+    show();
+    timer = window.setTimeout(refresh, LIVE_POLL_MS);
+  };
+  button.addEventListener("click", () => {
+    isPaused = !isPaused;
+    sessionStorage.setItem("paused", String(isPaused));
+    show();
+    void refresh();
+  });
+  document.addEventListener("input", ({ target }) => target instanceof Node && edited.add(target));
+  document.addEventListener("visibilitychange", refresh);
+  timer = window.setTimeout(refresh, LIVE_POLL_MS);
+  show();
+}
+
+/** @returns {Promise<Document | string>} The page as it is now, or why it cannot be had. */
+async function fetchAgain() {
+  try {
+    const reply = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(LIVE_PATIENCE_MS) });
+    if (reply.status === 401 || new URL(reply.url).pathname === "/sign-in") return "Your sign-in has ended: reload the page.";
+    if (reply.status >= 500) return "The server has a fault. Trying again.";
+    const page = parsed(await reply.text());
+    return reply.ok && page.querySelector("[id][data-live]") ? page : "This page has changed: reload it.";
+  } catch {
+    return "The server cannot be reached. Trying again.";
+  }
+}
+
+/**
+ * Changes only what differs, so that the focus, a selection and a scroll position stay where they are.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function update(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (!(shown instanceof Element && fresh instanceof Element)) return void (shown.nodeValue = fresh.nodeValue);
+  if (shown.matches("form, input, select, textarea") && isInUse(shown)) return;
+  for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (value === null) shown.removeAttribute(name);
+    else shown.setAttribute(name, value);
+  }
+  /** @type {Map<string, ChildNode[]>} */
+  const unused = new Map();
+  for (const node of shown.childNodes) {
+    const key = identity(node);
+    if (!unused.get(key)?.push(node)) unused.set(key, [node]);
+  }
+  const pairs = [...fresh.childNodes].map((node) => ({ node, old: unused.get(identity(node))?.shift() }));
+  const gone = new Set([...unused.values()].flat());
+  for (const node of gone) if (!(node instanceof Element && isInUse(node))) node.remove();
+  let next = shown.firstChild;
+  for (const { node, old } of pairs) {
+    while (next && gone.has(next)) next = next.nextSibling;
+    // Moving an element takes the focus from it, so the others move around it.
+    if (old === next || old?.contains(document.activeElement)) next = old?.nextSibling ?? null;
+    else shown.insertBefore(old ?? node, next);
+    if (old) update(old, node);
+  }
+}
+
+/** What tells a node from its siblings while its numbers change. @param {Node} node */
+function identity(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  if (node.id) return `#${node.id}`;
+  const title = node.querySelector(":scope > :is(h2, h3, figcaption)")?.textContent?.replaceAll(/[\d,.]+/g, "");
+  const entry = node.matches("tr, li, form") && (node.querySelector("[name=form]")?.getAttribute("value") ?? node.querySelector("[href]")?.getAttribute("href"));
+  return `${node.nodeName} ${node.classList[0]} ${title || entry || ""}`;
+}
+
+/** Whether it holds the focus, something typed, or the reason why its form was refused. @param {Element} element */
+function isInUse(element) {
+  const isEdited = [...edited].some((field) => element.contains(field));
+  return isEdited || element.contains(document.activeElement) || element.querySelector("[role=alert]") !== null;
+}
+
 all(HTMLElement, "[data-queue]").forEach(ruleByKeys);
 all(HTMLElement, "[data-preview]").forEach(previewParts);
 all(HTMLElement, ".label-rows").forEach(arrangeLabels);
 all(HTMLFormElement, "form.import").forEach(importWithProgress);
 guardSubmissions();
+keepLive();
 offerCopying();
 showLocalTimes();
 tidyAddress();

@@ -1,28 +1,26 @@
-//! A layer's units by stage, as one bar that fills with gold from the left.
+//! Units by stage, as bars that fill with gold from the left.
 
 use goldlens_workbench::{StageCounts, UnitStatus};
 use leptos::prelude::*;
 
+use crate::charts::{Bar, stacked_bar, stacked_bars, swatch};
 use crate::wording::{amount, number, percent, status_name, status_tone};
 
-pub fn draw(counts: &StageCounts) -> AnyView {
-    let stages = [
+fn stages(counts: &StageCounts) -> [(UnitStatus, u64); 6] {
+    [
         (UnitStatus::Gold, counts.gold),
         (UnitStatus::Adjudication, counts.adjudication),
         (UnitStatus::CrossCheck, counts.cross_check),
         (UnitStatus::Annotating, counts.annotating),
         (UnitStatus::SetAside, counts.set_aside),
         (UnitStatus::Fresh, counts.fresh),
-    ];
-    let share = |units: u64| format!("{:.3}%", units as f64 * 100.0 / counts.total.max(1) as f64);
-    let mut before = 0;
-    let bars = stages.map(|(status, units)| {
-        let x = share(before);
-        before += units;
-        view! { <rect class=status_tone(status) x=x width=share(units) height="100%"></rect> }
-    });
-    let legend = stages.map(|(status, units)| {
-        view! { <div class=status_tone(status)><dt>{status_name(status)}</dt><dd>{number(units)}</dd></div> }
+    ]
+}
+
+pub fn draw(counts: &StageCounts) -> AnyView {
+    let legend = stages(counts).into_iter().enumerate().map(|(position, (status, units))| {
+        let key = swatch(position, status_tone(status));
+        view! { <div><dt>{key}{status_name(status)}</dt><dd>{number(units)}</dd></div> }
     });
     view! {
         <div class="card stage-chart">
@@ -32,9 +30,28 @@ pub fn draw(counts: &StageCounts) -> AnyView {
                     {format!("{} of {}", number(counts.gold), amount(counts.total, "unit"))}
                 </span>
             </p>
-            <svg aria-hidden="true">{Vec::from(bars)}</svg>
-            <dl>{Vec::from(legend)}</dl>
+            {stacked_bar(&stages(counts).map(|(status, units)| (status_tone(status), units)))}
+            <dl>{legend.collect_view()}</dl>
         </div>
     }
     .into_any()
+}
+
+/// A bar for each of several groups of units: its name, where that leads, and its counts.
+pub fn compare<'a>(
+    title: &str,
+    kind: &str,
+    groups: impl Iterator<Item = (&'a str, Option<String>, &'a StageCounts)>,
+) -> AnyView {
+    let parts = stages(&StageCounts::default()).map(|(status, _)| (status_name(status), status_tone(status)));
+    let bars = groups.map(|(name, href, counts)| Bar {
+        name: name.into(),
+        href,
+        counts: stages(counts).map(|(_, units)| units).into(),
+        summary: match counts.total {
+            0 => "No texts yet".into(),
+            total => format!("{} of {} gold", percent(counts.gold, total), number(total)),
+        },
+    });
+    stacked_bars(title, kind, &parts, &bars.collect::<Vec<_>>())
 }
