@@ -1,6 +1,4 @@
 //! Forms that keep what was typed when they are refused. A form posts to the page that shows it.
-//!
-//! There is no `textarea` here on purpose: Leptos does not escape what stands inside one.
 
 use leptos::prelude::*;
 
@@ -107,6 +105,33 @@ impl<'a> Form<'a> {
         .into_any()
     }
 
+    /// A box of several lines.
+    pub fn textarea(&self, input: Input, rows: u32) -> AnyView {
+        let id = self.id_of(input.name);
+        // Leptos does not escape what stands in a textarea, and a browser drops a first line break there.
+        let content =
+            format!("\n{}", self.value(input.name, input.value).replace('&', "&amp;").replace('<', "&lt;"));
+        view! {
+            <div class="field">
+                <label for=id.clone() class=input.hide_label.then_some("visually-hidden")>
+                    {input.label.to_owned()}
+                </label>
+                <textarea
+                    id=id.clone()
+                    name=input.name.to_owned()
+                    rows=rows.to_string()
+                    dir="auto"
+                    placeholder=input.placeholder
+                    required=!input.optional
+                    aria-describedby=hint_id(&id, input.hint)
+                    inner_html=content
+                ></textarea>
+                {hint(&id, input.hint)}
+            </div>
+        }
+        .into_any()
+    }
+
     /// `options` are each a value and its name.
     pub fn select(&self, input: Input, options: Vec<(String, String)>) -> AnyView {
         let id = self.id_of(input.name);
@@ -197,4 +222,16 @@ fn hint_id(control: &str, hint: &str) -> Option<String> {
 
 fn hint(control: &str, hint: &str) -> Option<AnyView> {
     hint_id(control, hint).map(|id| view! { <small id=id class="hint">{hint.to_owned()}</small> }.into_any())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_textarea_holds_markup_as_text() {
+        let input = Input { value: "</textarea><b>&amp;", ..Input::new("text", "Text") };
+        let html = Feedback::default().form("form").textarea(input, 3).to_html();
+        assert!(html.contains(">\n&lt;/textarea>&lt;b>&amp;amp;</textarea>"), "{html}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Text with its mentions drawn in it.
 
-use goldlens_model::{IndexedText, Link, Offset, Range, Schema, Span};
+use goldlens_model::{IndexedText, Link, Offset, Quotation, Range, Schema, Span};
 use leptos::prelude::*;
 
 use crate::blocks::badge;
@@ -11,6 +11,7 @@ struct Piece<'a> {
     range: Range,
     span: &'a Span,
     is_last: bool,
+    stands_out: bool,
 }
 
 pub struct Marker<'a> {
@@ -21,15 +22,29 @@ pub struct Marker<'a> {
 impl Marker<'_> {
     pub fn draw(&self, text: &str, spans: &[Span]) -> AnyView {
         let text = IndexedText::new(text);
-        let pieces = spans.iter().flat_map(|span| {
+        self.draw_stretch(&text, text.range(), spans, |_| false)
+    }
+
+    /// One stretch of a text, with the spans that lie within it.
+    pub fn draw_stretch(
+        &self,
+        text: &IndexedText,
+        stretch: Range,
+        spans: &[Span],
+        stands_out: impl Fn(&Span) -> bool,
+    ) -> AnyView {
+        let pieces = spans.iter().filter(|span| span.start <= stretch.end && stretch.start <= span.end);
+        let pieces = pieces.flat_map(|span| {
+            let stands_out = stands_out(span);
             let ranges = if span.fragments.is_empty() { vec![span.range()] } else { span.fragments.clone() };
-            ranges.into_iter().map(move |range| Piece { range, span, is_last: range.end == span.end })
+            ranges.into_iter().map(move |range| Piece {
+                range,
+                span,
+                is_last: range.end == span.end,
+                stands_out,
+            })
         });
-        self.draw_within(
-            &text,
-            text.range(),
-            pieces.filter(|piece| text.range().contains(piece.range)).collect(),
-        )
+        self.draw_within(text, stretch, pieces.filter(|piece| stretch.contains(piece.range)).collect())
     }
 
     /// Elements cannot cross, so a piece that leaves the one it starts in is cut in two there.
@@ -64,18 +79,32 @@ impl Marker<'_> {
         drawn.into_any()
     }
 
-    fn mention(&self, Piece { span, is_last, .. }: Piece, inside: AnyView) -> AnyView {
+    fn mention(&self, Piece { span, is_last, stands_out, .. }: Piece, inside: AnyView) -> AnyView {
         let link = span.link.as_ref().filter(|_| self.shows_links);
         let link = link.map(|link| view! { <span class="target">" → "{link.short_name()}</span> });
         let tag = is_last.then(|| view! { <bdi class="label-tag">{span.label.clone()}{link}</bdi> });
+        let class = self.schema.hue(&span.label) + if stands_out { " stands-out" } else { "" };
         view! {
-            <mark class=self.schema.hue(&span.label) title=span.link.as_ref().map(Link::to_string)>
+            <mark class=class title=span.link.as_ref().map(Link::to_string)>
                 {inside}
                 {tag}
             </mark>
         }
         .into_any()
     }
+}
+
+/// `tone` is a class for the quoted words, such as a label's hue.
+pub fn quoted(quotation: &Quotation, tone: &str) -> AnyView {
+    let side = |words: &String| (!words.is_empty()).then(|| words.clone());
+    view! {
+        <p class="marked" dir="auto">
+            {side(&quotation.before)}
+            <mark class=tone.to_owned()>{quotation.words.clone()}</mark>
+            {side(&quotation.after)}
+        </p>
+    }
+    .into_any()
 }
 
 pub fn label_badge(schema: &Schema, label: &str) -> AnyView {

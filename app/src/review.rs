@@ -1,120 +1,93 @@
-//! The judge's dashboard: everything that waits for a decision.
+//! The inbox: everything that waits for a judge or a manager.
 
-use goldlens_workbench::{Layer, LensQueue, Progress, Question, UnitSummary, Workload};
+mod items;
+
+use goldlens_workbench::{Inbox, InboxCount, InboxKind, Layer};
 use leptos::prelude::*;
 
-use crate::blocks::{badge, button_link, empty, heading, link, note, section, tiles, words};
-use crate::form::{Input, hidden, submit};
+pub(crate) use self::items::question;
+use crate::blocks::{button_link, empty, heading, link, note, switch};
 use crate::frame::Tab;
-use crate::lenses::queue::catching_up;
-use crate::wording::{number, time};
-use crate::{Feedback, Page, address, units};
+use crate::wording::number;
+use crate::{Feedback, Page, address};
 
-pub struct Review {
-    pub workload: Workload,
-    pub progress: Progress,
-    pub proposals: LensQueue,
-    pub questions: Vec<Question>,
-    pub units: Vec<UnitSummary>,
+/// A kind's name in addresses, its title, and what it keeps waiting.
+fn describe(kind: InboxKind) -> (&'static str, &'static str, &'static str) {
+    match kind {
+        InboxKind::Question => ("question", "Questions", "Your answer sends the task back to the asker."),
+        InboxKind::LabelRequest => ("label_request", "Label requests", "A manager grants or declines each."),
+        InboxKind::Dispute => ("dispute", "Disputes", "The versions differ."),
+        InboxKind::CrossCheck => ("cross_check", "Cross-checks", "The versions agree."),
+        InboxKind::Report => ("report", "Reported errors", "Someone thinks that the gold is wrong."),
+        InboxKind::LensProposal => ("lens_proposal", "Lens proposals", "How gold mentions split into parts."),
+    }
 }
 
-pub fn page(layer: &Layer, review: &Review, feedback: &Feedback) -> Page {
-    let Review { workload, progress, proposals, .. } = review;
-    let go = |count: u64, look, page, text| {
-        (count > 0).then(|| button_link(look, address::within(layer, page), text))
-    };
-    let queue = |all: u64, own: u64, page, text| {
-        let others = (all > own).then(|| note(&format!("{} for other people", number(all - own))));
-        Some((go(own, "primary", page, text), others).into_any())
-    };
-    let (disputes, checks) = (progress.stages.adjudication, progress.stages.cross_check);
-    let counts = tiles(vec![
-        (disputes, "in dispute", queue(disputes, workload.adjudicate, "work?stage=adjudicate", "Adjudicate")),
-        (
-            checks,
-            "to cross-check",
-            queue(checks, workload.cross_check, "work?stage=cross_check", "Cross-check"),
-        ),
-        (progress.questions, "to answer", go(progress.questions, "", "review#questions", "Read questions")),
-        (proposals.pending, "to verify for the lenses", go(proposals.pending, "", "lenses", "Verify")),
-    ]);
-    let questions = (!review.questions.is_empty()).then(|| {
-        let cards = review.questions.iter().map(|asked| question(layer, asked, true, feedback));
-        section(
-            "Questions and reported errors",
-            view! { <ul id="questions" class="cards">{cards.collect_view()}</ul> },
-        )
+pub fn page(layer: &Layer, inbox: &Inbox, only: Option<InboxKind>, feedback: &Feedback) -> Page {
+    let all: u64 = inbox.counts.iter().map(|count| count.waiting).sum();
+    let views = inbox.counts.iter().map(|&InboxCount { kind, waiting, .. }| {
+        (narrowed(layer, kind), format!("{} {}", describe(kind).1, number(waiting)), only == Some(kind))
     });
-    let waiting = match review.units.is_empty() {
-        true => empty(
-            "No unit waits for review",
-            "A unit comes here once all its annotators have submitted.",
-            None,
-        ),
-        false => units::list(layer, &review.units),
+    let everything = (address::within(layer, "review"), format!("All {}", number(all)), only.is_none());
+    let listed =
+        inbox.counts.iter().filter(|count| count.waiting > 0 && only.is_none_or(|only| only == count.kind));
+    let groups: Vec<AnyView> =
+        listed.map(|count| group(layer, inbox, *count, only.is_some(), feedback)).collect();
+    let nothing = groups.is_empty().then(|| {
+        let advice = "Questions, label requests, disputes, cross-checks, reported errors and lens proposals come here.";
+        empty(if only.is_some() { "None of these are waiting" } else { "Nothing is waiting" }, advice, None)
+    });
+    let catching_up = inbox
+        .is_catching_up
+        .then(|| note("Lens proposals are still being made for new gold, so their count will grow."));
+    let lead = match layer.roles.works() {
+        true => "What keeps people waiting comes first.",
+        false => "What keeps people waiting comes first. Reviews go to judges and annotators.",
     };
-    let lead = if layer.roles.works() {
-        ""
-    } else {
-        "Reviews go to judges and annotators. You can answer questions and verify the lenses."
+    let body = view! {
+        {heading("Inbox", lead, None)}
+        <div id="inbox-counts" class="list-controls" data-live>
+            {switch("Which items", [everything].into_iter().chain(views).collect())}
+        </div>
+        <div id="inbox" data-live>{catching_up}{groups}{nothing}</div>
     };
-    let body = (
-        heading("Review", lead, None),
-        counts,
-        catching_up(proposals),
-        questions,
-        section("Next in line", waiting),
-    );
-    Page::of_layer(layer, Tab::Review, "Review", body.into_any())
+    Page::of_layer(layer, Tab::Review, "Inbox", body.into_any())
 }
 
-/// With its answer or, for someone who may give one, a form for it.
-pub(crate) fn question(
-    layer: &Layer,
-    question: &Question,
-    quotes_unit: bool,
-    feedback: &Feedback,
-) -> AnyView {
-    let kind = if question.is_report { badge("warning", "reported error") } else { badge("", "question") };
-    let unit = quotes_unit.then(|| link(address::unit(layer, question.unit), "Open the unit"));
-    let excerpt = quotes_unit.then(|| view! { <p class="quoted" dir="auto">{question.excerpt.clone()}</p> });
-    let text = match &question.text {
-        Some(text) => view! { <p class="said" dir="auto">{text.clone()}</p> }.into_any(),
-        None => note(
-            "The question may give an answer away, and you could still annotate this unit. Open the unit to read it.",
-        ),
+fn narrowed(layer: &Layer, kind: InboxKind) -> String {
+    address::within(layer, &format!("review?kind={}", describe(kind).0))
+}
+
+fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedback: &Feedback) -> AnyView {
+    let InboxCount { kind, waiting, yours } = count;
+    let (key, title, meaning) = describe(kind);
+    let items = inbox.items.iter().filter(|item| item.kind() == kind).enumerate();
+    let items: Vec<AnyView> =
+        items.map(|(position, item)| items::draw(layer, item, position == 0, feedback)).collect();
+    let in_turn = match kind {
+        InboxKind::Dispute => Some(("primary", "work?stage=adjudicate", "Adjudicate")),
+        InboxKind::CrossCheck => Some(("primary", "work?stage=cross_check", "Cross-check")),
+        InboxKind::LensProposal => Some(("", "lenses", "Verify by keyboard")),
+        _ => None,
     };
-    let form = feedback.form(format!("question-{}", question.id));
-    let (label, action) = match question.is_report {
-        true => ("If the gold is right, say why; otherwise correct the unit", "Close the report"),
-        false => ("Your answer", "Answer"),
-    };
-    let answer = match &question.answer {
-        Some(answer) => {
-            Some(view! { <p class="said"><strong>"Answer: "</strong>{words(answer)}</p> }.into_any())
-        }
-        None if layer.roles.oversees() && question.text.is_some() => Some(form.post(
-            "row",
-            (
-                hidden("question", question.id),
-                form.input(Input::new("answer", label)),
-                submit("", "answer", action),
-            ),
-        )),
-        None => None,
-    };
+    let in_turn = in_turn
+        .filter(|_| yours > 0)
+        .map(|(look, page, text)| button_link(look, address::within(layer, page), text));
+    let others = (waiting > yours && kind != InboxKind::LabelRequest)
+        .then(|| format!(" {} for other people.", number(waiting - yours)));
+    let more = (waiting > items.len() as u64).then(|| match is_alone {
+        true => note(&format!("{} of {} are listed.", items.len(), number(waiting))),
+        false => view! { <p class="note">{link(narrowed(layer, kind), &format!("List all {}", number(waiting)))}</p> }.into_any(),
+    });
     view! {
-        <li class="card">
-            <p class="row byline">
-                {kind}
-                <strong>{words(&question.asked_by)}</strong>
-                {time(question.asked_at)}
-                {unit}
-            </p>
-            {excerpt}
-            {text}
-            {answer}
-        </li>
+        <section class="inbox-group" id=format!("{key}s")>
+            <header>
+                <div><h2>{title}</h2><p class="muted note">{meaning}{others}</p></div>
+                {in_turn}
+            </header>
+            {(!items.is_empty()).then(|| view! { <ul class="item-list">{items}</ul> })}
+            {more}
+        </section>
     }
     .into_any()
 }

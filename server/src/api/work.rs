@@ -3,10 +3,10 @@
 use axum::Json;
 use axum::extract::State;
 use axum::response::{IntoResponse, NoContent, Response};
-use goldlens_model::{Draft, Lease, Receipt, Submission, Task, Waiting};
+use goldlens_model::{Asking, Draft, Lease, Receipt, Submission, Task, Waiting};
 use goldlens_workbench::{HistoryEntry, LayerName, NextOptions, Workload};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -78,7 +78,7 @@ struct HistoryPage {
     limit: Option<u32>,
 }
 
-/// Your submitted tasks, newest first.
+/// Your submitted tasks, newest first. `history/outcomes` adds how each unit was decided.
 #[utoipa::path(get, path = "/projects/{project}/layers/{layer}/history", params(LayerName, HistoryPage), responses((status = 200, body = Vec<HistoryEntry>)))]
 async fn list_history(
     State(site): State<Site>,
@@ -166,19 +166,14 @@ async fn pass_task(
     Ok(NoContent)
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Parking {
-    question: String,
-}
-
-/// Asks the judge. The answer brings the task back through `next`.
-#[utoipa::path(post, path = "/tasks/{id}/park", params(TaskId), request_body = Parking, responses((status = 204)))]
+/// Asks the judge about the unit, or about some of its words. The answer brings the task back through `next`.
+#[utoipa::path(post, path = "/tasks/{id}/park", params(TaskId), request_body = Asking, responses((status = 204)))]
 async fn park_task(
     State(site): State<Site>,
     Caller(actor): Caller,
     Path(task): Path<TaskId>,
-    Body(parking): Body<Parking>,
+    Body(asking): Body<Asking>,
 ) -> Reply<NoContent> {
-    site.workbench.park(&actor, task.id, &parking.question).await?;
+    site.workbench.park_on(&actor, task.id, &asking).await?;
     Ok(NoContent)
 }

@@ -1,28 +1,35 @@
-use goldlens_model::{Annotation, RulingNote};
+//! A layer's guideline: Markdown, help and examples for each label, in versions that never change.
 
-use crate::access::Seat;
-use crate::db::Tx;
-use crate::unit::Unit;
-use crate::{Result, Workbench};
+mod changes;
+mod editing;
+mod examples;
+mod label_requests;
+mod markdown;
+mod merge;
+mod quoting;
+mod reading;
+mod versions;
 
-#[allow(dead_code)]
-impl Workbench {
-    /// Makes rulings examples, in one new version of the guideline. `gold` is in stored form, and the notes have
-    /// document offsets.
-    pub(crate) async fn add_examples(
-        &self,
-        _tx: &mut Tx,
-        _seat: &Seat,
-        _unit: &Unit,
-        _gold: &Annotation,
-        _notes: &[RulingNote],
-    ) -> Result<()> {
-        Ok(())
-    }
+pub use editing::{GuidelineDraft, GuidelineEdit, GuidelineSource};
+pub use examples::{HiddenExample, NewGuideExample};
+pub use label_requests::{LabelAnswer, LabelRequest, LabelRequestState};
+pub(crate) use label_requests::{count_label_requests, open_label_requests};
+#[allow(unused_imports)]
+pub(crate) use quoting::forget_examples;
+pub(crate) use quoting::{quoted_places, spans_ruled_on};
+pub use versions::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion};
+
+use crate::{Error, Result};
+
+/// Rendering and comparing long texts must not hold up other requests.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::storage)
 }
 
-/// Removes every example that quotes these units, which are about to be deleted for good.
-#[allow(dead_code)]
-pub(crate) async fn forget_examples(_tx: &mut Tx, _layer: i64, _units: &[i64]) -> Result<()> {
-    Ok(())
+/// Like `short_text`, for what may be left empty.
+fn optional_text<'a>(what: &str, text: &'a str, most: usize) -> Result<&'a str> {
+    match text.trim() {
+        text if text.chars().count() <= most => Ok(text),
+        _ => Err(Error::invalid(format!("{what} can have at most {most} characters."))),
+    }
 }

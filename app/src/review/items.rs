@@ -1,0 +1,168 @@
+//! The inbox's items, each with its one main action.
+
+use goldlens_workbench::{InboxItem, InboxReport, InboxUnit, LabelRequest, Layer, Proposal, Question};
+use leptos::prelude::*;
+
+use crate::blocks::{badge, button_link, link, note, tucked_away, words};
+use crate::form::{Input, hidden, submit};
+use crate::lenses::preview::all_lenses;
+use crate::marked::quoted;
+use crate::wording::{amount, time};
+use crate::{Done, Feedback, address};
+
+pub(super) fn draw(layer: &Layer, item: &InboxItem, is_first: bool, feedback: &Feedback) -> AnyView {
+    let content = match item {
+        InboxItem::Question(question) => {
+            // One answer leads straight to the next.
+            let focus = is_first && feedback.done == Some(Done::Answered);
+            (exchange(layer, question, true), answer_form(layer, question, focus, feedback)).into_any()
+        }
+        InboxItem::Report(report) => reported_error(layer, report, feedback),
+        InboxItem::LabelRequest(request) => label_request(layer, request, feedback),
+        InboxItem::Dispute(unit) | InboxItem::CrossCheck(unit) => waiting_unit(layer, unit, feedback),
+        InboxItem::LensProposal(proposal) => lens_proposal(layer, proposal, feedback),
+    };
+    // A live update tells items apart by their ids.
+    let id = match item {
+        InboxItem::Question(asked) | InboxItem::Report(InboxReport { report: asked, .. }) => {
+            format!("asked-{}", asked.id)
+        }
+        InboxItem::LabelRequest(request) => format!("request-{}", request.id),
+        InboxItem::Dispute(unit) | InboxItem::CrossCheck(unit) => format!("unit-{}", unit.summary.id),
+        InboxItem::LensProposal(proposal) => format!("mention-{}", proposal.id),
+    };
+    view! { <li id=id>{content}</li> }.into_any()
+}
+
+/// With its answer or, for someone who may give one, a form for it.
+pub(crate) fn question(
+    layer: &Layer,
+    question: &Question,
+    quotes_unit: bool,
+    feedback: &Feedback,
+) -> AnyView {
+    view! {
+        <li class="card">{exchange(layer, question, quotes_unit)}{answer_form(layer, question, false, feedback)}</li>
+    }
+    .into_any()
+}
+
+fn exchange(layer: &Layer, question: &Question, quotes_unit: bool) -> AnyView {
+    let kind = if question.is_report { badge("warning", "reported error") } else { badge("", "question") };
+    let passage = match &question.quotation {
+        Some(quotation) => {
+            Some(view! { <div class="quoted">{quoted(quotation, "asked-about")}</div> }.into_any())
+        }
+        None => quotes_unit
+            .then(|| view! { <p class="quoted" dir="auto">{question.excerpt.clone()}</p> }.into_any()),
+    };
+    let text = match &question.text {
+        Some(text) => view! { <p class="said" dir="auto">{text.clone()}</p> }.into_any(),
+        None => note(
+            "The question may give an answer away, and you could still annotate this unit. Open the unit to read it.",
+        ),
+    };
+    let answer = question.answer.as_deref().map(|answer| {
+        view! { <p class="said"><strong>"Answer: "</strong>{words(answer)}</p> }
+    });
+    view! {
+        <p class="row byline">
+            {(!quotes_unit).then_some(kind)}
+            <strong>{words(&question.asked_by)}</strong>
+            {time(question.asked_at)}
+            {question.is_test.then(|| badge("gold", "hidden test"))}
+            {quotes_unit.then(|| link(address::unit(layer, question.unit), "Open the unit"))}
+        </p>
+        {passage}
+        {text}
+        {question.is_test.then(|| note("This unit is a hidden test, which the asker does not know. Take care not to tell them."))}
+        {answer}
+    }
+    .into_any()
+}
+
+fn answer_form(layer: &Layer, question: &Question, focus: bool, feedback: &Feedback) -> Option<AnyView> {
+    let form = feedback.form(format!("question-{}", question.id));
+    let (label, look, action) = match question.is_report {
+        true => ("If the gold is right, say why", "", "Close the report"),
+        false => ("Your answer", "primary", "Answer"),
+    };
+    (question.answer.is_none() && layer.roles.oversees() && question.text.is_some()).then(|| {
+        let input = form.input(Input { focus, ..Input::new("answer", label) });
+        form.post("row", (hidden("question", question.id), input, submit(look, "answer", action)))
+    })
+}
+
+fn reported_error(
+    layer: &Layer,
+    InboxReport { report, can_take }: &InboxReport,
+    feedback: &Feedback,
+) -> AnyView {
+    let correct = can_take.then(|| {
+        let controls = (hidden("unit", report.unit), submit("primary", "take", "Correct the gold"));
+        feedback.form(format!("correct-{}", report.id)).post("", controls)
+    });
+    (beside(exchange(layer, report, true), correct), answer_form(layer, report, false, feedback)).into_any()
+}
+
+fn label_request(layer: &Layer, request: &LabelRequest, feedback: &Feedback) -> AnyView {
+    let [grant, decline] = ["grant", "decline"].map(|verb| feedback.form(format!("{verb}-{}", request.id)));
+    let answers = layer.roles.manager.then(|| {
+        let granting = (
+            hidden("request", request.id),
+            grant.input(Input { value: &request.name, ..Input::new("name", "Name") }),
+            grant.input(Input::optional("description", "Short description, if any", "")),
+            submit("primary", "grant", "Add the label"),
+        );
+        let declining = (
+            hidden("request", request.id),
+            decline.input(Input::new("reason", "Why not")),
+            submit("", "decline", "Decline"),
+        );
+        let is_refused = decline.typed().is_some();
+        (grant.post("row", granting), tucked_away("Decline it", is_refused, decline.post("row", declining)))
+    });
+    let reason = (!request.reason.is_empty()).then(|| (": ", words(&request.reason)));
+    view! {
+        <p class="row byline"><strong>{words(&request.asked_by)}</strong>{time(request.asked_at)}</p>
+        <p class="said"><strong>{words(&request.name)}</strong>{reason}</p>
+        {answers}
+    }
+    .into_any()
+}
+
+fn waiting_unit(layer: &Layer, unit: &InboxUnit, feedback: &Feedback) -> AnyView {
+    let InboxUnit { summary, passed_on, can_take } = unit;
+    let text = view! {
+        <p class="item-text" dir="auto" lang=summary.language.clone()>{summary.excerpt.clone()}</p>
+        <p class="row byline">
+            {link(address::unit(layer, summary.id), &format!("Unit {}", summary.id))}
+            {words(&summary.document)}
+            {passed_on.then(|| badge("warning", "passed to a judge"))}
+            {summary.stuck.clone().map(|reason| (badge("warning", "stuck"), view! { <span>{reason}</span> }))}
+        </p>
+    };
+    let take = can_take.then(|| {
+        let controls = (hidden("unit", summary.id), submit("", "take", "Review it"));
+        feedback.form(format!("take-{}", summary.id)).post("", controls)
+    });
+    beside(text.into_any(), take)
+}
+
+fn lens_proposal(layer: &Layer, proposal: &Proposal, feedback: &Feedback) -> AnyView {
+    let name = view! {
+        <p class="row"><strong>{words(&proposal.surface)}</strong>{note(&amount(proposal.occurrences, "occurrence"))}</p>
+    };
+    let controls = (
+        hidden("proposal", &proposal.id),
+        hidden("parts", serde_json::to_string(&proposal.parts).unwrap_or_default()),
+        submit("", "accept", "Accept"),
+        button_link("quiet", address::proposal(layer, &proposal.id), "Edit or reject"),
+    );
+    let form = feedback.form(format!("proposal-{}", proposal.id)).post("row", controls);
+    (beside(name.into_any(), Some(form)), all_lenses(&layer.schema, proposal, &proposal.parts)).into_any()
+}
+
+fn beside(content: AnyView, action: Option<AnyView>) -> AnyView {
+    view! { <div class="with-action"><div>{content}</div>{action}</div> }.into_any()
+}
