@@ -1,7 +1,7 @@
 //! Uploading files, and what came of it.
 
 use goldlens_formats::Format;
-use goldlens_workbench::{ImportAs, ImportOptions, ImportReport, Layer};
+use goldlens_workbench::{ImportOptions, ImportReport, Layer};
 use leptos::prelude::*;
 
 use crate::blocks::{button_link, columns, heading, note, tucked_away};
@@ -15,6 +15,16 @@ pub fn page(layer: &Layer, report: Option<&ImportReport>, feedback: &Feedback) -
     let kinds = [
         ("text", "Texts to annotate", "Annotations in the files are ignored."),
         ("gold", "Gold", "What the files annotate is gold at once, and the rest goes out to annotate."),
+        (
+            "suggestions",
+            "Suggestions",
+            "Annotators accept or dismiss what the files annotate. New texts are added.",
+        ),
+        (
+            "tests",
+            "Hidden test units",
+            "Gold that is mixed into the work, to measure each annotator. Set the rate under Settings.",
+        ),
     ];
     let unknown = feedback.refusal.as_ref().map(unknown_labels).unwrap_or_default();
     let lead = format!(
@@ -37,7 +47,7 @@ pub fn page(layer: &Layer, report: Option<&ImportReport>, feedback: &Feedback) -
                 <label for="files">"Files"</label>
                 <input id="files" type="file" name="file" multiple required aria-describedby="files-hint" />
                 <small id="files-hint" class="hint">
-                    "Plain text, one document a file; JSONL, CSV or TSV with a " <code>"text"</code> " field; or NIF."
+                    "Plain text, one document a file; JSONL, CSV or TSV with a " <code>"text"</code> " field; NIF; or IOB columns."
                 </small>
             </div>
             {form.radios("as", "Import as", "text", &kinds)}
@@ -54,7 +64,7 @@ pub fn page(layer: &Layer, report: Option<&ImportReport>, feedback: &Feedback) -
 
 fn options(form: &Form, offers_adding: bool) -> AnyView {
     let formats = Format::ALL.map(|format| (format.name().to_owned(), format.name().to_uppercase()));
-    let formats = [(String::new(), "By the file's extension".to_owned())].into_iter().chain(formats);
+    let formats = [(String::new(), "Recognised from the file".to_owned())].into_iter().chain(formats);
     let count = |name, label, hint| Input { kind: Some("number"), ..Input::optional(name, label, hint) };
     let inputs = vec![
         form.select(Input::new("from", "Format"), formats.collect()),
@@ -68,7 +78,7 @@ fn options(form: &Form, offers_adding: bool) -> AnyView {
         form.input(Input::optional("batch", "Batch name", "By default, the first file's.")),
         form.input(count("priority", "Priority", "Higher goes out first. By default, 0.")),
         form.input(count("annotators", "Annotators per unit", "By default, 2.")),
-        form.input(Input::optional("map_labels", "Read labels as", "For gold: PERSON=PER, GPE=LOC")),
+        form.input(Input::optional("map_labels", "Read labels as", "Such as PERSON=PER, GPE=LOC")),
     ];
     let flags = (
         form.checkbox("pilot", ("on", "Pilot", "Every annotator gets every unit."), false),
@@ -93,7 +103,7 @@ fn options(form: &Form, offers_adding: bool) -> AnyView {
 fn adding_choice(form: &Form) -> AnyView {
     form.checkbox(
         "add_labels",
-        ("on", "Add unknown labels to the layer", "For gold: all that are not read as another."),
+        ("on", "Add unknown labels to the layer", "All that are not read as another."),
         false,
     )
 }
@@ -146,6 +156,19 @@ fn outcome(layer: &Layer, report: &ImportReport) -> AnyView {
     };
     let facts = [
         (report.gold_units > 0).then(|| format!("{} became gold.", amount(report.gold_units, "unit"))),
+        (report.test_units > 0)
+            .then(|| format!("{} hidden from annotators.", amount(report.test_units, "test unit"))),
+        (report.suggested_units > 0)
+            .then(|| format!("Suggestions for {}.", amount(report.suggested_units, "unit"))),
+        (report.withheld_percent > 0).then(|| {
+            format!("{}% of units go out without them, to measure their effect.", report.withheld_percent)
+        }),
+        (report.cut_suggestions > 0).then(|| {
+            format!(
+                "Left out for crossing the edge of a unit: {}.",
+                amount(report.cut_suggestions, "suggestion")
+            )
+        }),
         (report.unchanged > 0)
             .then(|| format!("Already there, and left unchanged: {}.", amount(report.unchanged, "document"))),
         (!report.added_labels.is_empty()).then(|| format!("New labels: {}.", report.added_labels.join(", "))),
@@ -181,7 +204,7 @@ pub fn typed(options: &ImportOptions) -> Fields {
     let mappings: Vec<String> = options.map_labels.iter().map(|(from, to)| format!("{from}={to}")).collect();
     let fields = [
         ("form", Some("import".into())),
-        ("as", Some(if options.kind == ImportAs::Gold { "gold" } else { "text" }.into())),
+        ("as", Some(options.kind.name().into())),
         ("from", options.format.map(|format| format.name().into())),
         ("encoding", options.encoding.clone()),
         ("language", options.language.clone()),

@@ -41,7 +41,8 @@ pub fn page(layer: &Layer, progress: &Progress, accounts: Vec<String>, feedback:
         }
     });
     let body = view! {
-        {heading("People", "Two annotators and a judge are a complete team, and so are three annotators.", None)}
+        {heading("People", "Two annotators and a judge are a complete team, and so are three annotators. \
+                            A cap is the most units that someone annotates; reviews do not count.", None)}
         {progress.team_warning.clone().map(|warning| view! { <p class="notice warning">{warning}</p> })}
         {list}
         {section("Add someone", form.post("card stack", add))}
@@ -63,6 +64,14 @@ fn member(person: &Member, feedback: &Feedback) -> AnyView {
         hide_label: true,
         ..Input::optional("languages", "Languages", "")
     };
+    let cap = person.cap.map(|cap| cap.to_string()).unwrap_or_default();
+    let cap = Input {
+        value: &cap,
+        kind: Some("number"),
+        placeholder: Some("No cap"),
+        hide_label: true,
+        ..Input::optional("cap", "Most units to annotate", "")
+    };
     let warning = format!("Remove {} from this layer? Their work stays.", person.name);
     let controls = view! {
         {hidden("name", &person.name)}
@@ -72,6 +81,7 @@ fn member(person: &Member, feedback: &Feedback) -> AnyView {
         </div>
         {row(Vec::from(roles))}
         {form.input(languages)}
+        {form.input(cap)}
         <div class="row">
             {submit("", "save", "Save")}
             <button class="button quiet danger" name="do" value="remove" data-confirm=warning>

@@ -9,11 +9,12 @@ use crate::frame::Tab;
 use crate::wording::status_badge;
 use crate::{Page, address};
 
-const LISTS: [(UnitList, &str, &str); 4] = [
+const LISTS: [(UnitList, &str, &str); 5] = [
     (UnitList::Gold, "gold", "Gold"),
     (UnitList::All, "all", "All"),
     (UnitList::Review, "review", "Waiting for review"),
     (UnitList::Stuck, "stuck", "Stuck"),
+    (UnitList::Tests, "tests", "Test units"),
 ];
 
 pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
@@ -39,7 +40,7 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
     });
     let first = format!("{}&document={}", at(shown), address::escaped(&document));
     let last = units.last().filter(|_| units.len() == UNITS_PER_PAGE);
-    let more = match has_pages {
+    let more = match has_pages || filter.show == UnitList::Tests {
         true => {
             pager(filter.after.map(|_| first.clone()), last.map(|unit| format!("{first}&after={}", unit.id)))
         }
@@ -76,6 +77,10 @@ fn nothing(filter: &UnitFilter, document: &str) -> AnyView {
             "No gold yet",
             "A unit turns gold once two people have annotated it and a third has reviewed it.",
         ),
+        UnitList::Tests => (
+            "No test units",
+            "A manager draws them from the gold under Settings, chooses one on its page, or imports them.",
+        ),
         UnitList::All => ("No texts yet", "Units appear when a manager imports texts."),
     };
     empty(title, advice, None)
@@ -87,7 +92,11 @@ pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> AnyView {
             <a class="unit-text" href=address::unit(layer, unit.id) dir="auto">{unit.excerpt.clone()}</a>
             {unit.stuck.as_deref().map(note)}
         };
-        let status = row((status_badge(unit.status), unit.stuck.as_ref().map(|_| badge("error", "stuck"))));
+        let status = row((
+            status_badge(unit.status),
+            unit.is_test.then(|| badge("", "test")),
+            unit.stuck.as_ref().map(|_| badge("error", "stuck")),
+        ));
         [text.into_any(), words(&unit.document), status]
     });
     table("Units", [Column::Wide("Text"), Column::Text("Document"), Column::Text("Stage")], rows)

@@ -103,6 +103,7 @@ CREATE TABLE batch (
     heartbeat_at BIGINT NOT NULL
 );
 
+-- A purged document keeps its row and its units' rows, emptied, so that no id is ever given out again.
 CREATE TABLE document (
     id BIGINT PRIMARY KEY,
     project BIGINT NOT NULL,
@@ -113,11 +114,22 @@ CREATE TABLE document (
     meta TEXT,
     length BIGINT NOT NULL,
     digest BYTEA NOT NULL,
-    withdrawn_at BIGINT,
+    standing TEXT NOT NULL DEFAULT 'present',
     UNIQUE (project, name)
 );
 CREATE INDEX document_batch ON document (batch, id);
-CREATE INDEX document_withdrawn ON document (project, id) WHERE withdrawn_at IS NOT NULL;
+CREATE INDEX document_removed ON document (project, id) WHERE standing <> 'present';
+
+-- The latest change of a document's standing. It is `unfinished` until all the units have followed.
+CREATE TABLE document_change (
+    document BIGINT PRIMARY KEY,
+    name TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    account BIGINT NOT NULL REFERENCES account,
+    created_at BIGINT NOT NULL,
+    unfinished BIGINT NOT NULL
+);
+CREATE INDEX document_change_unfinished ON document_change (document) WHERE unfinished = 1;
 
 -- A document's text in stretches of 4096 code points, so that a task never reads a whole book.
 -- The id is the document's times 4096, plus the number of the stretch.
@@ -205,6 +217,7 @@ CREATE TABLE pairing (
 
 -- `test` marks a task on a hidden test unit, which leaves the unit as it is. `suggestions` is the batch whose
 -- suggestions the task shows: 0 where they were withheld, and null where there were none.
+-- `carried_from` is the task that this one continues, after a break was mended.
 CREATE TABLE task (
     id BIGINT PRIMARY KEY,
     layer BIGINT NOT NULL,
@@ -222,7 +235,8 @@ CREATE TABLE task (
     draft TEXT,
     draft_revision BIGINT NOT NULL DEFAULT 0,
     test BIGINT NOT NULL DEFAULT 0,
-    suggestions BIGINT
+    suggestions BIGINT,
+    carried_from BIGINT
 );
 CREATE INDEX task_unit ON task (unit);
 CREATE INDEX task_open ON task (layer, account, expires_at) WHERE state = 'held' OR state = 'parked';
@@ -271,6 +285,7 @@ CREATE TABLE arriving_gold (
     batch BIGINT NOT NULL REFERENCES batch,
     unit BIGINT NOT NULL,
     body TEXT NOT NULL,
+    test BIGINT NOT NULL,
     PRIMARY KEY (batch, unit)
 );
 

@@ -150,6 +150,27 @@ impl Annotation {
         });
     }
 
+    /// Keeps one of the stacked spans that a merge of labels has made alike, and gives it the others' arcs.
+    pub(crate) fn join_twins(&mut self) {
+        let (mut first_of, mut heirs) = (BTreeMap::new(), BTreeMap::new());
+        self.spans.retain(|span| {
+            let fragments: Vec<_> = span.fragments.iter().map(|range| (range.start, range.end)).collect();
+            let identity =
+                (span.start, span.end, span.label.clone(), fragments, span.morpheme, span.features.clone());
+            let Some(first): Option<&Option<String>> = first_of.get(&identity) else {
+                return first_of.insert(identity, span.id.clone()).is_none();
+            };
+            heirs.extend(span.id.clone().zip(first.clone()));
+            false
+        });
+        for end in self.arcs.iter_mut().flat_map(|arc| [&mut arc.from, &mut arc.to]) {
+            if let Some(heir) = heirs.get(end) {
+                end.clone_from(heir);
+            }
+        }
+        self.chains.iter_mut().for_each(|chain| chain.spans.retain(|id| !heirs.contains_key(id)));
+    }
+
     /// Every label of a span, a part or an arc.
     pub fn labels_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let of_spans = self.spans.iter_mut().flat_map(|span| {

@@ -9,6 +9,7 @@ mod document;
 mod guidance;
 mod link;
 mod nesting;
+mod relabelling;
 mod schema;
 mod task;
 mod text;

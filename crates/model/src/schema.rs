@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Annotation, limits};
+use crate::Annotation;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -128,56 +128,6 @@ impl Schema {
         )
     }
 
-    /// The next version, in which exactly `wanted` can be used, in that order. An entry with an id renames
-    /// that label; one without is matched by name, or else is new. Labels left out are retired.
-    pub fn with_labels(&self, wanted: &[(Option<LabelId>, String, String)]) -> Result<Schema, String> {
-        if wanted.is_empty() || wanted.len() > limits::LABELS {
-            return Err(format!("A layer needs 1 to {} labels.", limits::LABELS));
-        }
-        let mut left = self.labels.clone();
-        let mut next_id = self.labels.iter().chain(&self.arc_labels).map(|label| label.id).max().unwrap_or(0);
-        let mut labels: Vec<Label> = Vec::new();
-        for (id, name, description) in wanted {
-            let name = name.trim();
-            if name.is_empty()
-                || name.chars().count() > limits::LABEL_CHARS
-                || name.contains(char::is_control)
-            {
-                return Err(format!(
-                    "\"{name}\" cannot be a label: use 1 to {} characters.",
-                    limits::LABEL_CHARS
-                ));
-            }
-            if labels.iter().any(|label| label.name.to_lowercase() == name.to_lowercase()) {
-                return Err(format!("The label {name} is there twice."));
-            }
-            let is_renamed = |label: &Label| wanted.iter().any(|(id, ..)| *id == Some(label.id));
-            let found = left.iter().position(|label| match id {
-                Some(id) => label.id == *id,
-                None => label.name == name && label.merged_into.is_none() && !is_renamed(label),
-            });
-            let id = match (found, id) {
-                (Some(position), _) => left.remove(position).id,
-                (None, Some(id)) => return Err(format!("The layer has no label with the id {id}.")),
-                (None, None) => {
-                    next_id += 1;
-                    next_id
-                }
-            };
-            labels.push(Label::new(id, name, description.trim()));
-        }
-        let is_taken =
-            |old: &&Label| old.merged_into.is_none() && labels.iter().any(|new| new.name == old.name);
-        if let Some(old) = left.iter().find(is_taken) {
-            return Err(format!(
-                "Earlier work may still carry a label named {}; choose another name.",
-                old.name
-            ));
-        }
-        labels.extend(left.into_iter().map(|label| Label { retired: true, ..label }));
-        Ok(Schema { version: self.version + 1, labels, ..self.clone() })
-    }
-
     /// Replaces label names by ids, for storage. The annotation must be valid.
     pub fn encode_labels(&self, annotation: &mut Annotation) {
         let span_labels = annotation.labels_mut().count() - annotation.arcs.len();
@@ -194,6 +144,9 @@ impl Schema {
     /// Replaces stored ids by today's names.
     pub fn decode_labels(&self, annotation: &mut Annotation) {
         annotation.labels_mut().for_each(|stored| self.decode_label(stored));
+        if self.style == Style::Nested && self.labels.iter().any(|label| label.merged_into.is_some()) {
+            annotation.join_twins();
+        }
     }
 
     pub fn decode_label(&self, stored: &mut String) {

@@ -73,11 +73,16 @@ pub(crate) struct Seat {
     pub adjudicators: Adjudicators,
     pub schema_version: u32,
     pub guideline_version: u32,
+    pub test_percent: u32,
+    pub withheld_percent: u32,
+    pub has_suggestions: bool,
     pub account: AccountId,
     /// An administrator is a manager of every layer.
     pub roles: Roles,
     pub languages: Languages,
     pub active_at: Option<Timestamp>,
+    /// How many more units the person's cap allows, if they have one. Tasks in hand are not taken off.
+    pub room: Option<i64>,
 }
 from_columns!(Seat {
     layer,
@@ -89,10 +94,14 @@ from_columns!(Seat {
     adjudicators,
     schema_version,
     guideline_version,
+    test_percent,
+    withheld_percent,
+    has_suggestions,
     account,
     roles,
     languages,
     active_at,
+    room,
 });
 
 /// `SELECT` of a seat for the account `$1`, then `$more` columns, from the layer `l`, then `$rest`.
@@ -100,8 +109,9 @@ macro_rules! select_seat {
     ($more:expr, $rest:expr) => {
         concat!(
             "SELECT l.id, l.name, p.id, p.name, p.seed, l.unit, l.adjudicators, l.schema_version, l.guideline_version,
+                l.test_percent, l.withheld_percent, l.has_suggestions,
                 a.id, COALESCE(m.annotator, 0), COALESCE(m.judge, 0), COALESCE(m.manager, 0) + a.admin,
-                COALESCE(m.languages, ''), m.active_at",
+                COALESCE(m.languages, ''), m.active_at, m.cap - m.annotated",
             $more,
             " FROM layer l JOIN project p ON p.id = l.project JOIN account a ON a.id = $1
                 LEFT JOIN member m ON m.layer = l.id AND m.account = a.id ",
@@ -187,9 +197,22 @@ impl Seat {
         Queue::all().filter(move |queue| self.roles.can_take(*queue, judges_only))
     }
 
+    /// How many more units the person may be given to annotate, if they have a cap.
+    pub async fn room_left(&self, source: &mut impl Source) -> Result<Option<u64>> {
+        let Some(room) = self.room else { return Ok(None) };
+        let in_hand = query!(
+            "SELECT COUNT(*) FROM task
+             WHERE layer = $1 AND account = $2 AND (state = 'held' OR state = 'parked') AND stage = 'annotate'",
+            self.layer,
+            self.account
+        );
+        Ok(Some((room - in_hand.one::<i64>(source).await?).max(0).unsigned_abs()))
+    }
+
     pub async fn team(&self, source: &mut impl Source) -> Result<Team> {
         let people = query!(
-            "SELECT account, annotator, judge, manager, languages FROM member WHERE layer = $1 AND annotator + judge > 0",
+            "SELECT account, annotator, judge, manager, languages, annotated >= COALESCE(cap, annotated + 1)
+             FROM member WHERE layer = $1 AND annotator + judge > 0",
             self.layer
         );
         Ok(Team { people: people.all(source).await?, adjudicators: self.adjudicators })

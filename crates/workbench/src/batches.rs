@@ -59,7 +59,8 @@ impl Workbench {
         let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
         query!(
             "SELECT b.id, b.name, b.state = 'released', b.priority, b.annotators, b.pilot, b.documents,
-                (SELECT CAST(COALESCE(SUM(t.units), b.units) AS BIGINT) FROM tally t WHERE t.batch = b.id AND t.layer = $2),
+                (SELECT CAST(COALESCE(SUM(t.units), b.units) AS BIGINT) FROM tally t
+                 WHERE t.batch = b.id AND t.layer = $2 AND t.queue <= $3),
                 (SELECT CAST(COALESCE(SUM(t.units), 0) AS BIGINT) FROM tally t
                  WHERE t.batch = b.id AND t.layer = $2 AND t.queue = $3),
                 b.created_at

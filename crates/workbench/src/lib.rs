@@ -25,6 +25,7 @@ mod projects;
 mod questions;
 mod routing;
 mod search;
+mod test_units;
 mod unit;
 mod unit_history;
 mod unit_lists;
@@ -50,6 +51,7 @@ pub use progress::{Progress, StageCounts, Stuck, Workload};
 pub use projects::{LabelChange, Layer, LayerChange, NewProject, Project};
 pub use questions::Question;
 pub use routing::{Adjudicators, Roles};
+pub use test_units::MOST_TEST_UNITS;
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
 pub use work::*;
@@ -65,6 +67,7 @@ pub struct Workbench {
     db: db::Database,
     clock: Clock,
     schemas: Arc<Mutex<SchemaCache>>,
+    search: search::SearchIndexes,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
     /// Each export keeps a connection, so they must not take them all.
@@ -78,6 +81,7 @@ impl Workbench {
             db: db::Database::open(database).await?,
             clock: Clock::default(),
             schemas: Arc::default(),
+            search: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
         })

@@ -38,6 +38,8 @@ pub struct MemberChange {
     pub add: bool,
     /// Empty means all; absent, they stay as they are.
     pub languages: Option<Vec<String>>,
+    /// The most units that they annotate; 0 lifts the cap. Absent, it stays as it is.
+    pub cap: Option<u32>,
     /// Create the account if there is none, and return the secret of its invitation link.
     pub invite: bool,
 }
@@ -86,6 +88,14 @@ impl Workbench {
                 account.id
             );
             let kept = held.optional::<Roles>(&mut tx).await?.filter(|_| change.add).unwrap_or_default();
+            if let Some(cap) = change.cap {
+                tx.stage(query!(
+                    "INSERT INTO member (layer, account, cap) VALUES ($1, $2, $3) ON CONFLICT (layer, account) DO UPDATE SET cap = $3",
+                    seat.layer,
+                    account.id,
+                    (cap > 0).then_some(i64::from(cap))
+                ));
+            }
             self.change_roles(
                 &mut tx,
                 actor,

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::db::{Source, from_columns, query};
 
 /// Code points in a passage, and also the most passages in a document. The queries rely on it.
-const LENGTH: i32 = 4096;
+pub(crate) const LENGTH: i32 = 4096;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Passage {

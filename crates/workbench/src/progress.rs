@@ -95,12 +95,14 @@ impl Workbench {
             seat.layer, seat.account
         );
         let held: Vec<Stage> = held.all(&mut reader).await?;
+        let room = seat.room_left(&mut reader).await?;
         let waiting = |stage| {
             let open = open
                 .iter()
                 .filter(|bucket| bucket.queue.stage() == Some(stage))
                 .map(|bucket| bucket.units.unsigned_abs());
-            open.sum::<u64>() + held.iter().filter(|held| **held == stage).count() as u64
+            let most = room.filter(|_| stage == Stage::Annotate).unwrap_or(u64::MAX);
+            open.sum::<u64>().min(most) + held.iter().filter(|held| **held == stage).count() as u64
         };
         let done = query!(
             "SELECT annotated, reviewed FROM member WHERE layer = $1 AND account = $2",
@@ -135,6 +137,8 @@ impl Workbench {
             ("other_languages", "What is left is in languages that are not among yours.")
         } else if count_parked(&mut reader, &seat).await? > 0 {
             ("parked", "Your question waits for a judge or a manager. The answer brings its unit back here.")
+        } else if seat.roles.annotator && seat.room_left(&mut reader).await? == Some(0) {
+            ("capped", "You have been given as many units as your cap allows. A manager can raise it.")
         } else if held_by_others.one(&mut reader).await? {
             ("held_by_others", "Others hold the work that is left. More may come to you as they submit.")
         } else {

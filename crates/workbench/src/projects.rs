@@ -1,5 +1,7 @@
 //! Projects, their layers, and the layers' schemas.
 
+use std::collections::BTreeMap;
+
 use goldlens_model::{Schema, Style, UnitKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -40,6 +42,10 @@ pub struct Layer {
     pub unit: UnitKind,
     pub adjudicators: Adjudicators,
     pub schema: Schema,
+    /// The share of annotation tasks that are hidden tests. Only judges and managers are told.
+    pub test_percent: Option<u32>,
+    /// The share of units that go out without their suggestions.
+    pub withheld_percent: u32,
     /// The caller's roles. An administrator manages every layer.
     pub roles: Roles,
 }
@@ -50,6 +56,19 @@ pub struct Layer {
 pub struct LayerChange {
     /// The labels to offer, in order. Those left out are retired.
     pub labels: Option<Vec<LabelChange>>,
+    /// From a label's name to its new one.
+    #[serde(default)]
+    pub rename: BTreeMap<String, String>,
+    /// From a label to the one that all its work is to read as.
+    #[serde(default)]
+    pub merge: BTreeMap<String, String>,
+    /// Labels that were merged, and are to stand for themselves again.
+    #[serde(default)]
+    pub unmerge: Vec<String>,
+    /// From 0 to 50.
+    pub test_percent: Option<u32>,
+    /// From 0 to 100.
+    pub withheld_percent: Option<u32>,
     /// Applies to later imports.
     pub unit: Option<UnitKind>,
     pub adjudicators: Option<Adjudicators>,
@@ -142,6 +161,15 @@ impl Workbench {
             Some(labels) => relabelled(&current, labels)?,
             None => Schema::clone(&current),
         };
+        for (old, new) in &change.rename {
+            schema = schema.renamed(old, new).map_err(Error::invalid)?;
+        }
+        for name in &change.unmerge {
+            schema = schema.unmerged(name).map_err(Error::invalid)?;
+        }
+        for (from, into) in &change.merge {
+            schema = schema.merged(from, into).map_err(Error::invalid)?;
+        }
         schema.style = change.style.unwrap_or(current.style);
         schema.version = current.version;
         let begun = query!(
@@ -159,10 +187,12 @@ impl Workbench {
             self.save_schema(&mut tx, actor, seat.layer, &schema);
         }
         tx.stage(query!(
-            "UPDATE layer SET unit = $2, adjudicators = $3 WHERE id = $1",
+            "UPDATE layer SET unit = $2, adjudicators = $3, test_percent = $4, withheld_percent = $5 WHERE id = $1",
             seat.layer,
             change.unit.unwrap_or(seat.unit),
-            change.adjudicators.unwrap_or(seat.adjudicators)
+            change.adjudicators.unwrap_or(seat.adjudicators),
+            share("test units", change.test_percent.unwrap_or(seat.test_percent), 50)?,
+            share("withheld suggestions", change.withheld_percent.unwrap_or(seat.withheld_percent), 100)?
         ));
         tx.commit().await?;
         self.layer(actor, name).await
@@ -189,6 +219,8 @@ impl Workbench {
             unit: seat.unit,
             adjudicators: seat.adjudicators,
             schema: Schema::clone(&*self.schema_of(source, seat).await?),
+            test_percent: seat.roles.oversees().then_some(seat.test_percent),
+            withheld_percent: seat.withheld_percent,
             roles: seat.roles,
         })
     }
@@ -228,6 +260,15 @@ pub(crate) fn relabelled(schema: &Schema, labels: &[LabelChange]) -> Result<Sche
         (change.id, change.name.clone(), description.cloned().unwrap_or_default())
     });
     schema.with_labels(&wanted.collect::<Vec<_>>()).map_err(Error::invalid)
+}
+
+fn share(of: &str, percent: u32, most: u32) -> Result<u32> {
+    match percent <= most {
+        true => Ok(percent),
+        false => {
+            Err(Error::invalid(format!("The share of {of} is from 0 to {most} per cent, not {percent}.")))
+        }
+    }
 }
 
 /// Names stand in addresses and in file names.

@@ -10,7 +10,8 @@ use crate::db::{Json, Source, query, stored_as_text};
 use crate::questions::questions_about;
 use crate::routing::{AccountId, Phase};
 use crate::unit::Unit;
-use crate::{Actor, Error, Event, LayerName, Question, Result, Timestamp, UnitSummary, Workbench};
+use crate::work::notes_on;
+use crate::{Actor, Error, Event, LayerName, Question, Result, Timestamp, UnitNote, UnitSummary, Workbench};
 
 /// Offsets count from the start of `text`.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -28,6 +29,8 @@ pub struct UnitHistory {
     pub versions: Vec<Version>,
     /// Oldest first. Only for judges and managers.
     pub decisions: Vec<Decision>,
+    /// What reviewers wrote about their rulings, oldest first.
+    pub notes: Vec<UnitNote>,
     pub questions: Vec<Question>,
     /// Only for judges and managers.
     pub events: Vec<Event>,
@@ -35,6 +38,10 @@ pub struct UnitHistory {
     pub holders: Vec<String>,
     /// What `take` would give the caller, if they can take the unit.
     pub can_take: Option<Purpose>,
+    /// The units that it took the place of when a break was mended.
+    pub replaces: Vec<i64>,
+    /// The units that took its place.
+    pub replaced_by: Vec<i64>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -45,6 +52,10 @@ pub struct Version {
     pub revision: u32,
     /// False when it came too late, was revised, or belongs to an earlier round.
     pub counts: bool,
+    /// Made as a hidden test. Only judges and managers are told.
+    pub is_test: bool,
+    /// Whether suggestions were shown or withheld; null where there were none.
+    pub saw_suggestions: Option<bool>,
     pub annotation: Annotation,
     pub schema_version: u32,
     pub guideline_version: u32,
@@ -81,7 +92,7 @@ pub enum DecisionKind {
     BulkFixed,
     /// Such a change was undone.
     Restored,
-    /// Carried over from a unit whose break was mended, or that was withdrawn for a time.
+    /// Carried over from a unit whose break was mended.
     Carried,
 }
 stored_as_text!(DecisionKind);
@@ -100,7 +111,7 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let (seat, mut unit) = Unit::find(&mut tx, actor, layer, unit).await?;
         let is_gold = unit.state.phase == Phase::Gold;
-        if !is_gold && !seat.roles.oversees() {
+        if (!is_gold || unit.is_test) && !seat.roles.oversees() {
             return Err(Error::forbidden("A unit's answers stay hidden until it is gold."));
         }
         let schema = self.schema_of(&mut tx, &seat).await?;
@@ -115,6 +126,9 @@ impl Workbench {
             gold: unit.gold(&mut tx).await?.map(|gold| unit.present(&schema, gold)),
             versions: versions(&mut tx, &seat, &schema, &unit).await?,
             decisions: Vec::new(),
+            notes: notes_on(&mut tx, &unit).await?,
+            replaces: unit.state.replaces.clone(),
+            replaced_by: unit.state.replaced_by.clone(),
             questions: questions_about(&mut tx, &unit).await?,
             events: Vec::new(),
             holders: Vec::new(),
@@ -140,11 +154,12 @@ impl Workbench {
 
         let shows_answers = is_gold
             || !history.decisions.is_empty()
+            || !history.notes.is_empty()
             || history.versions.iter().any(|version| version.by.as_ref() != Some(&actor.name))
             || history.questions.iter().any(|question| question.asked_by != actor.name);
         if shows_answers && !unit.state.seen.contains(&actor.id) {
             if !is_gold && seat.roles.annotator && !reveal {
-                (history.versions, history.decisions, history.questions) = Default::default();
+                (history.versions, history.decisions, history.notes, history.questions) = Default::default();
                 history.events.iter_mut().for_each(|event| event.detail.clear());
                 history.withheld = true;
             } else if unit.state.working.contains(&actor.id) {
@@ -171,15 +186,21 @@ async fn versions(
     let rows = query!(
         "SELECT t.account, a.name, t.stage, v.revision, v.created_at,
             v.uncounted_because IS NULL AND v.revision = t.revision AND (t.stage <> 'annotate' OR t.turn = $2),
-            v.body, v.schema_version, v.guideline_version
+            v.body, v.schema_version, v.guideline_version, t.test, t.suggestions > 0
          FROM task t JOIN version v ON v.task = t.id JOIN account a ON a.id = t.account
          WHERE t.unit = $1 ORDER BY t.stage <> 'annotate', t.turn, t.shuffle, v.revision",
         unit.id, unit.state.round
     );
     type Origin = (AccountId, String, Stage, u32, Timestamp, bool);
     let mut versions = Vec::new();
-    for ((account, name, stage, revision, at, counts), Json(body), schema_version, guideline_version) in
-        rows.all::<(Origin, Json<Annotation>, u32, u32)>(source).await?
+    for (
+        (account, name, stage, revision, at, counts),
+        Json(body),
+        schema_version,
+        guideline_version,
+        is_test,
+        saw_suggestions,
+    ) in rows.all::<(Origin, Json<Annotation>, u32, u32, bool, Option<bool>)>(source).await?
     {
         let is_own = account == seat.account;
         if is_own || seat.roles.oversees() {
@@ -190,6 +211,8 @@ async fn versions(
                 by,
                 revision,
                 counts,
+                is_test: is_test && seat.roles.oversees(),
+                saw_suggestions,
                 annotation,
                 schema_version,
                 guideline_version,

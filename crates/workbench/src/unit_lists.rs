@@ -4,6 +4,7 @@ use goldlens_model::Offset;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::access::Seat;
 use crate::batches::Extent;
 use crate::db::{Source, query, stored_as_text};
 use crate::progress::all_buckets;
@@ -22,7 +23,7 @@ pub struct UnitFilter {
     pub show: UnitList,
     /// Only the units of the document with this id, for `gold` and `all`.
     pub document: Option<String>,
-    /// The last unit of the page before, for `gold` and `all`.
+    /// The last unit of the page before, for `gold`, `all` and `tests`.
     pub after: Option<i64>,
 }
 
@@ -35,6 +36,8 @@ pub enum UnitList {
     Stuck,
     /// Waiting for a cross-check or adjudication, in the order in which they go out.
     Review,
+    /// The hidden test units.
+    Tests,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -59,6 +62,8 @@ pub struct UnitSummary {
     pub excerpt: String,
     pub language: Option<String>,
     pub status: UnitStatus,
+    /// A hidden test unit. Only judges and managers are shown one.
+    pub is_test: bool,
     /// Why nobody can take it, if nobody can.
     pub stuck: Option<String>,
 }
@@ -76,8 +81,15 @@ impl Workbench {
         let show = if seat.roles.oversees() { filter.show } else { UnitList::Gold };
         let mut units: Vec<Unit> = Vec::new();
         if matches!(show, UnitList::Gold | UnitList::All) {
-            units = in_reading_order(&mut reader, (seat.project, seat.layer), show == UnitList::Gold, filter)
-                .await?;
+            units = in_reading_order(&mut reader, &seat, show == UnitList::Gold, filter).await?;
+        } else if show == UnitList::Tests {
+            let tests = select_unit!(
+                "",
+                "WHERE u.layer = $1 AND u.test = 1 AND u.id > $2 AND u.decision + 0 IS NOT NULL
+                    AND (SELECT state FROM batch WHERE id = u.batch) = 'released' ORDER BY u.id LIMIT $3"
+            );
+            units =
+                query!(tests, seat.layer, filter.after.unwrap_or(0), UNITS_PER_PAGE).all(&mut reader).await?;
         } else {
             for bucket in all_buckets(&mut reader, seat.layer).await? {
                 let is_wanted = if show == UnitList::Stuck {
@@ -108,10 +120,11 @@ impl Workbench {
 
 async fn in_reading_order(
     source: &mut impl Source,
-    (project, layer): (i64, i64),
+    seat: &Seat,
     only_gold: bool,
     filter: &UnitFilter,
 ) -> Result<Vec<Unit>> {
+    let Seat { project, layer, .. } = *seat;
     let after = query!("SELECT document, start_at FROM unit WHERE id = $1", filter.after);
     let (mut first, mut start): (i64, Offset) = after.optional(source).await?.unwrap_or((0, Offset(-1)));
     let mut last = i64::MAX;
@@ -137,9 +150,12 @@ async fn in_reading_order(
         };
     }
     if only_gold {
-        let gold =
-            page!("AND u.decision IS NOT NULL AND (SELECT state FROM batch WHERE id = u.batch) = 'released'");
-        return query!(gold, layer, first, last, start, UNITS_PER_PAGE).all(source).await;
+        let gold = page!(
+            "AND u.decision IS NOT NULL AND u.test <= $6 AND (SELECT state FROM batch WHERE id = u.batch) = 'released'"
+        );
+        return query!(gold, layer, first, last, start, UNITS_PER_PAGE, seat.roles.oversees())
+            .all(source)
+            .await;
     }
     // No index holds all of one layer's units, so going by batch keeps clear of other projects' documents.
     let mut units = Vec::new();
@@ -147,7 +163,11 @@ async fn in_reading_order(
         let (from, start) = (first, start).max((batch.first, Offset(-1)));
         let (to, room) = (last.min(batch.last), UNITS_PER_PAGE - units.len());
         if from <= to && room > 0 {
-            units.extend(query!(page!(""), layer, from, to, start, room).all::<Unit>(source).await?);
+            units.extend(
+                query!(page!("AND u.queue + 0 < 11"), layer, from, to, start, room)
+                    .all::<Unit>(source)
+                    .await?,
+            );
         }
     }
     Ok(units)
@@ -162,6 +182,7 @@ impl Unit {
             excerpt: self.opening_words(source).await?,
             language: self.document_language.clone(),
             status: self.state.queue().into(),
+            is_test: self.is_test,
             stuck: team.stuck_reason(&self.bucket()),
         })
     }

@@ -10,6 +10,7 @@ use goldlens_workbench::{
 };
 
 use super::by_name;
+use crate::http::label_mapping;
 
 #[derive(clap::Subcommand)]
 pub enum ProjectCommand {
@@ -34,6 +35,24 @@ pub enum ProjectCommand {
         /// Who settles disputes: auto, judges or members
         #[arg(long, value_parser = by_name::<Adjudicators>)]
         adjudicators: Option<Adjudicators>,
+        /// Rename a label, on earlier work too; may be repeated
+        #[arg(long, value_name = "OLD=NEW", value_parser = label_mapping)]
+        rename_label: Vec<(String, String)>,
+        /// Retire a label, and have its work read as another; may be repeated
+        #[arg(long, value_name = "FROM=INTO", value_parser = label_mapping)]
+        merge_label: Vec<(String, String)>,
+        /// Undo a merge; may be repeated
+        #[arg(long, value_name = "LABEL")]
+        unmerge_label: Vec<String>,
+        /// Draw gold units at random until there are this many hidden test units
+        #[arg(long, value_name = "N")]
+        test_units: Option<u32>,
+        /// The share of annotation tasks that are hidden tests, from 0 (at first) to 50
+        #[arg(long, value_name = "N")]
+        test_percent: Option<u32>,
+        /// The share of units that go out without their suggestions, from 0 to 100; at first 10
+        #[arg(long, value_name = "N")]
+        withheld_percent: Option<u32>,
     },
     /// Give someone a role, beside those that they have
     Member {
@@ -41,11 +60,14 @@ pub enum ProjectCommand {
         layers: Layers,
         user: String,
         /// annotator, judge or manager; may be repeated
-        #[arg(long, value_parser = role, value_delimiter = ',', required_unless_present = "remove")]
+        #[arg(long, value_parser = role, value_delimiter = ',', required_unless_present_any = ["remove", "cap", "languages"])]
         role: Vec<Roles>,
         /// The languages that they work in, such as en,el [default: all]
         #[arg(long, value_delimiter = ',')]
         languages: Option<Vec<String>>,
+        /// The most units that they annotate; 0 lifts the cap
+        #[arg(long, value_name = "N")]
+        cap: Option<u32>,
         /// Take all their roles away. Their leases are freed, and their work stays
         #[arg(long, conflicts_with_all = ["role", "languages"])]
         remove: bool,
@@ -103,16 +125,40 @@ impl ProjectCommand {
                     .create_project(&operator, NewProject { name, layers: layer, unit, labels, style, seed })
                     .await?;
             }
-            ProjectCommand::Set { layers, settings: Settings { unit, labels, style }, adjudicators } => {
+            ProjectCommand::Set {
+                layers,
+                settings: Settings { unit, labels, style },
+                adjudicators,
+                rename_label,
+                merge_label,
+                unmerge_label,
+                test_units,
+                test_percent,
+                withheld_percent,
+            } => {
                 let labels = labels.map(|names| names.into_iter().map(LabelChange::named).collect());
-                let change = LayerChange { labels, unit, adjudicators, style };
+                let change = LayerChange {
+                    labels,
+                    rename: rename_label.into_iter().collect(),
+                    merge: merge_label.into_iter().collect(),
+                    unmerge: unmerge_label,
+                    test_percent,
+                    withheld_percent,
+                    unit,
+                    adjudicators,
+                    style,
+                };
                 for layer in layers.names(workbench).await? {
                     workbench.change_layer(&operator, &layer, change.clone()).await?;
+                    if let Some(wanted) = test_units {
+                        let drawn = workbench.draw_test_units(&operator, &layer, wanted).await?;
+                        eprintln!("{} has {}.", layer.layer, counted(drawn, "test unit"));
+                    }
                 }
             }
-            ProjectCommand::Member { layers, user, role, languages, remove } => {
+            ProjectCommand::Member { layers, user, role, languages, cap, remove } => {
                 let roles = role.into_iter().fold(Roles::default(), Roles::union);
-                let change = MemberChange { roles, add: !remove, languages, invite: false };
+                let change = MemberChange { roles, add: !remove, languages, cap, invite: false };
                 workbench.set_member(&operator, &layers.name, layers.layer.as_deref(), &user, change).await?;
             }
             ProjectCommand::Status { layers, json } => {

@@ -14,7 +14,7 @@ use crate::http::label_mapping;
 pub struct Sources {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// text, jsonl, csv, tsv or nif [default: by the file's extension]
+    /// text, jsonl, csv, tsv, nif or iob2 [default: recognised from the file]
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<Format>,
     /// For files that are not UTF-8, such as windows-1252
@@ -33,10 +33,11 @@ pub struct Import {
     project: String,
     #[command(flatten)]
     sources: Sources,
-    /// text: to be annotated. gold: what the files' annotations cover is gold
+    /// text: to be annotated. gold: what the files' annotations cover is gold. suggestions: annotators are
+    /// offered the annotations. tests: gold, which goes out as hidden test units
     #[arg(long = "as", value_name = "KIND", default_value = "text")]
     kind: ImportAs,
-    /// The layer that takes the gold
+    /// The layer that takes the annotations
     #[arg(long)]
     layer: Option<String>,
     /// For documents that name none

@@ -34,11 +34,19 @@ async fn change_member(visit: &LayerVisit, base: &BaseUrl, fields: &Fields) -> R
                 roles,
                 add: true,
                 invite: true,
+                cap: None,
                 languages: Some(languages).filter(|given| !given.is_empty()),
             },
             Done::Added,
         ),
-        _ => (MemberChange { languages: Some(languages), ..MemberChange::roles(roles) }, Done::Saved),
+        _ => (
+            MemberChange {
+                languages: Some(languages),
+                cap: Some(if fields.has("cap") { fields.number("cap")? } else { 0 }),
+                ..MemberChange::roles(roles)
+            },
+            Done::Saved,
+        ),
     };
     let steps_down = name == actor.name() && !actor.is_admin() && !change.add && !change.roles.manager;
     Ok(match workbench.set_member(actor, &layer.project, Some(&layer.layer), name, change).await? {
@@ -49,26 +57,40 @@ async fn change_member(visit: &LayerVisit, base: &BaseUrl, fields: &Fields) -> R
 }
 
 pub async fn show_settings(visit: LayerVisit) -> Reply {
-    visit.managing()?.show(app::settings::page(&visit.layer, visit.feedback()))
+    let (workbench, actor, layer) = visit.managing()?.parts();
+    let test_units = workbench.test_unit_count(actor, layer).await?;
+    visit.show(app::settings::page(&visit.layer, test_units, visit.feedback()))
 }
 
 pub async fn change_settings(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
-    let (workbench, actor, layer) = visit.parts();
-    let has_labels = fields.get("form") == "labels";
     // The form lists every label, so a stale one would remove those added since.
-    if has_labels && fields.number("version") != Ok(visit.layer.schema.version) {
+    if fields.get("form") == "labels" && fields.number("version") != Ok(visit.layer.schema.version) {
         let stale = "The labels have changed since you opened this page, so nothing was saved. \
                      Here they are as they stand.";
         visit.settle(Err(Error::Conflict(stale.into())), Fields::default())?;
         return show_settings(visit).await;
     }
-    let change = LayerChange {
-        labels: has_labels.then(|| app::settings::wanted_labels(&fields)),
-        unit: fields.choice("unit"),
-        adjudicators: fields.choice("adjudicators"),
-        style: fields.choice("style"),
-    };
-    let outcome = workbench.change_layer(actor, layer, change).await;
-    visit.settle(outcome.map(|_| Done::Saved.into()), fields)?;
+    let outcome = apply_settings(&visit, &fields).await;
+    visit.settle(outcome.map(|()| Done::Saved.into()), fields)?;
     show_settings(visit).await
+}
+
+async fn apply_settings(visit: &LayerVisit, fields: &Fields) -> Result<()> {
+    let (workbench, actor, layer) = visit.parts();
+    let mut change = LayerChange::default();
+    match fields.get("form") {
+        "labels" => change.labels = Some(app::settings::wanted_labels(fields)),
+        "merge" => change.merge = [(fields.get("from").into(), fields.get("into").into())].into(),
+        "unmerge" => change.unmerge = vec![fields.get("label").into()],
+        "tests" => {
+            workbench.draw_test_units(actor, layer, fields.number("count")?).await?;
+            change.test_percent = Some(fields.number("share")?);
+        }
+        "suggestions" => change.withheld_percent = Some(fields.number("share")?),
+        _ => {
+            (change.unit, change.adjudicators, change.style) =
+                (fields.choice("unit"), fields.choice("adjudicators"), fields.choice("style"))
+        }
+    }
+    workbench.change_layer(actor, layer, change).await.map(drop)
 }

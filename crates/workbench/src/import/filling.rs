@@ -1,14 +1,15 @@
 //! Writes prepared documents into an unreleased batch.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use goldlens_formats::whole_of_stretch;
-use goldlens_model::{Annotation, IndexedText, Offset, Range, agree};
+use goldlens_model::{Offset, Range};
 
-use super::preparing::{Prepared, UNITS_PER_STEP, checked_gold};
-use super::{ImportReport, SKIPS_SHOWN};
+use super::preparing::{Prepared, UNITS_PER_STEP};
+use super::repeats::stage_gold;
+use super::{ImportAs, ImportOptions, ImportReport, SKIPS_SHOWN, suggestions};
 use crate::access::Seat;
-use crate::db::{Json, Tx, Value, json, query};
+use crate::db::{Tx, Value, json, query};
 use crate::passages::passage_id;
 use crate::routing::{Phase, Queue, UnitState, rank, routing_language};
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
@@ -21,12 +22,14 @@ pub(super) struct Filling {
     pub tallies: BTreeMap<(i64, Queue, String), i64>,
     /// The same by layer, partition and status.
     pub partitions: BTreeMap<(i64, String, UnitStatus), i64>,
+    pub suggested_layers: BTreeSet<i64>,
     pub has_failed: bool,
+    pub kind: ImportAs,
     skip_bad: bool,
 }
 
 impl Filling {
-    pub fn new(batch: i64, seats: Vec<Seat>, skip_bad: bool) -> Filling {
+    pub fn new(batch: i64, seats: Vec<Seat>, options: &ImportOptions) -> Filling {
         Filling {
             batch,
             seats,
@@ -34,7 +37,9 @@ impl Filling {
             tallies: BTreeMap::new(),
             partitions: BTreeMap::new(),
             has_failed: false,
-            skip_bad,
+            suggested_layers: BTreeSet::new(),
+            kind: options.kind,
+            skip_bad: options.skip_bad,
         }
     }
 
@@ -81,25 +86,30 @@ impl Workbench {
         let wholes = documents.iter().filter_map(|prepared| whole_of_stretch(&prepared.document));
         let names: Vec<String> = ids.chain(wholes).map(String::from).collect();
         let stored = query!(
-            "SELECT name, id, digest FROM document WHERE project = $1 AND name = ANY($2)",
+            "SELECT name, id, digest, standing = 'present' FROM document WHERE project = $1 AND name = ANY($2)",
             filling.seats[0].project,
             names
         );
-        let mut stored: HashMap<String, (i64, Vec<u8>)> = stored.all(&mut tx).await?.into_iter().collect();
+        let mut stored: HashMap<String, (i64, Vec<u8>, bool)> =
+            stored.all(&mut tx).await?.into_iter().collect();
         let mut id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM document").one(&mut tx).await?;
 
-        let (mut rows, mut repeats) = (Rows::default(), Vec::new());
-        for prepared in documents {
+        let (mut rows, mut repeats, mut suggested) = (Rows::default(), Vec::new(), Vec::new());
+        for mut prepared in documents {
             let whole = whole_of_stretch(&prepared.document).filter(|whole| stored.contains_key(*whole));
             match stored.get(&prepared.document.id) {
                 None if whole.is_some() => {
                     let message = "it is a stretch of a document that is here already; only JSONL can add gold to part of one";
                     filling.note(prepared.fault(message.into()), false);
                 }
-                Some((id, digest)) => repeats.push((*id, *digest == prepared.digest, prepared)),
+                Some((.., false)) if prepared.layers.iter().any(|layer| layer.imported.is_some()) => {
+                    filling.note(prepared.fault("it has been withdrawn; restore it first".into()), false);
+                }
+                Some((id, digest, _)) => repeats.push((*id, *digest == prepared.digest, prepared)),
                 None => {
-                    stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone()));
-                    rows.add(filling, id, prepared);
+                    stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone(), true));
+                    rows.add(filling, id, &mut prepared);
+                    suggested.extend((filling.kind == ImportAs::Suggestions).then_some((id, prepared)));
                     id += 1;
                 }
             }
@@ -120,14 +130,24 @@ impl Workbench {
         self.store_units(&mut tx, filling, rows.units).await?;
         for (id, has_same_text, prepared) in repeats {
             let outcome = match has_same_text {
+                true if filling.kind == ImportAs::Suggestions => {
+                    suggested.push((id, prepared));
+                    continue;
+                }
                 true => stage_gold(&mut tx, filling, id, &prepared).await?,
                 false => Err("another text has this id; give it a new one, or put the file's name before each with --prefix-ids".into()),
             };
             match outcome {
-                Ok(0) => filling.report.unchanged += 1,
-                Ok(units) => filling.report.gold_units += units,
+                Ok((0, 0)) => filling.report.unchanged += 1,
+                Ok((gold, tests)) => {
+                    filling.report.gold_units += gold;
+                    filling.report.test_units += tests;
+                }
                 Err(message) => filling.note(prepared.fault(message), false),
             }
+        }
+        if !suggested.is_empty() {
+            suggestions::store(&mut tx, filling, suggested).await?;
         }
         pace.commit(tx).await
     }
@@ -137,8 +157,8 @@ impl Workbench {
             "SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM unit), COALESCE(MAX(id), 0) + 1 FROM decision"
         );
         let (first_unit, first_decision): (i64, i64) = first_ids.one(tx).await?;
-        let (mut rows, mut decisions): (Vec<[Value; 13]>, Vec<[Value; 9]>) = Default::default();
-        let now = self.clock.now();
+        let (mut rows, mut decisions): (Vec<[Value; 14]>, Vec<[Value; 9]>) = Default::default();
+        let (now, as_tests) = (self.clock.now(), filling.kind == ImportAs::Tests);
         for (id, unit) in (first_unit..).zip(units) {
             let seat = &filling.seats[unit.layer];
             let mut state = UnitState::fresh(unit.wanted);
@@ -173,11 +193,13 @@ impl Workbench {
                 decision.into(),
                 decision.is_some().into(),
                 decision.is_some().into(),
+                (as_tests && decision.is_some()).into(),
             ]);
         }
         filling.report.units += rows.len() as u64;
         filling.report.gold_units += decisions.len() as u64;
-        let into = "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, decision, lens_stale, search_stale)";
+        filling.report.test_units += if as_tests { decisions.len() as u64 } else { 0 };
+        let into = "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, decision, lens_stale, search_stale, test)";
         tx.insert(into, rows, "").await?;
         let into = "INSERT INTO decision (id, unit, round, kind, account, body, schema_version, guideline_version, created_at)";
         tx.insert(into, decisions, "").await
@@ -207,12 +229,12 @@ impl Rows {
         &mut self,
         filling: &mut Filling,
         id: i64,
-        Prepared { document, digest, passages, layers, .. }: Prepared,
+        Prepared { document, digest, passages, layers, .. }: &mut Prepared,
     ) {
         let Seat { project, seed, .. } = filling.seats[0];
         let language = routing_language(document.language.as_deref());
-        for (layer, prepared) in layers.into_iter().enumerate() {
-            for (position, (range, gold)) in prepared.units.into_iter().enumerate() {
+        for (layer, prepared) in layers.iter_mut().enumerate() {
+            for (position, (range, gold)) in prepared.units.drain(..).enumerate() {
                 if let Some(partition) = document.partition.clone() {
                     let status = if gold.is_some() { UnitStatus::Gold } else { UnitStatus::Fresh };
                     *filling
@@ -236,69 +258,22 @@ impl Rows {
         let first = passage_id(id, Offset::ZERO);
         self.passages.extend(
             passages
-                .into_iter()
+                .drain(..)
                 .map(|x| [(first + x.id).into(), x.text.into(), x.tokens.into(), x.sentences.into()]),
         );
-        self.sets.extend(document.sets.into_iter().map(|set| [id.into(), set.into()]));
+        self.sets.extend(document.sets.drain(..).map(|set| [id.into(), set.into()]));
         let meta = (!document.meta.is_empty()).then(|| json(&document.meta));
         self.documents.push([
             id.into(),
             project.into(),
             filling.batch.into(),
-            document.id.into(),
-            document.language.into(),
-            document.partition.into(),
+            (&document.id).into(),
+            document.language.take().into(),
+            document.partition.take().into(),
             meta.into(),
             Offset::end_of(&document.text).into(),
-            digest.into(),
+            std::mem::take(digest).into(),
         ]);
         filling.report.documents += 1;
     }
-}
-
-/// Sets gold aside for the units of a stored document that have none. Gives their number, or the fault.
-async fn stage_gold(
-    tx: &mut Tx,
-    filling: &Filling,
-    document: i64,
-    prepared: &Prepared,
-) -> Result<Result<u64, String>> {
-    let text = IndexedText::new(&prepared.document.text);
-    let mut arriving = Vec::new();
-    for (seat, layer) in filling.seats.iter().zip(&prepared.layers) {
-        let Some(imported) = layer.imported.clone() else { continue };
-        let units = query!(
-            "SELECT u.start_at, u.end_at, u.id, COALESCE(
-                (SELECT body FROM decision WHERE id = u.decision),
-                (SELECT body FROM arriving_gold WHERE batch = $3 AND unit = u.id))
-             FROM unit u WHERE u.document = $1 AND u.layer = $2 ORDER BY u.start_at",
-            document,
-            seat.layer,
-            filling.batch
-        );
-        let units = units.all::<(Range, (i64, Option<Json<Annotation>>))>(tx).await?;
-        let (ranges, units): (Vec<_>, Vec<_>) = units.into_iter().unzip();
-        let gold = match checked_gold(&layer.schema, &text, &ranges, imported) {
-            Ok(gold) => gold,
-            Err(message) => return Ok(Err(message)),
-        };
-        for ((range, (unit, present)), body) in ranges.iter().zip(units).zip(gold) {
-            match (present, body) {
-                (None, Some(body)) => arriving.push([filling.batch.into(), unit.into(), body.into()]),
-                (Some(Json(present)), Some(body)) => {
-                    let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
-                    versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
-                    if !agree(&layer.schema, &versions) {
-                        return Ok(Err(format!(
-                            "the unit at {range} already has other gold; a judge can correct or reopen it"
-                        )));
-                    }
-                }
-                (_, None) => {}
-            }
-        }
-    }
-    let count = arriving.len() as u64;
-    tx.insert("INSERT INTO arriving_gold", arriving, "").await?;
-    Ok(Ok(count))
 }

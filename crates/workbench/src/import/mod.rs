@@ -5,6 +5,8 @@ mod cutting;
 mod filling;
 mod preparing;
 mod recovery;
+mod repeats;
+mod suggestions;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,6 +24,7 @@ use self::preparing::{Preparer, Step};
 use crate::access::Seat;
 use crate::db::query;
 use crate::routing::People;
+use crate::test_units::check_test_limit;
 use crate::unit::{add_to_partition, add_to_tally};
 use crate::{Actor, Error, Result, Workbench, counted};
 
@@ -51,6 +54,10 @@ pub enum ImportAs {
     Text,
     /// What the files' annotations cover is gold; the rest is to annotate.
     Gold,
+    /// The same, and that gold goes out as hidden test units.
+    Tests,
+    /// The annotations are shown to annotators as suggestions. Texts that are not there yet are added.
+    Suggestions,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -88,6 +95,14 @@ pub struct ImportReport {
     pub units: u64,
     /// Units that became gold, new or not.
     pub gold_units: u64,
+    /// Of those, or of earlier gold, the units that became hidden tests.
+    pub test_units: u64,
+    /// Units that were given suggestions.
+    pub suggested_units: u64,
+    /// Suggestions that were left out, since they cross the edge of a unit.
+    pub cut_suggestions: u64,
+    /// The share of units that go out without their suggestions, where there are any.
+    pub withheld_percent: u32,
     /// Documents that were there already, and are as they were.
     pub unchanged: u64,
     /// Documents left out by `skip_bad`.
@@ -122,7 +137,7 @@ impl Workbench {
         let preparer = Preparer::new(layers, options.clone())?;
 
         let batch = self.open_batch(actor, seats[0].project, &name, &options).await?;
-        let mut filling = Filling::new(batch, seats, options.skip_bad);
+        let mut filling = Filling::new(batch, seats, &options);
         let outcome = match self.fill(&mut filling, preparer, files, on_progress).await {
             Ok(schemas) => self.release_batch(actor, &filling, &schemas).await,
             Err(error) => Err(error),
@@ -166,8 +181,11 @@ impl Workbench {
         }
         drop(steps);
         let schemas = preparing.await.map_err(Error::storage)?;
-        let ImportReport { documents, gold_units, unchanged, skipped, .. } = filling.report;
-        if filling.has_failed || (skipped > 0 && documents + gold_units + unchanged == 0) {
+        let ImportReport { documents, gold_units, test_units, suggested_units, unchanged, skipped, .. } =
+            filling.report;
+        if filling.has_failed
+            || (skipped > 0 && documents + gold_units + test_units + suggested_units + unchanged == 0)
+        {
             let problems = filling.report.problems.iter().take(FAULTS_SHOWN).cloned().collect();
             return Err(Error::Invalid { message: "Nothing was imported.".into(), problems });
         }
@@ -197,6 +215,17 @@ impl Workbench {
                 let old = before.label_names();
                 added.extend(schema.label_names().into_iter().filter(|name| !old.contains(name)));
                 self.save_schema(&mut tx, actor, seat.layer, schema);
+            }
+            if filling.suggested_layers.contains(&seat.layer) {
+                tx.stage(query!("UPDATE layer SET has_suggestions = 1 WHERE id = $1", seat.layer));
+            } else if filling.kind == ImportAs::Tests {
+                let arriving = query!(
+                    "SELECT COUNT(*) FROM arriving_gold g JOIN unit u ON u.id = g.unit WHERE g.batch = $1 AND u.layer + 0 = $2",
+                    filling.batch,
+                    seat.layer
+                );
+                let arriving = arriving.one(&mut tx).await?;
+                check_test_limit(&mut tx, seat.layer, arriving).await?;
             }
         }
         for ((layer, queue, language), units) in &filling.tallies {
@@ -236,6 +265,19 @@ impl fmt::Display for ImportReport {
         write!(f, "Imported {} in {}", counted(self.documents, "document"), counted(self.units, "unit"))?;
         let notes = [
             (self.gold_units, format!("{} became gold", counted(self.gold_units, "unit"))),
+            (self.test_units, format!("{} hidden", counted(self.test_units, "test unit"))),
+            (self.suggested_units, format!("suggestions for {}", counted(self.suggested_units, "unit"))),
+            (
+                self.withheld_percent.into(),
+                format!("{}% of units go out without them, to measure their effect", self.withheld_percent),
+            ),
+            (
+                self.cut_suggestions,
+                format!(
+                    "{} left out for crossing the edge of a unit",
+                    counted(self.cut_suggestions, "suggestion")
+                ),
+            ),
             (self.unchanged, format!("{} already there", counted(self.unchanged, "document"))),
             (self.skipped, format!("{} left out", counted(self.skipped, "faulty document"))),
             (self.added_labels.len() as u64, format!("labels added: {}", self.added_labels.join(", "))),
@@ -245,13 +287,25 @@ impl fmt::Display for ImportReport {
     }
 }
 
+impl ImportAs {
+    const ALL: [ImportAs; 4] = [ImportAs::Text, ImportAs::Gold, ImportAs::Tests, ImportAs::Suggestions];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ImportAs::Text => "text",
+            ImportAs::Gold => "gold",
+            ImportAs::Tests => "tests",
+            ImportAs::Suggestions => "suggestions",
+        }
+    }
+}
+
 impl std::str::FromStr for ImportAs {
     type Err = String;
     fn from_str(name: &str) -> Result<ImportAs, String> {
-        match name {
-            "text" => Ok(ImportAs::Text),
-            "gold" => Ok(ImportAs::Gold),
-            _ => Err(format!("\"{name}\" is not a way to import; choose text or gold")),
-        }
+        let found = ImportAs::ALL.into_iter().find(|kind| kind.name() == name);
+        found.ok_or_else(|| {
+            format!("\"{name}\" is not a way to import; choose text, gold, suggestions or tests")
+        })
     }
 }

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::Sender;
 
 use super::cutting::{fit_units, share_out};
-use super::{ImportAs, ImportFile, ImportOptions};
+use super::{ImportAs, ImportFile, ImportOptions, suggestions};
 use crate::access::Seat;
 use crate::db::json;
 use crate::passages::{self, Passage};
@@ -48,7 +48,7 @@ pub(super) struct PreparedLayer {
     pub wanted: u32,
     /// Each with its gold, in stored form.
     pub units: Vec<(Range, Option<String>)>,
-    /// The gold as the file has it, for a document that is stored already and may be cut differently.
+    /// The annotations as the file has them, since a document that is stored already may be cut differently.
     pub imported: Option<DocumentLayer>,
     pub schema: Arc<Schema>,
 }
@@ -77,7 +77,7 @@ impl Preparer {
         if !layers.iter().any(|(seat, ..)| seat.layer_name == layer) {
             return Err(crate::LayerName::new(&first.project_name, layer).missing());
         }
-        let annotations = options.kind == ImportAs::Gold;
+        let annotations = options.kind != ImportAs::Text;
         let read_options = ReadOptions {
             format: options.format,
             encoding: options.encoding.clone(),
@@ -164,8 +164,12 @@ impl Preparer {
             let mut gold = vec![None; ranges.len()];
             if let Some(layer) = &mut imported {
                 adopt_labels(&self.options, seat, schema, &mut layer.annotation).map_err(fault)?;
-                ranges = fit_units(&text, ranges, layer);
-                gold = checked_gold(schema, &text, &ranges, layer.clone()).map_err(fault)?;
+                if self.options.kind == ImportAs::Suggestions {
+                    suggestions::check(schema, &text, &mut layer.annotation).map_err(fault)?;
+                } else {
+                    ranges = fit_units(&text, ranges, layer);
+                    gold = checked_gold(schema, &text, &ranges, layer.clone()).map_err(fault)?;
+                }
             }
             if let Some(long) = ranges.iter().find(|range| range.len() > limits::UNIT_CHARS) {
                 let (unit, most) = (seat.unit.name(), limits::UNIT_CHARS);

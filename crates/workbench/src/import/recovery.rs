@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{HEARTBEAT, ImportOptions};
 use crate::access::Seat;
 use crate::db::query;
-use crate::routing::{AccountId, Phase};
+use crate::routing::AccountId;
 use crate::unit::{Unit, select_unit};
 use crate::work::end_leases;
 use crate::{Actor, DecisionKind, Result, Timestamp, Workbench};
@@ -116,7 +116,11 @@ impl Workbench {
         ] {
             tx.stage(query!(statement, documents.clone()));
         }
-        let is_last = documents.len() < DOCUMENTS_AT_ONCE;
+        let suggested =
+            query!("SELECT unit FROM suggestion WHERE batch = $1 LIMIT $2", batch, DOCUMENTS_AT_ONCE);
+        let suggested: Vec<i64> = suggested.all(&mut tx).await?;
+        let is_last = documents.len().max(suggested.len()) < DOCUMENTS_AT_ONCE;
+        tx.stage(query!("DELETE FROM suggestion WHERE batch = $1 AND unit = ANY($2)", batch, suggested));
         if is_last {
             tx.stage(query!("DELETE FROM arriving_gold WHERE batch = $1", batch));
             tx.stage(query!("UPDATE batch SET state = 'cleared' WHERE id = $1", batch));
@@ -129,21 +133,24 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let some = query!(
             select_unit!(
-                ", g.body",
+                ", g.body, g.test",
                 "JOIN arriving_gold g ON g.unit = u.id WHERE g.batch = $1 ORDER BY g.unit LIMIT $2"
             ),
             batch,
             UNITS_AT_ONCE
         );
-        let units: Vec<(Unit, String)> = some.all(&mut tx).await?;
+        let units: Vec<(Unit, String, bool)> = some.all(&mut tx).await?;
         let has_more = units.len() == UNITS_AT_ONCE;
-        for (mut unit, body) in units {
+        for (mut unit, body, test) in units {
             // What people decided during the import stands.
-            if unit.state.phase != Phase::Gold {
+            if unit.state.stage().is_some() {
                 let seat = Seat::of(&mut tx, importer, unit.layer).await?;
                 end_leases(&mut tx, &mut unit).await?;
                 self.decide(&mut tx, &seat, &mut unit, DecisionKind::Imported, None, body);
                 unit.save(&mut tx);
+            }
+            if test {
+                tx.stage(query!("UPDATE unit SET test = 1 WHERE id = $1 AND decision IS NOT NULL", unit.id));
             }
             tx.stage(query!("DELETE FROM arriving_gold WHERE batch = $1 AND unit = $2", batch, unit.id));
         }

@@ -101,5 +101,15 @@ pub(crate) fn rank(seed: i64, document_position: i64, document_id: &str, unit_po
     document_position * STEPS + jitter % (WINDOW * STEPS)
 }
 
+/// A number that looks random, and is always the same for one project, purpose and subject.
+pub(crate) fn draw(seed: i64, purpose: &str, subject: i64) -> u32 {
+    let digest = Sha256::new()
+        .chain_update(seed.to_le_bytes())
+        .chain_update(subject.to_le_bytes())
+        .chain_update(purpose)
+        .finalize();
+    u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]])
+}
+
 #[cfg(test)]
 mod tests;

@@ -2,11 +2,13 @@
 //! waiting units a person gets. Storage only carries these out.
 
 mod choice;
+mod queue;
 mod state;
 mod team;
 
-pub(crate) use choice::{Bucket, choose, needs_colleagues, rank};
-pub(crate) use state::{Author, People, Phase, Queue, UnitState};
+pub(crate) use choice::{Bucket, choose, draw, needs_colleagues, rank};
+pub(crate) use queue::{People, Queue};
+pub(crate) use state::{Author, Phase, UnitState};
 pub use team::{Adjudicators, Roles};
 pub(crate) use team::{Languages, Team, routing_language};
 

@@ -1,13 +1,9 @@
 //! One unit's way from fresh to gold.
 
-use std::fmt;
-
 use goldlens_model::Stage;
 use serde::{Deserialize, Serialize};
 
-use super::AccountId;
-use crate::db::{Columns, FromRow, Value};
-use crate::{Error, Result};
+use super::{AccountId, People, Queue};
 
 /// After this many skips at one stage, a unit goes to a manager.
 const SKIP_LIMIT: u32 = 3;
@@ -53,6 +49,14 @@ pub(crate) struct UnitState {
     /// Who has ever annotated it, and so cannot review it.
     #[serde(skip_serializing_if = "is_default")]
     pub annotators: Vec<AccountId>,
+    /// Where it goes on if its withdrawn document is restored.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resumes: Option<Phase>,
+    /// The units that it took the place of when a break was mended, and those that took its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replaces: Vec<i64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub replaced_by: Vec<i64>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -79,24 +83,6 @@ pub(crate) enum Phase {
     Gold,
     /// No longer part of the corpus. Its record stays.
     Withdrawn,
-}
-
-/// What a unit waits for. Work goes out in this order, and the numbers are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Queue {
-    Escalated = 0,
-    Disputed = 1,
-    OpenDispute = 2,
-    Agreed = 3,
-    HalfDone = 4,
-    Fresh = 5,
-    /// Skipped too often.
-    SetAside = 6,
-    Annotating = 7,
-    Checking = 8,
-    Judging = 9,
-    Gold = 10,
-    Withdrawn = 11,
 }
 
 impl UnitState {
@@ -177,6 +163,13 @@ impl UnitState {
 
     /// Why this person cannot take up the stage now, if they cannot. It is what no manager can override.
     pub fn refusal(&self, account: AccountId, stage: Stage) -> Option<&'static str> {
+        if self.phase == Phase::Withdrawn {
+            return Some(if self.replaced_by.is_empty() {
+                "its document was withdrawn"
+            } else {
+                "its break was mended, and another unit has its place"
+            });
+        }
         let reasons = match stage {
             Stage::Annotate => [
                 (
@@ -248,7 +241,7 @@ impl UnitState {
     }
 
     pub fn can_revise(&self, author: Author) -> bool {
-        let is_reviewed = self.taken || self.reviewer.is_some() || self.phase == Phase::Gold;
+        let is_reviewed = self.taken || self.reviewer.is_some() || self.stage().is_none();
         self.authors.contains(&author) && !is_reviewed && !self.seen.contains(&author.account)
     }
 
@@ -257,6 +250,18 @@ impl UnitState {
         self.turn += 1;
         self.skips = 0;
         self.reviewer = None;
+    }
+
+    /// Takes it out of the corpus for as long as its document is withdrawn. Its leases must have ended.
+    pub fn withdraw(&mut self) {
+        self.resumes = Some(self.phase);
+        self.enter(Phase::Withdrawn);
+    }
+
+    pub fn restore(&mut self) {
+        if let Some(phase) = self.resumes.take() {
+            self.enter(phase);
+        }
     }
 
     /// Starts a new round. Those who saw the old answers stay barred from annotating, and those who gave them
@@ -273,70 +278,6 @@ impl UnitState {
 fn add(accounts: &mut Vec<AccountId>, account: AccountId) {
     if !accounts.contains(&account) {
         accounts.push(account);
-    }
-}
-
-impl Queue {
-    const ALL: [Queue; 12] = {
-        use Queue::*;
-        [
-            Escalated,
-            Disputed,
-            OpenDispute,
-            Agreed,
-            HalfDone,
-            Fresh,
-            SetAside,
-            Annotating,
-            Checking,
-            Judging,
-            Gold,
-            Withdrawn,
-        ]
-    };
-
-    /// The stage of the task that a claim from this queue gives; `None` where nothing can be claimed.
-    pub fn stage(self) -> Option<Stage> {
-        match self {
-            Queue::Escalated | Queue::Disputed | Queue::OpenDispute => Some(Stage::Adjudicate),
-            Queue::Agreed => Some(Stage::CrossCheck),
-            Queue::HalfDone | Queue::Fresh => Some(Stage::Annotate),
-            _ => None,
-        }
-    }
-
-    pub fn all() -> impl DoubleEndedIterator<Item = Queue> + Clone {
-        Queue::ALL.into_iter()
-    }
-}
-
-impl From<Queue> for Value {
-    fn from(queue: Queue) -> Value {
-        (queue as i64).into()
-    }
-}
-
-impl FromRow for Queue {
-    fn from_row(columns: &mut Columns) -> Result<Queue> {
-        let number: i64 = columns.take()?;
-        Queue::all().find(|queue| *queue as i64 == number).ok_or_else(|| Error::storage("unknown queue"))
-    }
-}
-
-/// Accounts, stored as `,3,7,` so that SQL can look for one.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct People(pub Vec<AccountId>);
-
-impl fmt::Display for People {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|account| write!(f, ",{account}"))?;
-        f.write_str(if self.0.is_empty() { "" } else { "," })
-    }
-}
-
-impl FromRow for People {
-    fn from_row(columns: &mut Columns) -> Result<People> {
-        Ok(People(columns.take::<String>()?.split(',').filter_map(|id| id.parse().ok()).collect()))
     }
 }
 

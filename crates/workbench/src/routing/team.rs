@@ -1,5 +1,6 @@
 //! Who in a layer's group is eligible for what.
 
+use goldlens_model::Stage;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -124,8 +125,10 @@ pub(crate) struct Person {
     pub account: AccountId,
     pub roles: Roles,
     pub languages: Languages,
+    /// They have annotated as many units as their cap allows.
+    pub is_capped: bool,
 }
-from_columns!(Person { account, roles, languages });
+from_columns!(Person { account, roles, languages, is_capped });
 
 #[derive(Clone, Debug)]
 pub(crate) struct Team {
@@ -139,12 +142,16 @@ impl Team {
     }
 
     /// Who could take a unit in this queue and language, were nobody barred from it.
-    fn candidates(&self, queue: Queue, language: &str) -> impl Iterator<Item = AccountId> {
+    fn candidates(&self, queue: Queue, language: &str) -> impl Iterator<Item = &Person> {
         let judges_only = self.judges_only();
         let fits = move |person: &&Person| {
             person.roles.can_take(queue, judges_only) && person.languages.include(language)
         };
-        self.people.iter().filter(fits).map(|person| person.account)
+        self.people.iter().filter(fits)
+    }
+
+    pub fn has_role_for(&self, account: AccountId, queue: Queue) -> bool {
+        self.candidates(queue, "").any(|person| person.account == account)
     }
 
     pub fn eligible(
@@ -153,12 +160,14 @@ impl Team {
         language: &str,
         barred: &[AccountId],
     ) -> impl Iterator<Item = AccountId> {
-        self.candidates(queue, language).filter(|account| !barred.contains(account))
+        let has_room = move |person: &&Person| !person.is_capped || queue.stage() != Some(Stage::Annotate);
+        let people = self.candidates(queue, language).filter(has_room);
+        people.map(|person| person.account).filter(|account| !barred.contains(account))
     }
 
     /// How many people annotate a unit of a pilot batch.
     pub fn everyone(&self, language: &str) -> u32 {
-        u32::try_from(self.candidates(Queue::Fresh, language).count()).unwrap_or(u32::MAX).max(2)
+        u32::try_from(self.eligible(Queue::Fresh, language, &[]).count()).unwrap_or(u32::MAX).max(2)
     }
 
     /// Where a dispute over this unit goes.
@@ -198,6 +207,11 @@ impl Team {
             format!("{need}, and the layer has no {role}.")
         } else if self.candidates(bucket.queue, &bucket.language).next().is_none() {
             format!("{need}, and no {role} has the language {}.", bucket.language)
+        } else if self
+            .candidates(bucket.queue, &bucket.language)
+            .any(|free| !bucket.people.0.contains(&free.account))
+        {
+            format!("{need}, and everyone who could take it has reached their cap.")
         } else {
             format!("{need}, and every {role} has already worked on it, skipped it or seen its answers.")
         })

@@ -6,7 +6,7 @@ use std::time::Duration;
 use goldlens_model::{Purpose, Stage, Task};
 use serde::Deserialize;
 
-use super::{LEASE, TaskRow, TaskState, Work, task_columns};
+use super::{LEASE, TaskRow, TaskState, Work, suggestions, task_columns};
 use crate::access::{Seat, select_seat};
 use crate::db::{Source, Tx, from_columns, query};
 use crate::routing::{self, AccountId, Bucket, Queue};
@@ -122,8 +122,11 @@ impl Workbench {
         stage: Option<Stage>,
     ) -> Result<Option<(Unit, Stage)>> {
         let seat = &outlook.seat;
-        let queues =
-            seat.queues(outlook.has_judges).filter(|queue| stage.is_none() || queue.stage() == stage);
+        let has_room = seat.room_left(tx).await? != Some(0);
+        let queues = seat.queues(outlook.has_judges).filter(|queue| {
+            (stage.is_none() || queue.stage() == stage)
+                && (has_room || queue.stage() != Some(Stage::Annotate))
+        });
         let buckets = open_buckets(tx, seat, queues.collect(), BUCKETS_CONSIDERED).await?;
         let mut colleagues = Vec::new();
         if routing::needs_colleagues(&buckets) {
@@ -137,6 +140,11 @@ impl Workbench {
             colleagues = others.all(tx).await?;
         }
         let Some(bucket) = routing::choose(&buckets, &colleagues, outlook.new_task) else { return Ok(None) };
+        if bucket.queue.stage() == Some(Stage::Annotate)
+            && let Some(test) = crate::test_units::due(tx, seat, outlook.new_task).await?
+        {
+            return Ok(Some((test, Stage::Annotate)));
+        }
         let unit = Unit::first_in(tx, seat.layer, bucket, 1).await?.pop();
         Ok(unit.zip(bucket.queue.stage()))
     }
@@ -145,6 +153,7 @@ impl Workbench {
     pub(super) async fn grant(&self, tx: &mut Tx, seat: Seat, unit: Unit, grant: Grant) -> Result<Task> {
         let now = self.clock.now();
         let turn = unit.state.turn_for(grant.stage);
+        let test = unit.is_test && grant.stage == Stage::Annotate;
         let mut earlier = None;
         if unit.state.lapsed {
             let lapsed = query!(
@@ -152,31 +161,37 @@ impl Workbench {
                     "SELECT t.unit",
                     task_columns!(),
                     " FROM task t WHERE t.unit = $1 AND t.account + 0 = $2
-                     AND t.stage = $3 AND t.purpose = $4 AND t.turn = $5 AND t.revision = 0"
+                     AND t.stage = $3 AND t.purpose = $4 AND t.turn = $5 AND t.revision = 0 AND t.test = $6"
                 ),
                 unit.id,
                 seat.account,
                 grant.stage,
                 grant.purpose,
-                turn
+                turn,
+                test
             );
             earlier = lapsed.optional::<(i64, TaskRow)>(tx).await?.map(|(_, task)| task);
         }
         let is_new = earlier.is_none();
-        let mut work = Work { task: earlier.unwrap_or_else(|| grant.task(seat.account, turn)), seat, unit };
+        let mut work =
+            Work { task: earlier.unwrap_or_else(|| grant.task(seat.account, turn, test)), seat, unit };
+        if grant.stage == Stage::Annotate && work.task.suggestions.is_none() {
+            work.task.suggestions = suggestions::choose(tx, &work.seat, &work.unit).await?;
+        }
         (work.task.state, work.task.expires_at) = (TaskState::Held, Some(now + grant.lease));
         // Reading before writing lets the writes travel together.
         let shown = self.present_task(tx, &work, is_new).await?;
 
         let Work { seat, task, unit } = &mut work;
         tx.stage(query!(
-            "INSERT INTO task (id, layer, unit, account, stage, purpose, turn, shuffle, state, claimed_at, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'held', $9, $10)
-             ON CONFLICT (id) DO UPDATE SET state = 'held', expires_at = $10",
-            task.id, seat.layer, unit.id, seat.account, task.stage, task.purpose, turn, task.shuffle, now, task.expires_at
+            "INSERT INTO task (id, layer, unit, account, stage, purpose, turn, shuffle, state, claimed_at, expires_at, test, suggestions)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'held', $9, $10, $11, $12)
+             ON CONFLICT (id) DO UPDATE SET state = 'held', expires_at = $10, suggestions = $12",
+            task.id, seat.layer, unit.id, seat.account, task.stage, task.purpose, turn, task.shuffle, now, task.expires_at,
+            test, task.suggestions
         ));
         if let Some(partner) =
-            unit.state.partners().next().filter(|_| is_new && task.stage == Stage::Annotate)
+            unit.state.partners().next().filter(|_| is_new && !test && task.stage == Stage::Annotate)
         {
             tx.stage(query!(
                 "INSERT INTO pairing VALUES ($1, $2, $3, 1), ($1, $3, $2, 1)
@@ -194,8 +209,10 @@ impl Workbench {
                 now
             ));
         }
-        unit.state.claim(seat.account, task.stage);
-        unit.save(tx);
+        if !test {
+            unit.state.claim(seat.account, task.stage);
+            unit.save(tx);
+        }
         Ok(shown)
     }
 }
@@ -211,7 +228,7 @@ pub(super) struct Grant {
 }
 
 impl Grant {
-    fn task(self, account: AccountId, turn: u32) -> TaskRow {
+    fn task(self, account: AccountId, turn: u32, test: bool) -> TaskRow {
         TaskRow {
             id: self.id,
             account,
@@ -224,6 +241,8 @@ impl Grant {
             revision: 0,
             draft: None,
             draft_revision: 0,
+            test,
+            suggestions: None,
         }
     }
 }

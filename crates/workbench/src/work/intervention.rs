@@ -3,7 +3,7 @@
 use goldlens_model::{Purpose, Stage, Task};
 
 use super::claim::Grant;
-use super::{LEASE, LONG_LEASE, Work, end_leases};
+use super::{LEASE, LONG_LEASE, Work, end_leases, end_test_leases};
 use crate::access::Seat;
 use crate::accounts::find_account;
 use crate::db::{Tx, query};
@@ -18,7 +18,7 @@ impl Workbench {
         let (mut tx, seat, mut unit) = self.intervene(actor, layer, unit).await?;
         let task = if unit.state.reviewer == Some(actor.id) {
             let held = query!(
-                "SELECT id FROM task WHERE unit = $1 AND (state = 'held' OR state = 'parked')",
+                "SELECT id FROM task WHERE unit = $1 AND (state = 'held' OR state = 'parked') AND test = 0",
                 unit.id
             );
             let id = held.one(&mut tx).await?;
@@ -40,8 +40,12 @@ impl Workbench {
         let seat = seat.managing()?;
         let person = find_account(&mut tx, to).await?;
         let theirs = Seat::of(&mut tx, person.id, seat.layer).await?;
-        let stage =
-            unit.state.stage().ok_or_else(|| Error::conflict("This unit is gold; reopen it first."))?;
+        let stage = unit.state.stage().ok_or_else(|| {
+            Error::conflict(match unit.state.phase {
+                Phase::Gold => "This unit is gold; reopen it first.",
+                _ => "This unit has been withdrawn.",
+            })
+        })?;
         let has_role = if stage == Stage::Annotate { theirs.roles.annotator } else { theirs.roles.works() };
         let refusal =
             unit.state.refusal(person.id, stage).or((!has_role).then_some("they lack the role for it"));
@@ -74,30 +78,48 @@ impl Workbench {
     pub async fn reopen(&self, actor: &Actor, layer: &LayerName, unit: i64, note: &str) -> Result<()> {
         let note = if note.trim().is_empty() { "" } else { crate::short_text("A note", note, 4000)? };
         let (mut tx, seat, mut unit) = self.intervene(actor, layer, unit).await?;
+        self.reopen_unit(&mut tx, &seat, &mut unit, note).await?;
+        tx.commit().await
+    }
+
+    /// Saves the unit, and records that the seat's holder reopened it.
+    pub(crate) async fn reopen_unit(
+        &self,
+        tx: &mut Tx,
+        seat: &Seat,
+        unit: &mut Unit,
+        note: &str,
+    ) -> Result<()> {
         if unit.state.phase != Phase::Gold {
             return Err(Error::conflict("Only a gold unit can be reopened."));
         }
-        end_leases(&mut tx, &mut unit).await?;
+        end_leases(tx, unit).await?;
+        end_test_leases(tx, unit).await?;
         let informed = query!(
             "SELECT account FROM member WHERE layer = $1 AND saw_gold_at >= (SELECT MIN(created_at) FROM decision WHERE unit = $2)
              UNION SELECT account FROM decision WHERE unit = $2",
             seat.layer,
             unit.id
         );
-        informed.all(&mut tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
+        informed.all(tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
         unit.state.reopen();
-        self.resize_if_pilot(&mut tx, &seat, &mut unit).await?;
-        unit.save(&mut tx);
+        self.resize_if_pilot(tx, seat, unit).await?;
+        unit.save(tx);
         tx.stage(query!(
             "UPDATE unit SET decision = NULL, lens_stale = 1, search_stale = 1, test = 0 WHERE id = $1",
             unit.id
         ));
-        self.close_reports(&mut tx, &seat, &unit, "Reopened for a new round.");
-        self.record(&mut tx, actor.id, seat.layer, Some(unit.id), "reopened", note);
-        tx.commit().await
+        self.close_reports(tx, seat, unit, "Reopened for a new round.");
+        self.record(tx, seat.account, seat.layer, Some(unit.id), "reopened", note);
+        Ok(())
     }
 
-    async fn intervene(&self, actor: &Actor, layer: &LayerName, unit: i64) -> Result<(Tx, Seat, Unit)> {
+    pub(crate) async fn intervene(
+        &self,
+        actor: &Actor,
+        layer: &LayerName,
+        unit: i64,
+    ) -> Result<(Tx, Seat, Unit)> {
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?.overseeing()?;
         self.expire_leases(&mut tx, seat.layer).await?;

@@ -109,7 +109,7 @@ impl Workbench {
             TaskState::Held | TaskState::Parked => end_lease(tx, task, unit),
         }
         task.set_state(tx, TaskState::Skipped, None);
-        if task.purpose == Purpose::Routed {
+        if task.purpose == Purpose::Routed && !task.test {
             unit.state.skip(task.account, task.stage, task.turn);
         }
         self.record(tx, task.account, seat.layer, Some(unit.id), event, "");
@@ -149,20 +149,26 @@ impl Workbench {
                 let team = seat.team(tx).await?;
                 let queue =
                     if task.stage == Stage::Annotate { Queue::Fresh } else { unit.state.review_queue() };
-                team.eligible(queue, "", &[]).any(|account| account == seat.account)
+                team.has_role_for(seat.account, queue)
             }
         };
         let refusal = if task.state == TaskState::Skipped {
             Some("you skipped this unit")
+        } else if unit.state.phase == Phase::Withdrawn {
+            unit.state.refusal(task.account, task.stage)
         } else if task.turn != unit.state.turn_for(task.stage) {
             Some("the unit has moved on since you took it")
+        } else if task.test {
+            (!has_role).then_some("your role has changed")
         } else if task.purpose == Purpose::Decision && !unit.state.working.is_empty() {
             Some("someone is annotating the unit again")
         } else {
             unit.state.refusal(task.account, task.stage).or((!has_role).then_some("your role has changed"))
         };
         if refusal.is_none() {
-            unit.state.claim(task.account, task.stage);
+            if !task.test {
+                unit.state.claim(task.account, task.stage);
+            }
             task.state = TaskState::Held;
         }
         Ok(refusal.map_or(Ok(()), Err))
@@ -192,14 +198,24 @@ async fn lapse(tx: &mut Tx, tasks: Vec<(i64, TaskRow)>) -> Result<()> {
     Ok(())
 }
 
-/// Ends every lease on a unit; drafts are kept. The caller saves the unit.
+/// Ends every lease on a unit, but for hidden tests; drafts are kept. The caller saves the unit.
 pub(crate) async fn end_leases(tx: &mut Tx, unit: &mut Unit) -> Result<()> {
-    if unit.state.reviewer.is_some() || !unit.state.working.is_empty() {
-        let tasks: Vec<(i64, TaskRow)> = query!(open_tasks!("t.unit = $1"), unit.id).all(tx).await?;
-        for (_, mut task) in tasks {
-            end_lease(tx, &mut task, unit);
-            task.set_state(tx, TaskState::Revoked, None);
-        }
+    match unit.state.reviewer.is_some() || !unit.state.working.is_empty() {
+        true => revoke(tx, unit, false).await,
+        false => Ok(()),
+    }
+}
+
+/// For a unit that is leaving the gold. The caller saves the unit.
+pub(crate) async fn end_test_leases(tx: &mut Tx, unit: &mut Unit) -> Result<()> {
+    revoke(tx, unit, true).await
+}
+
+async fn revoke(tx: &mut Tx, unit: &mut Unit, tests: bool) -> Result<()> {
+    let tasks = query!(open_tasks!("t.unit = $1 AND t.test = $2"), unit.id, tests);
+    for (_, mut task) in tasks.all::<(i64, TaskRow)>(tx).await? {
+        end_lease(tx, &mut task, unit);
+        task.set_state(tx, TaskState::Revoked, None);
     }
     Ok(())
 }

@@ -4,21 +4,25 @@ mod claim;
 mod history;
 mod intervention;
 mod lease;
+mod notes;
 mod review;
 mod submit;
+mod suggestions;
 
 use std::time::Duration;
 
-use goldlens_model::{Annotation, Draft, Exchange, Purpose, Stage, Task};
+use goldlens_model::{Annotation, Draft, Exchange, Purpose, Range, Stage, Task};
 use serde::{Deserialize, Serialize};
 
 pub use claim::NextOptions;
 pub(crate) use claim::open_buckets;
 pub use history::*;
-pub(crate) use lease::end_leases;
+pub(crate) use lease::{end_leases, end_test_leases};
+pub use notes::UnitNote;
+pub(crate) use notes::notes_on;
 
 use crate::access::{Seat, select_seat};
-use crate::db::{Json, Source, Tx, from_columns, query, stored_as_text};
+use crate::db::{Columns, FromRow, Json, Source, Tx, from_columns, query, stored_as_text};
 use crate::routing::{AccountId, Author};
 use crate::unit::{Unit, unit_columns, unit_joins};
 use crate::{Actor, Error, Result, Timestamp, Workbench};
@@ -59,6 +63,10 @@ pub(crate) struct TaskRow {
     pub revision: u32,
     pub draft: Option<String>,
     pub draft_revision: u32,
+    /// On a hidden test unit. It looks like any other task, and takes no slot of its unit.
+    pub test: bool,
+    /// The batch whose suggestions it shows; 0 where they are withheld.
+    pub suggestions: Option<i64>,
 }
 from_columns!(TaskRow {
     id,
@@ -71,12 +79,15 @@ from_columns!(TaskRow {
     expires_at,
     revision,
     draft,
-    draft_revision
+    draft_revision,
+    test,
+    suggestions
 });
 
 macro_rules! task_columns {
     () => {
-        ", t.id, t.account, t.stage, t.purpose, t.turn, t.shuffle, t.state, t.expires_at, t.revision, t.draft, t.draft_revision"
+        ", t.id, t.account, t.stage, t.purpose, t.turn, t.shuffle, t.state, t.expires_at, t.revision, t.draft, t.draft_revision,
+           t.test, t.suggestions"
     };
 }
 pub(crate) use task_columns;
@@ -186,7 +197,7 @@ impl Workbench {
             tokens: unit_text.tokens(),
             schema_version: schema.version,
             guideline_version: seat.guideline_version,
-            suggestions: None,
+            suggestions: suggestions::shown_with(source, &schema, work).await?,
             expires_at: task.expires_at.map(|time| time.to_string()),
             versions: review::versions_to_review(source, &schema, work).await?,
             draft: draft.map(|stored| numbered(task.draft_revision, stored)),
@@ -196,13 +207,9 @@ impl Workbench {
     }
 }
 
-impl crate::db::FromRow for Exchange {
-    fn from_row(columns: &mut crate::db::Columns) -> Result<Exchange> {
+impl FromRow for Exchange {
+    fn from_row(columns: &mut Columns) -> Result<Exchange> {
         let (question, answer, start, end): (_, _, Option<_>, Option<_>) = columns.take()?;
-        Ok(Exchange {
-            question,
-            answer,
-            span: start.zip(end).map(|(start, end)| goldlens_model::Range { start, end }),
-        })
+        Ok(Exchange { question, answer, span: start.zip(end).map(|(start, end)| Range { start, end }) })
     }
 }

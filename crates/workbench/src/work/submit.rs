@@ -4,7 +4,7 @@
 use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, validate};
 
 use super::review::{agreed_version, authors_versions};
-use super::{TaskState, Work, end_leases};
+use super::{TaskState, Work, end_leases, notes};
 use crate::access::Seat;
 use crate::db::{Tx, json, query};
 use crate::routing::Phase;
@@ -16,8 +16,9 @@ const PROBLEMS_SHOWN: usize = 50;
 
 impl Workbench {
     /// Sending the same again is harmless, and gets the same answer.
-    pub async fn submit(&self, actor: &Actor, task: i64, submission: Submission) -> Result<Receipt> {
+    pub async fn submit(&self, actor: &Actor, task: i64, mut submission: Submission) -> Result<Receipt> {
         let revision = submission.replaces.unwrap_or(0).saturating_add(1);
+        let notes = std::mem::take(&mut submission.notes);
         let mut annotation = submission.into_annotation();
         // Decompositions come from judges' rulings, never from a version.
         annotation.spans.iter_mut().for_each(|span| span.parts = None);
@@ -25,7 +26,13 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let mut work = Work::find(&mut tx, actor, task).await?;
         let receipt = match revision.checked_sub(work.task.revision) {
-            Some(1) => self.add_version(&mut tx, &mut work, annotation).await?,
+            Some(1) => {
+                let notes = notes::checked(&work, notes)?;
+                let version = self.checked(&mut tx, &work, annotation).await?;
+                let receipt = self.add_version(&mut tx, &mut work, &version).await?;
+                self.keep_notes(&mut tx, &work, &version, receipt.counted, notes).await?;
+                receipt
+            }
             _ => self.repeat_receipt(&mut tx, &work, revision, annotation).await?,
         };
         tx.commit().await.map(|()| receipt)
@@ -77,17 +84,16 @@ impl Workbench {
         }))
     }
 
-    async fn add_version(&self, tx: &mut Tx, work: &mut Work, annotation: Annotation) -> Result<Receipt> {
-        let version = self.checked(tx, work, annotation).await?;
+    async fn add_version(&self, tx: &mut Tx, work: &mut Work, version: &Annotation) -> Result<Receipt> {
         let mut refusal = None;
         if work.task.revision > 0 {
-            self.revise(tx, work, &version).await?;
+            self.revise(tx, work, version).await?;
         } else {
             if !work.task.has_slot() {
                 refusal = self.retake(tx, work).await?.err();
             }
             match refusal {
-                None => self.count(tx, work, &version).await?,
+                None => self.count(tx, work, version).await?,
                 Some(_) => set_aside(tx, work).await?,
             }
         }
@@ -98,7 +104,7 @@ impl Workbench {
             "INSERT INTO version VALUES ($1, $2, $3, $4, $5, $6, $7)",
             task.id,
             revision,
-            json(&version),
+            json(version),
             reason.clone(),
             seat.schema_version,
             seat.guideline_version,
@@ -111,6 +117,13 @@ impl Workbench {
             task.id, TaskState::Submitted, revision, now
         ));
         unit.save(tx);
+        if task.test {
+            tx.stage(query!("UPDATE unit SET agreement_stale = 1 WHERE id = $1", unit.id));
+        }
+        if seat.room == Some(1) && task.stage == Stage::Annotate {
+            // They have reached their cap, and a pilot must not wait for them.
+            self.resize_pilots(tx, seat).await?;
+        }
         Ok(Receipt { counted: reason.is_none(), revision, reason })
     }
 
@@ -120,8 +133,14 @@ impl Workbench {
         Work { seat, task, unit }: &mut Work,
         version: &Annotation,
     ) -> Result<()> {
-        if !unit.state.can_revise(task.author()) {
+        if task.test && unit.is_test {
+            return Ok(());
+        } else if !unit.state.can_revise(task.author()) {
             return Err(Error::conflict(match task.stage {
+                _ if unit.state.phase == Phase::Withdrawn => {
+                    "This unit has been withdrawn, so it can no longer be revised."
+                }
+                Stage::Annotate if task.test => "This unit is gold, so it can no longer be revised.",
                 Stage::Annotate if !unit.state.authors.contains(&task.author()) => {
                     "This version does not count, so it cannot be revised."
                 }
@@ -141,7 +160,9 @@ impl Workbench {
 
     async fn count(&self, tx: &mut Tx, work: &mut Work, version: &Annotation) -> Result<()> {
         let is_annotation = work.task.stage == Stage::Annotate;
-        if is_annotation {
+        if work.task.test {
+            work.unit.state.note_annotator(work.task.account);
+        } else if is_annotation {
             work.unit.state.annotate(work.task.author());
             if work.unit.state.is_fully_annotated() {
                 self.route_with(tx, &work.seat, &mut work.unit, Some((work.task.id, version))).await?;

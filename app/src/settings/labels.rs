@@ -1,35 +1,12 @@
-//! A layer's labels, and how its work is cut and routed.
+//! Renaming, ordering, retiring and merging labels.
 
-use goldlens_model::{Style, UnitKind};
-use goldlens_workbench::{Adjudicators, LabelChange, Layer};
+use goldlens_workbench::{LabelChange, Layer};
 use leptos::prelude::*;
 
-use crate::blocks::{columns, heading, note, section};
-use crate::form::{Form, hidden, submit};
-use crate::frame::Tab;
-use crate::{Feedback, Fields, Page};
-
-pub fn page(layer: &Layer, feedback: &Feedback) -> Page {
-    let form = feedback.form("workflow");
-    let choices = (
-        unit_choice(&form, layer.unit),
-        adjudicator_choice(&form, layer.adjudicators),
-        style_choice(&form, layer.schema.style),
-    );
-    let limits = note("A new unit applies to later imports. The style can change only until work has begun.");
-    let body = (
-        heading("Settings", "", None),
-        section("Labels", label_editor(layer, &feedback.form("labels"))),
-        section(
-            "Workflow",
-            form.post(
-                "card stack",
-                (columns(choices), limits, submit("primary", "workflow", "Save workflow")),
-            ),
-        ),
-    );
-    Page::of_layer(layer, Tab::Settings, "Settings", body.into_any())
-}
+use crate::blocks::{note, row, tucked_away, words};
+use crate::form::{Form, Input, hidden, submit};
+use crate::marked::label_badge;
+use crate::{Feedback, Fields};
 
 /// The labels that the form asks for, in order. Without a script, an arrow sends the form and moves its row.
 pub fn wanted_labels(fields: &Fields) -> Vec<LabelChange> {
@@ -62,7 +39,7 @@ fn is_removed(fields: &Fields, label: &LabelChange) -> bool {
     label.id.is_some_and(|id| fields.all("remove").any(|removed| removed == id.to_string()))
 }
 
-fn label_editor(layer: &Layer, form: &Form) -> AnyView {
+pub(super) fn label_editor(layer: &Layer, form: &Form) -> AnyView {
     let stored = layer.schema.usable_labels().map(|label| LabelChange {
         id: Some(label.id),
         name: label.name.clone(),
@@ -74,8 +51,13 @@ fn label_editor(layer: &Layer, form: &Form) -> AnyView {
         let removed = form.typed().is_some_and(|typed| is_removed(typed, &label));
         label_row(row, layer.schema.hue(&label.name), label, removed)
     });
-    let retired: Vec<&str> =
-        layer.schema.labels.iter().filter(|label| label.retired).map(|label| label.name.as_str()).collect();
+    let retired: Vec<&str> = layer
+        .schema
+        .labels
+        .iter()
+        .filter(|label| label.retired && label.merged_into.is_none())
+        .map(|label| label.name.as_str())
+        .collect();
     let retired = (!retired.is_empty())
         .then(|| note(&format!("Removed: {}. Add one by its name to bring it back.", retired.join(", "))));
     let controls = view! {
@@ -154,33 +136,38 @@ fn label_row(
     .into_any()
 }
 
-pub(crate) fn unit_choice(form: &Form, unit: UnitKind) -> AnyView {
-    let choices = [
-        ("sentence", "Sentence", "Quick tasks, shown with the text around them."),
-        ("paragraph", "Paragraph", "Fewer, longer tasks."),
-        ("document", "Document", "For short texts, such as posts or abstracts."),
-    ];
-    form.radios("unit", "Unit of work", unit.name(), &choices)
-}
-
-pub(crate) fn style_choice(form: &Form, style: Style) -> AnyView {
-    let choices = [
-        ("min", "MIN", "Mark each whole name once. The MAX and OMAX lenses are derived from it."),
-        ("nested", "Nested", "A name inside a name is a mention too, and annotators must agree on it."),
-    ];
-    form.radios("style", "Style", if style == Style::Min { "min" } else { "nested" }, &choices)
-}
-
-fn adjudicator_choice(form: &Form, adjudicators: Adjudicators) -> AnyView {
-    let chosen = match adjudicators {
-        Adjudicators::Auto => "auto",
-        Adjudicators::Judges => "judges",
-        Adjudicators::Members => "members",
+pub(super) fn merges(layer: &Layer, feedback: &Feedback) -> AnyView {
+    let schema = &layer.schema;
+    let options = |with_retired: bool| {
+        let labels = schema
+            .labels
+            .iter()
+            .filter(|label| label.merged_into.is_none() && (with_retired || !label.retired));
+        let named = labels.map(|label| (label.name.clone(), label.name.clone()));
+        [(String::new(), "Choose a label".to_owned())].into_iter().chain(named).collect()
     };
-    let choices = [
-        ("auto", "Judges, where there are any", "Otherwise a third member."),
-        ("judges", "Only judges", "Disputes wait until one can take them."),
-        ("members", "Any third member", "They can pass a hard case to a judge."),
-    ];
-    form.radios("adjudicators", "Who settles disputes", chosen, &choices)
+    let form = feedback.form("merge");
+    let controls = (
+        form.select(Input::new("from", "Merge the label"), options(true)),
+        form.select(Input::new("into", "Into the label"), options(false)),
+        submit("", "merge", "Merge"),
+    );
+    let undoing = feedback.form("unmerge");
+    let merged =
+        schema.labels.iter().filter(|label| label.merged_into.is_some()).filter_map(|label| {
+            let target = label_badge(schema, &schema.label(label.id)?.name);
+            let name = format!("Undo the merge of {}", label.name);
+            let undo = view! { <button class="button quiet" aria-label=name>"Undo"</button> };
+            Some(undoing.post(
+                "",
+                row((hidden("label", &label.name), words(&label.name), " reads as ", target, undo)),
+            ))
+        });
+    let merged: Vec<AnyView> = merged.collect();
+    let is_open = form.typed().is_some() || !merged.is_empty();
+    let meaning = note(
+        "All work with the first label then reads as the second: versions, gold, statistics and exports. No annotation is rewritten, so it can be undone.",
+    );
+    let body = view! { <div class="stack">{meaning}{form.post("row merge", controls)}{merged}</div> };
+    view! { <div class="card">{tucked_away("Merge two labels", is_open, body)}</div> }.into_any()
 }

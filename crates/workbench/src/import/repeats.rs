@@ -1,0 +1,64 @@
+//! Gold for documents that are stored already.
+
+use goldlens_model::{Annotation, IndexedText, Range, agree};
+
+use super::ImportAs;
+use super::filling::Filling;
+use super::preparing::{Prepared, checked_gold};
+use crate::db::{Json, Tx, query};
+use crate::{Error, Result};
+
+/// Sets gold aside for the units of a stored document that have none. Gives the number of units that gain gold
+/// and of those that become tests, or the fault.
+pub(super) async fn stage_gold(
+    tx: &mut Tx,
+    filling: &Filling,
+    document: i64,
+    prepared: &Prepared,
+) -> Result<Result<(u64, u64), String>> {
+    let text = IndexedText::new(&prepared.document.text);
+    let (mut arriving, mut new_gold) = (Vec::new(), 0);
+    let as_tests = filling.kind == ImportAs::Tests;
+    for (seat, layer) in filling.seats.iter().zip(&prepared.layers) {
+        let Some(imported) = layer.imported.clone() else { continue };
+        let units = query!(
+            "SELECT u.start_at, u.end_at, u.id,
+                u.test = 1 OR EXISTS (SELECT 1 FROM arriving_gold WHERE batch = $3 AND unit = u.id), COALESCE(
+                (SELECT body FROM decision WHERE id = u.decision),
+                (SELECT body FROM arriving_gold WHERE batch = $3 AND unit = u.id))
+             FROM unit u WHERE u.document = $1 AND u.layer = $2 AND u.queue + 0 < 11 ORDER BY u.start_at",
+            document,
+            seat.layer,
+            filling.batch
+        );
+        let units = units.all::<(Range, (i64, bool, Option<Json<Annotation>>))>(tx).await?;
+        let (ranges, units): (Vec<_>, Vec<_>) = units.into_iter().unzip();
+        let gold = match checked_gold(&layer.schema, &text, &ranges, imported) {
+            Ok(gold) => gold,
+            Err(message) => return Ok(Err(message)),
+        };
+        for ((range, (unit, is_test, present)), body) in ranges.iter().zip(units).zip(gold) {
+            match (present, body) {
+                (None, Some(body)) => {
+                    new_gold += 1;
+                    arriving.push([filling.batch.into(), unit.into(), body.into(), as_tests.into()]);
+                }
+                (Some(Json(present)), Some(body)) => {
+                    let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
+                    versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
+                    if !agree(&layer.schema, &versions) {
+                        return Ok(Err(format!(
+                            "the unit at {range} already has other gold; a judge can correct or reopen it"
+                        )));
+                    } else if as_tests && !is_test {
+                        arriving.push([filling.batch.into(), unit.into(), body.into(), true.into()]);
+                    }
+                }
+                (_, None) => {}
+            }
+        }
+    }
+    let tests = if as_tests { arriving.len() as u64 } else { 0 };
+    tx.insert("INSERT INTO arriving_gold", arriving, "").await?;
+    Ok(Ok((new_gold, tests)))
+}
