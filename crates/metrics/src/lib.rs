@@ -1,1 +1,3 @@
-//! Agreement between annotators.
+//! Statistics over annotations. Nothing here does I/O.
+
+pub mod agreement;
