@@ -1,13 +1,56 @@
-use crate::{Result, Workbench};
+//! Agreement between annotators, and how each compares with the gold.
+//!
+//! Each unit adds its share to a few stored sums (`share`, `sums`), and `refresh` keeps them in step behind
+//! the annotators. A report reads only those sums, so its cost does not grow with the corpus.
 
-impl Workbench {
-    pub(crate) async fn tend_agreement(&self) -> Result<()> {
-        Ok(())
-    }
+mod cases;
+mod evidence;
+mod refresh;
+mod report;
+mod share;
+mod sums;
+
+pub use cases::{AGREEMENT_CASES_PER_PAGE, AgreementCase, AgreementCases, AgreementCell};
+pub use goldlens_metrics::agreement as figures;
+pub(crate) use refresh::forget_agreement;
+pub use report::{
+    AgreementFilter, AgreementPeriod, AgreementReport, CrossCheckOutcomes, PersonAccuracy, SuggestionEffect,
+};
+
+use crate::access::Seat;
+use crate::db::{Source, query};
+use crate::{Actor, Error, LayerName, Result};
+
+/// Who asks for figures, and over which units.
+struct Audience {
+    seat: Seat,
+    /// 0 for the whole layer.
+    batch: i64,
+    /// Whoever annotates, or has annotated, could read a colleague's open answer off the figures and then
+    /// revise their own.
+    gold_only: bool,
 }
 
-/// Removes every trace of these units, which are about to be deleted for good.
-#[allow(dead_code)]
-pub(crate) async fn forget_agreement(_tx: &mut crate::db::Tx, _layer: i64, _units: &[i64]) -> Result<()> {
-    Ok(())
+impl Audience {
+    async fn find(
+        source: &mut impl Source,
+        actor: &Actor,
+        layer: &LayerName,
+        batch: Option<i64>,
+    ) -> Result<Audience> {
+        let seat = Seat::find(source, actor, layer).await?.overseeing()?;
+        let found = query!(
+            "SELECT EXISTS (SELECT 1 FROM member WHERE layer = $1 AND account = $2 AND annotated > 0),
+                EXISTS (SELECT 1 FROM batch WHERE id = $3 AND project = $4)",
+            seat.layer,
+            seat.account,
+            batch,
+            seat.project
+        );
+        let (has_annotated, has_batch): (bool, bool) = found.one(source).await?;
+        if let Some(batch) = batch.filter(|_| !has_batch) {
+            return Err(Error::not_found(format!("The project has no batch {batch}.")));
+        }
+        Ok(Audience { gold_only: seat.roles.annotator || has_annotated, batch: batch.unwrap_or(0), seat })
+    }
 }

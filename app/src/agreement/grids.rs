@@ -1,0 +1,135 @@
+//! The heat map of pairs, and the confusion matrix. Both are tables, and a cell's shade only repeats its number.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use goldlens_workbench::figures::{Agreement, CellKind, PairAgreement};
+use goldlens_workbench::{AgreementCell, Layer};
+use leptos::prelude::*;
+
+use super::cases::cell_address;
+use super::figures::{in_table, spread, value};
+use crate::blocks::{Column, note, table, words};
+use crate::marked::label_badge;
+use crate::wording::{amount, number};
+
+const PAIRS_LISTED: usize = 10;
+const LABELS_IN_MATRIX: usize = 40;
+
+pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
+    let mut listed: Vec<&PairAgreement> = pairs.iter().collect();
+    listed.sort_by(|a, b| a.exact_f1.value.unwrap_or(2.0).total_cmp(&b.exact_f1.value.unwrap_or(2.0)));
+    let rows = listed.into_iter().take(PAIRS_LISTED).map(|pair| {
+        [
+            (words(&pair.people[0]), " and ", words(&pair.people[1])).into_any(),
+            number(pair.units).into_any(),
+            in_table(&pair.exact_f1),
+            in_table(&pair.overlap_f1),
+            in_table(&pair.link_agreement),
+            in_table(&pair.cohen_kappa),
+        ]
+    });
+    let columns = [
+        Column::Wide("Pair"),
+        Column::Number("Units"),
+        Column::Number("Exact F1"),
+        Column::Number("Overlapping F1"),
+        Column::Number("Links"),
+        Column::Number("Cohen’s κ"),
+    ];
+    let cut =
+        (pairs.len() > PAIRS_LISTED).then(|| note(&format!("The {PAIRS_LISTED} pairs that agree least:")));
+    ((pairs.len() > 1).then(|| heat_map(pairs)), cut, table("Agreement by pair", columns, rows)).into_any()
+}
+
+fn heat_map(pairs: &[PairAgreement]) -> AnyView {
+    let by_names: BTreeMap<[&str; 2], &PairAgreement> =
+        pairs.iter().map(|pair| (pair.people.each_ref().map(String::as_str), pair)).collect();
+    let people: BTreeSet<&str> = by_names.keys().flatten().copied().collect();
+    let rows = people.iter().map(|&person| {
+        let cells = people.iter().map(|&other| match by_names.get(&[person.min(other), person.max(other)]) {
+            None => view! { <td></td> }.into_any(),
+            Some(PairAgreement { exact_f1, units, .. }) => {
+                let shade = exact_f1
+                    .value
+                    .map_or(0, |f1| [0.9, 0.8, 0.7, 0.5].iter().filter(|step| f1 < **step).count());
+                view! {
+                    <td class=format!("apart-{shade}") title=spread(exact_f1)>
+                        {value(exact_f1)}" "<small>{number(*units)}</small>
+                    </td>
+                }
+                .into_any()
+            }
+        });
+        (words(person), cells.collect())
+    });
+    let caption = "Exact span F1 of each pair, above the number of units that they share. The stronger the colour, the less they agree.";
+    grid("Pairs", caption, people.iter().map(|person| words(person)).collect(), rows.collect())
+}
+
+pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> AnyView {
+    let mut labels: Vec<_> = agreement.labels.iter().collect();
+    let mut caption =
+        "One person gave the row’s label; the column is what the other did. Open a number to see its units."
+            .to_owned();
+    if labels.len() > LABELS_IN_MATRIX {
+        labels.sort_by_key(|label| std::cmp::Reverse(label.exact_f1.count));
+        labels.truncate(LABELS_IN_MATRIX);
+        caption += &format!(" These are the {LABELS_IN_MATRIX} commonest labels.");
+    }
+    let others = [
+        (CellKind::NotMarked, "Not marked"),
+        (CellKind::Boundary, "Other boundaries"),
+        (CellKind::Link, "Other link"),
+    ];
+    let others = &others[..if layer.schema.links { 3 } else { 2 }];
+    let differing = agreement.confusion.iter().filter(|cell| cell.kind != CellKind::Same);
+    let most = differing.map(|cell| cell.count).max().unwrap_or(1);
+
+    let draw = |kind, label: &String, other: &String| {
+        let count = agreement.cell(kind, label, other);
+        if count == 0 {
+            return view! { <td class="muted">"0"</td> }.into_any();
+        }
+        let other = (kind == CellKind::Label).then(|| other.clone());
+        let cell = AgreementCell { kind, label: label.clone(), other, batch, before: None };
+        let class = if kind == CellKind::Same {
+            "same".into()
+        } else {
+            format!("apart-{}", (4 * count).div_ceil(most))
+        };
+        let name = format!("{}: {}", amount(count, "mention"), super::cases::title(&cell));
+        view! { <td class=class><a href=cell_address(layer, &cell) aria-label=name>{number(count)}</a></td> }
+            .into_any()
+    };
+    let labels: Vec<&String> = labels.into_iter().map(|label| &label.label).collect();
+    let rows = labels.iter().map(|&label| {
+        let kind = |other| if other == label { CellKind::Same } else { CellKind::Label };
+        let cells = labels.iter().map(|&other| draw(kind(other), label, other));
+        let cells = cells.chain(others.iter().map(|(kind, _)| draw(*kind, label, label)));
+        (label_badge(&layer.schema, label), cells.collect())
+    });
+    let headings = labels.iter().map(|label| label_badge(&layer.schema, label));
+    let headings = headings.chain(others.iter().map(|(_, name)| name.into_any()));
+    grid("Confusion matrix", &caption, headings.collect(), rows.collect())
+}
+
+fn grid(
+    name: &'static str,
+    caption: &str,
+    headings: Vec<AnyView>,
+    rows: Vec<(AnyView, Vec<AnyView>)>,
+) -> AnyView {
+    let headings = headings.into_iter().map(|heading| view! { <th scope="col">{heading}</th> });
+    let rows =
+        rows.into_iter().map(|(heading, cells)| view! { <tr><th scope="row">{heading}</th>{cells}</tr> });
+    view! {
+        {note(caption)}
+        <div class="card matrix" tabindex="0" role="group" aria-label=name>
+            <table aria-label=name>
+                <thead><tr><td></td>{headings.collect_view()}</tr></thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}

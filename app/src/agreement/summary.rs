@@ -1,0 +1,122 @@
+//! The figures of the whole team.
+
+use goldlens_model::Schema;
+use goldlens_workbench::figures::{Agreement, Figure, LabelAgreement};
+use goldlens_workbench::{AgreementReport, CrossCheckOutcomes};
+use leptos::prelude::*;
+
+use super::figures::{gauge, in_table, spread, value};
+use crate::blocks::{Column, note, table, tiles};
+use crate::charts::{Point, Scale, Series, TimeChart};
+use crate::marked::label_badge;
+use crate::wording::{amount, number};
+
+pub fn headline(agreement: &Agreement) -> AnyView {
+    let of = &agreement.measures;
+    let measures: [(&str, &Figure, &str, &str); 8] = [
+        (
+            "Span F1, exact",
+            &of.exact_f1,
+            "mention",
+            "The share of mentions that the other person marked just so.",
+        ),
+        ("Span F1, overlapping", &of.overlap_f1, "mention", "The same, but the boundaries may differ."),
+        ("Link agreement", &of.link_agreement, "shared mention", "How often both chose the same entity."),
+        ("Unitizing α", &of.unitizing_alpha, "mention", "Beyond chance, on spans. A near miss costs little."),
+        (
+            "Token agreement",
+            &of.token_agreement,
+            "token",
+            "Tokens with one label, or none. Plain text keeps it high.",
+        ),
+        ("Cohen’s κ", &agreement.cohen_kappa, "token", "Beyond chance, given each person’s own habits."),
+        ("Fleiss’s κ", &of.fleiss_kappa, "token", "Beyond chance, given the whole team’s habits."),
+        ("Nominal α", &of.nominal_alpha, "token", "Beyond chance. Krippendorff asks for 0.80 or more."),
+    ];
+    let cards = measures.map(|(name, figure, noun, meaning)| {
+        view! {
+            <li class="card">
+                <h2>{name}</h2>
+                <p><strong>{value(figure)}</strong>" "<span>{spread(figure)}</span></p>
+                {gauge(figure)}
+                <p>{meaning}</p>
+                <p>{amount(figure.count, noun)}</p>
+            </li>
+        }
+    });
+    view! { <ul class="measures">{Vec::from(cards)}</ul> }.into_any()
+}
+
+/// Nothing until there are two periods.
+pub fn over_time(report: &AgreementReport) -> Option<AnyView> {
+    let [first, .., last] = &report.periods[..] else { return None };
+    let (step_name, pattern) = match report.period_hours {
+        1 => ("Hour (UTC)", "%a %H:%M"),
+        24 => ("Day (UTC)", "%-d %b"),
+        _ => ("From", "%-d %b %y"),
+    };
+    let starts = (first.start.0..=last.start.0).step_by(report.period_hours as usize * 3_600_000);
+    let name =
+        |start| jiff::Timestamp::from_millisecond(start).unwrap_or_default().strftime(pattern).to_string();
+    let point = |start| {
+        let figure = report.periods.iter().find(|period| period.start.0 == start)?.exact_f1;
+        Some(Point { value: figure.value?, interval: figure.interval.map(Into::into) })
+    };
+    let chart = TimeChart {
+        title: "Exact span F1 over time",
+        step_name,
+        steps: starts.clone().map(name).collect(),
+        series: vec![Series { name: "Span F1".into(), tone: "hue-0", points: starts.map(point).collect() }],
+        scale: Scale::Fraction,
+    };
+    Some(view! { <div class="part">{chart.lines()}</div> }.into_any())
+}
+
+pub fn labels(schema: &Schema, labels: &[LabelAgreement]) -> AnyView {
+    let rows = labels.iter().map(|label| {
+        [
+            view! { <div class="gauged">{label_badge(schema, &label.label)}{gauge(&label.exact_f1)}</div> }
+                .into_any(),
+            number(label.exact_f1.count).into_any(),
+            in_table(&label.exact_f1),
+            in_table(&label.overlap_f1),
+            in_table(&label.link_agreement),
+            in_table(&label.nominal_alpha),
+            in_table(&label.unitizing_alpha),
+        ]
+    });
+    let columns = [
+        Column::Wide("Label"),
+        Column::Number("Mentions"),
+        Column::Number("Exact F1"),
+        Column::Number("Overlapping F1"),
+        Column::Number("Links"),
+        Column::Number("Nominal α"),
+        Column::Number("Unitizing α"),
+    ];
+    table("Agreement by label", columns, rows)
+}
+
+pub fn cross_checks(checks: &CrossCheckOutcomes) -> AnyView {
+    let share = &checks.overturned_share;
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let Some(overturned) = share.value else {
+        return note(
+            "No cross-check is decided yet. Here you will see how often two who agreed were both wrong.",
+        );
+    };
+    let interval = share.interval.map(|[low, high]| format!(" ({} to {})", percent(low), percent(high)));
+    let line = format!(
+        "Two people who agree can both be wrong. Of {} that a third person checked, {}{} were overturned.",
+        amount(share.count, "agreed unit"),
+        percent(overturned),
+        interval.unwrap_or_default()
+    );
+    let counts = tiles(vec![
+        (checks.confirmed, "confirmed", None),
+        (checks.overturned, "overturned", None),
+        (checks.upheld, "challenged, and upheld", None),
+        (checks.in_dispute, "challenged, and still open", None),
+    ]);
+    (note(&line), counts).into_any()
+}
