@@ -39,3 +39,8 @@ pub fn proposal(layer: &Layer, id: &str) -> String {
 pub fn occurrence(layer: &Layer, id: &str, unit: i64, start: Offset) -> String {
     format!("{}?unit={unit}&start={start}", proposal(layer, id))
 }
+
+/// Where a manager withdraws, restores or purges it.
+pub fn document(layer: &Layer, id: &str) -> String {
+    within(layer, &format!("documents?id={}", escaped(id)))
+}

@@ -59,6 +59,10 @@ pub enum Done {
     LabelDeclined,
     Fixed,
     Undone,
+    Mended,
+    DocumentWithdrawn,
+    DocumentRestored,
+    DocumentPurged,
 }
 
 impl Done {
@@ -87,6 +91,10 @@ impl Done {
             Done::LabelDeclined => "Declined.",
             Done::Fixed => "Changed. You can undo it here.",
             Done::Undone => "Undone.",
+            Done::Mended => "The break is mended. Work that it did not touch has carried over.",
+            Done::DocumentWithdrawn => "The document is withdrawn. You can restore it here.",
+            Done::DocumentRestored => "The document is back, with all its work.",
+            Done::DocumentPurged => "The document is purged.",
         }
     }
 }

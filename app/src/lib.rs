@@ -13,6 +13,7 @@ mod wording;
 pub mod account;
 pub mod address;
 pub mod agreement;
+pub mod documents;
 pub mod export;
 pub mod failure;
 pub mod guideline;

@@ -3,7 +3,7 @@
 use goldlens_workbench::{Layer, UNITS_PER_PAGE, UnitFilter, UnitList, UnitSummary};
 use leptos::prelude::*;
 
-use crate::blocks::{Column, badge, empty, heading, note, pager, row, switch, table, words};
+use crate::blocks::{Column, badge, empty, heading, link, note, pager, row, switch, table, words};
 use crate::form::hidden;
 use crate::frame::Tab;
 use crate::wording::status_badge;
@@ -52,7 +52,7 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
         "The gold so far. If you see an error in a unit, open it and report it."
     };
     let body = view! {
-        {heading("Units", lead, None)}
+        {heading("Units", lead, layer.roles.manager.then(|| link(address::document(layer, &document), "Withdraw or restore a document")))}
         <div class="list-controls">
             {layer.roles.oversees().then(|| switch("Which units", views.into()))}
             {search}

@@ -1,25 +1,28 @@
 //! What the person can do to a unit.
 
 use goldlens_model::Purpose;
-use goldlens_workbench::{Layer, UnitStatus};
+use goldlens_workbench::{Layer, UnitHistory, UnitStatus};
 use leptos::prelude::*;
 
 use super::Unit;
 use crate::Feedback;
-use crate::blocks::note;
+use crate::blocks::{note, row, tucked_away};
 use crate::form::{Input, submit};
 
 pub fn draw(layer: &Layer, unit: &Unit, feedback: &Feedback) -> AnyView {
     let history = &unit.history;
     let is_gold = history.summary.status == UnitStatus::Gold;
+    let is_live = history.summary.status != UnitStatus::Withdrawn;
     let can_return = layer.roles.manager
         && (history.summary.status == UnitStatus::SetAside || !history.holders.is_empty());
     let actions = [
         history.can_take.map(|purpose| take(purpose, feedback)),
-        (!is_gold).then(|| reassign(unit, feedback)).flatten(),
+        (is_live && !is_gold).then(|| reassign(unit, feedback)).flatten(),
         can_return.then(|| return_to_pool(&history.holders, feedback)),
         (is_gold && layer.roles.oversees()).then(|| reopen(feedback)),
         is_gold.then(|| report(feedback)),
+        (is_gold && layer.roles.manager).then(|| test_choice(history.summary.is_test, feedback)),
+        (is_live && layer.roles.manager).then(|| mending(history, feedback)),
     ];
     let actions: Vec<AnyView> = actions.into_iter().flatten().collect();
     (!actions.is_empty()).then(|| view! { <div class="unit-actions">{actions}</div> }).into_any()
@@ -82,4 +85,42 @@ fn report(feedback: &Feedback) -> AnyView {
             submit("", "report", "Report an error"),
         ),
     )
+}
+
+fn test_choice(is_test: bool, feedback: &Feedback) -> AnyView {
+    let (action, label, meaning) = match is_test {
+        true => (
+            "untest",
+            "Stop testing with it",
+            "A hidden test unit: annotators get it as ordinary work, and cannot see its gold.",
+        ),
+        false => (
+            "test",
+            "Use it as a test unit",
+            "A test unit goes out unmarked to annotators who have not seen it, to measure them.",
+        ),
+    };
+    feedback.form("test").post("card stack", (note(meaning), submit("", action, label)))
+}
+
+fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
+    let (joining, splitting) = (feedback.form("join"), feedback.form("split"));
+    let joins = (
+        (!history.context.before.trim().is_empty())
+            .then(|| submit("", "join-previous", "Join with the one before")),
+        (!history.context.after.trim().is_empty()).then(|| submit("", "join-next", "Join with the next")),
+    );
+    let is_open = joining.typed().or(splitting.typed()).is_some();
+    let split = (
+        splitting.input(Input::new("opening", "Split it before these words")),
+        row(submit("", "split", "Split")),
+    );
+    let body = view! {
+        <div class="stack">
+            {note("New units take its place. Finished work carries over; work that the change cuts goes back to its author.")}
+            {joining.post("row", joins)}
+            {splitting.post("stack", split)}
+        </div>
+    };
+    view! { <div class="card">{tucked_away("Mend a wrong break", is_open, body)}</div> }.into_any()
 }

@@ -4,7 +4,7 @@ mod actions;
 mod record;
 
 use goldlens_model::{IndexedText, Nest, nests};
-use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory};
+use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory, UnitStatus};
 use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, heading, link, note, row, section, table, words};
@@ -30,6 +30,7 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         address::within(layer, &format!("units?show=all&document={}", address::escaped(&summary.document)));
     let facts = (
         status_badge(summary.status),
+        summary.is_test.then(|| badge("", "test unit")),
         (history.round > 1).then(|| badge("", &format!("round {}", history.round))),
         summary.language.as_deref().map(|language| badge("", language)),
         link(document, &format!("Document “{}”", summary.document)),
@@ -44,6 +45,7 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         summary.stuck.clone().map(|reason| {
             view! { <p class="notice warning"><strong>"Stuck. "</strong>{reason}</p> }.into_any()
         }),
+        lineage(layer, history),
         Some(text(layer, history)),
         mentions(layer, unit),
         history.withheld.then(|| withheld(feedback)),
@@ -52,6 +54,31 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         Some(record::draw(layer, history)),
     ];
     Page::of_layer(layer, Tab::Units, &title, body.into_any())
+}
+
+/// Where a withdrawn unit went, or a mended one came from.
+fn lineage(layer: &Layer, history: &UnitHistory) -> Option<AnyView> {
+    let links = |units: &[i64]| {
+        let named = units.iter().enumerate().map(|(place, unit)| {
+            ((place > 0).then_some(" and "), link(address::unit(layer, *unit), &format!("unit {unit}")))
+        });
+        named.collect_view()
+    };
+    let sentence = if !history.replaced_by.is_empty() {
+        ("Its break was mended. In its place: ", links(&history.replaced_by), ".").into_any()
+    } else if history.summary.status == UnitStatus::Withdrawn {
+        let restore = layer
+            .roles
+            .manager
+            .then(|| link(address::document(layer, &history.summary.document), "Restore it"));
+        ("Its document is withdrawn. ", restore).into_any()
+    } else if !history.replaces.is_empty() && layer.roles.oversees() {
+        ("It came from mending a break. Its earlier record is under ", links(&history.replaces), ".")
+            .into_any()
+    } else {
+        return None;
+    };
+    Some(view! { <p class="notice">{sentence}</p> }.into_any())
 }
 
 fn text(layer: &Layer, history: &UnitHistory) -> AnyView {

@@ -1,10 +1,11 @@
 //! Who did what to a unit.
 
-use goldlens_model::Annotation;
+use goldlens_model::{Annotation, IndexedText};
 use goldlens_workbench::{Decision, DecisionKind, Layer, UnitHistory, Version};
 use leptos::prelude::*;
 
-use crate::blocks::{Column, badge, note, section, table, tucked_away, words};
+use crate::address;
+use crate::blocks::{Column, badge, link, note, section, table, tucked_away, words};
 use crate::marked::Marker;
 use crate::wording::{stage_name, time};
 
@@ -13,9 +14,13 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
         let text = Marker { schema: &layer.schema, shows_links: true }.draw(&history.text, &annotation.spans);
         view! { <p class="marked" dir="auto" lang=history.summary.language.clone()>{text}</p> }.into_any()
     };
-    let decisions =
-        history.decisions.iter().rev().map(|decision| decision_card(decision, marked(&decision.annotation)));
-    let versions = history.versions.iter().map(|version| version_card(version, marked(&version.annotation)));
+    let decisions = history
+        .decisions
+        .iter()
+        .rev()
+        .map(|decision| decision_card(layer, decision, marked(&decision.annotation)));
+    let versions =
+        history.versions.iter().map(|version| version_card(layer, version, marked(&version.annotation)));
     let events = history.events.iter().map(|event| {
         [time(event.at), words(&event.by), event.kind.replace('_', " ").into_any(), words(&event.detail)]
     });
@@ -23,7 +28,15 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
     let is_blind = history.versions.iter().any(|version| version.by.is_none());
     let names = is_blind.then(|| note("Names are shown once the unit is gold."));
     let title = if layer.roles.oversees() { "Versions" } else { "Your versions" };
+    let text = IndexedText::new(&history.text);
+    let notes = history.notes.iter().map(|note| {
+        [words(text.slice(note.span).unwrap_or_default()), words(&note.text), words(&note.by), time(note.at)]
+    });
+    let note_columns =
+        [Column::Text("Words"), Column::Wide("Note"), Column::Text("Who"), Column::Text("When")];
     (
+        (!history.notes.is_empty())
+            .then(|| section("Notes on rulings", table("Notes on rulings", note_columns, notes))),
         (!history.decisions.is_empty())
             .then(|| section("Decisions", view! { <ul class="cards">{decisions.collect_view()}</ul> })),
         (!history.versions.is_empty())
@@ -33,7 +46,7 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
         .into_any()
 }
 
-fn decision_card(decision: &Decision, text: AnyView) -> AnyView {
+fn decision_card(layer: &Layer, decision: &Decision, text: AnyView) -> AnyView {
     let verb = match decision.kind {
         DecisionKind::Confirmed => "Confirmed",
         DecisionKind::Amended => "Amended",
@@ -53,6 +66,7 @@ fn decision_card(decision: &Decision, text: AnyView) -> AnyView {
                 {time(decision.at)}
                 <span>
                     {format!("round {} · schema version {}", decision.round, decision.schema_version)}
+                    {guideline(layer, decision.guideline_version)}
                 </span>
             </p>
             {tucked_away("What was decided", false, text)}
@@ -61,7 +75,7 @@ fn decision_card(decision: &Decision, text: AnyView) -> AnyView {
     .into_any()
 }
 
-fn version_card(version: &Version, text: AnyView) -> AnyView {
+fn version_card(layer: &Layer, version: &Version, text: AnyView) -> AnyView {
     view! {
         <li class="card">
             <p class="row byline">
@@ -72,11 +86,19 @@ fn version_card(version: &Version, text: AnyView) -> AnyView {
                 {version.at.map(time)}
                 <span>
                     {format!("revision {} · schema version {}", version.revision, version.schema_version)}
+                    {guideline(layer, version.guideline_version)}
                 </span>
                 {(!version.counts).then(|| badge("warning", "not counted"))}
+                {version.is_test.then(|| badge("", "test"))}
+                {version.saw_suggestions.map(|saw| badge("", if saw { "with suggestions" } else { "suggestions withheld" }))}
             </p>
             {text}
         </li>
     }
     .into_any()
+}
+
+fn guideline(layer: &Layer, version: u32) -> Option<AnyView> {
+    let address = address::within(layer, &format!("guideline?version={version}"));
+    (version > 0).then(|| (" · ", link(address, &format!("guideline version {version}"))).into_any())
 }

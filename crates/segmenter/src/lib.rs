@@ -41,3 +41,8 @@ pub fn segment(document: &mut Document) {
         document.tokens = found.iter().cloned().map(range).collect();
     }
 }
+
+/// Whether a cut at this byte leaves every character whole, as a reader sees it.
+pub fn is_grapheme_boundary(text: &str, byte: usize) -> bool {
+    graphemes::Graphemes::new(text).is_boundary(byte)
+}

@@ -10,6 +10,7 @@ mod agreement;
 mod batches;
 mod clock;
 mod db;
+mod documents;
 mod error;
 mod events;
 mod export;
@@ -18,6 +19,7 @@ mod import;
 mod inbox;
 mod lenses;
 mod members;
+mod mending;
 mod pace;
 mod passages;
 mod progress;
@@ -41,12 +43,14 @@ pub use access::{Actor, LayerName};
 pub use accounts::{Account, ApiToken, Invitation, MIN_PASSWORD_CHARS, SESSION_LIFETIME};
 pub use batches::Batch;
 pub use clock::{Clock, Timestamp};
+pub use documents::{DOCUMENTS_PER_PAGE, RemovedDocument, Standing};
 pub use error::{Error, Result};
 pub use events::Event;
 pub use export::{Export, ExportOptions, ExportSummary};
 pub use import::{ImportAs, ImportFile, ImportOptions, ImportReport};
 pub use lenses::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus, Ruling};
 pub use members::{Member, MemberChange};
+pub use mending::{Mend, Neighbour};
 pub use progress::{Progress, StageCounts, Stuck, Workload};
 pub use projects::{LabelChange, Layer, LayerChange, NewProject, Project};
 pub use questions::Question;
@@ -100,6 +104,7 @@ impl Workbench {
     /// new gold. A server calls it every second or so; whatever depends on it also catches up by itself.
     pub async fn tend(&self) -> Result<()> {
         self.tidy_imports().await?;
+        self.finish_document_changes().await?;
         self.refresh_all_lenses().await?;
         self.tend_search().await?;
         self.tend_agreement().await?;

@@ -4,7 +4,7 @@
 use goldlens_model::{Document, IndexedText, Offset, Range};
 
 use crate::Result;
-use crate::db::{Source, from_columns, query};
+use crate::db::{Source, Tx, from_columns, query};
 
 /// Code points in a passage, and also the most passages in a document. The queries rely on it.
 pub(crate) const LENGTH: i32 = 4096;
@@ -37,7 +37,12 @@ pub(crate) fn document_of(passage: i64) -> i64 {
 
 /// The ids count from 0; add `passage_id(document, 0)`. A range goes with the passage that it starts in.
 pub(crate) fn split(document: &Document, text: &IndexedText) -> Vec<Passage> {
-    let length = text.range().end.0;
+    cut(text, &document.tokens, &document.sentences)
+}
+
+/// `text` starts where a passage does.
+fn cut(text: &IndexedText, tokens: &[Range], sentences: &[Range]) -> Vec<Passage> {
+    let (first, length) = (text.range().start.0, text.range().end.0);
     let passage = |start: i32| {
         let range = Range::new(start, length.min(start + LENGTH));
         let packed = |ranges: &[Range]| {
@@ -47,11 +52,11 @@ pub(crate) fn split(document: &Document, text: &IndexedText) -> Vec<Passage> {
         Passage {
             id: passage_id(0, range.start),
             text: text.slice(range).unwrap_or_default().into(),
-            tokens: packed(&document.tokens),
-            sentences: packed(&document.sentences),
+            tokens: packed(tokens),
+            sentences: packed(sentences),
         }
     };
-    (0..length.max(1)).step_by(LENGTH as usize).map(passage).collect()
+    (first..length.max(1)).step_by(LENGTH as usize).map(passage).collect()
 }
 
 impl Excerpt {
@@ -86,6 +91,19 @@ impl Excerpt {
             unpack(&passage.sentences, start, &mut excerpt.sentences);
         }
         excerpt
+    }
+
+    /// Stores its tokens and sentences. The text never changes.
+    pub fn save_breaks(&self, tx: &mut Tx, document: i64) {
+        for passage in cut(&self.indexed(), &self.tokens, &self.sentences) {
+            let id = passage_id(document, Offset::ZERO) + passage.id;
+            tx.stage(query!(
+                "UPDATE passage SET tokens = $2, sentences = $3 WHERE id = $1",
+                id,
+                passage.tokens,
+                passage.sentences
+            ));
+        }
     }
 
     pub fn indexed(&self) -> IndexedText<'_> {

@@ -41,10 +41,10 @@ impl Workbench {
     }
 
     /// Draws gold units at random until the layer has `wanted` test units, and says how many it has then.
-    pub async fn draw_test_units(&self, actor: &Actor, layer: &LayerName, wanted: u32) -> Result<u64> {
+    pub async fn draw_test_units(&self, actor: &Actor, layer: &LayerName, wanted: u64) -> Result<u64> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.managing()?;
-        if u64::from(wanted) > MOST_TEST_UNITS {
+        if wanted > MOST_TEST_UNITS {
             return Err(too_many());
         }
         let gold = query!(
@@ -58,7 +58,7 @@ impl Workbench {
 
         let mut tx = self.db.write().await?;
         let present = count_test_units(&mut tx, seat.layer).await?;
-        drawn.truncate(u64::from(wanted).saturating_sub(present) as usize);
+        drawn.truncate(wanted.saturating_sub(present) as usize);
         tx.stage(query!("UPDATE unit SET test = 1 WHERE id = ANY($1) AND decision + 0 IS NOT NULL", drawn));
         let total = count_test_units(&mut tx, seat.layer).await?;
         self.record(&mut tx, actor.id, seat.layer, None, "drew_test_units", &(total - present).to_string());

@@ -3,6 +3,7 @@
 mod accounts;
 mod activity;
 mod agreement;
+mod documents;
 mod extract;
 mod guidelines;
 mod inbox;
@@ -42,6 +43,7 @@ pub fn router() -> Router<Site> {
         transfer::routes(),
         work::routes(),
         units::routes(),
+        documents::routes(),
         lenses::routes(),
         search::routes(),
         inbox::routes(),

@@ -4,8 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::NoContent;
 use goldlens_model::Task;
-use goldlens_workbench::{LayerName, Question, UnitFilter, UnitHistory, UnitSummary};
-use serde::Deserialize;
+use goldlens_workbench::{LayerName, Mend, Question, UnitFilter, UnitHistory, UnitSummary};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -23,6 +23,9 @@ pub fn routes() -> OpenApiRouter<Site> {
         .routes(routes!(reassign_unit))
         .routes(routes!(return_unit))
         .routes(routes!(reopen_unit))
+        .routes(routes!(mend_unit))
+        .routes(routes!(set_test_unit))
+        .routes(routes!(draw_test_units))
         .routes(routes!(report_error))
         .routes(routes!(list_questions))
         .routes(routes!(answer_question))
@@ -116,6 +119,52 @@ async fn reopen_unit(
     let (layer, unit) = path.split();
     site.workbench.reopen(&actor, &layer, unit, &note.text).await?;
     Ok(NoContent)
+}
+
+/// Joins the unit with a neighbour, or splits it. The answer is the units that take its place.
+#[utoipa::path(post, path = "/projects/{project}/layers/{layer}/units/{unit}/mend", params(LayerName, ("unit" = i64, Path)), request_body = Mend, responses((status = 200, body = Vec<i64>)))]
+async fn mend_unit(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    path: InLayer<i64>,
+    Body(mend): Body<Mend>,
+) -> Reply<Json<Vec<i64>>> {
+    let (layer, unit) = path.split();
+    Ok(Json(site.workbench.mend_break(&actor, &layer, unit, mend).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct TestChoice {
+    is_test: bool,
+}
+
+/// Makes a gold unit a hidden test unit, or an ordinary one again.
+#[utoipa::path(post, path = "/projects/{project}/layers/{layer}/units/{unit}/test", params(LayerName, ("unit" = i64, Path)), request_body = TestChoice, responses((status = 204)))]
+async fn set_test_unit(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    path: InLayer<i64>,
+    Body(choice): Body<TestChoice>,
+) -> Reply<NoContent> {
+    let (layer, unit) = path.split();
+    site.workbench.set_test_unit(&actor, &layer, unit, choice.is_test).await?;
+    Ok(NoContent)
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+struct TestUnitCount {
+    count: u64,
+}
+
+/// Draws gold units at random until the layer has `count` hidden test units, or no more gold.
+#[utoipa::path(post, path = "/projects/{project}/layers/{layer}/test-units", params(LayerName), request_body = TestUnitCount, responses((status = 200, body = TestUnitCount)))]
+async fn draw_test_units(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(layer): Path<LayerName>,
+    Body(wanted): Body<TestUnitCount>,
+) -> Reply<Json<TestUnitCount>> {
+    Ok(Json(TestUnitCount { count: site.workbench.draw_test_units(&actor, &layer, wanted.count).await? }))
 }
 
 /// Reports an error in the unit's gold.

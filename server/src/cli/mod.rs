@@ -2,6 +2,7 @@
 
 mod agree;
 mod convert;
+mod document;
 mod output;
 mod project;
 mod serve;
@@ -43,7 +44,10 @@ enum Command {
     /// Manage projects
     #[command(subcommand)]
     Project(project::ProjectCommand),
-    /// Add texts or gold to a project, whole or not at all
+    /// Withdraw, restore or purge documents
+    #[command(subcommand)]
+    Document(document::DocumentCommand),
+    /// Add texts, gold or suggestions to a project, whole or not at all
     Import(transfer::Import),
     /// Write a project's gold to a file
     Export(transfer::Export),
@@ -68,6 +72,9 @@ impl Cli {
             }
             Command::Project(command) => {
                 on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
+            }
+            Command::Document(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Import(import) => {
                 on_database(database, false, async |workbench| import.run(workbench).await).await

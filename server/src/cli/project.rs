@@ -46,7 +46,7 @@ pub enum ProjectCommand {
         unmerge_label: Vec<String>,
         /// Draw gold units at random until there are this many hidden test units
         #[arg(long, value_name = "N")]
-        test_units: Option<u32>,
+        test_units: Option<u64>,
         /// The share of annotation tasks that are hidden tests, from 0 (at first) to 50
         #[arg(long, value_name = "N")]
         test_percent: Option<u32>,

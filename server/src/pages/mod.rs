@@ -4,6 +4,7 @@
 
 mod accounts;
 mod agreement;
+mod documents;
 mod guidelines;
 mod inbox;
 mod lenses;
@@ -33,6 +34,7 @@ pub fn router() -> Router<Site> {
         .route("/work", get(units::show_desk))
         .route("/units", get(units::show_units))
         .route("/units/{id}", get(units::show_unit).post(units::change_unit))
+        .route("/documents", get(documents::show_documents).post(documents::change_document))
         .route("/lenses", get(lenses::show_queue).post(lenses::rule_in_queue))
         .route("/lenses/{id}", get(lenses::show_proposal).post(lenses::edit_proposal))
         .route("/people", get(managing::show_people).post(managing::change_people))

@@ -3,7 +3,7 @@
 use axum::Form;
 use goldlens_app::unit::Unit;
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{Result, UnitFilter};
+use goldlens_workbench::{Mend, Neighbour, Result, UnitFilter};
 
 use super::inbox::answer;
 use super::visit::{LayerVisit, Outcome, Reply, unknown_action, when};
@@ -50,6 +50,12 @@ async fn act_on_unit(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
                 workbench.take_unit(actor, layer, unit).await?.id,
             )));
         }
+        "join-previous" => return mend(visit, Mend::Join(Neighbour::Previous)).await,
+        "join-next" => return mend(visit, Mend::Join(Neighbour::Next)).await,
+        "split" => return mend(visit, Mend::SplitBefore(fields.get("opening").into())).await,
+        way @ ("test" | "untest") => {
+            workbench.set_test_unit(actor, layer, unit, way == "test").await.map(|()| Done::Saved)
+        }
         "reveal" => workbench.unit_history(actor, layer, unit, true).await.map(|_| Done::Revealed),
         "reassign" => {
             workbench.reassign(actor, layer, unit, fields.get("to")).await.map(|()| Done::Reassigned)
@@ -63,4 +69,10 @@ async fn act_on_unit(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
         _ => Err(unknown_action()),
     };
     done.map(Outcome::from)
+}
+
+async fn mend(visit: &LayerVisit, mend: Mend) -> Result<Outcome> {
+    let ((workbench, actor, layer), unit) = (visit.parts(), visit.unit()?);
+    let first = workbench.mend_break(actor, layer, unit, mend).await?.first().copied().unwrap_or(unit);
+    Ok(Outcome::confirmed_at(&address::unit(&visit.layer, first), Done::Mended))
 }

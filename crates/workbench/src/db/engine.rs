@@ -116,7 +116,11 @@ async fn sqlite(path: &str) -> Result<(Pool, Pool)> {
         let pool = PoolOptions::new().max_connections(size).test_before_acquire(false);
         pool.after_connect(|connection, _| Box::pin(keep_plans(connection)))
     };
-    let writing = options.clone().pragma("cache_size", "-16000").pragma("wal_autocheckpoint", "4000");
+    let writing = options
+        .clone()
+        .pragma("secure_delete", "ON")
+        .pragma("cache_size", "-16000")
+        .pragma("wal_autocheckpoint", "4000");
     let writer = pool(1).connect_with(writing).await?;
     let readers = pool(READERS).connect_lazy_with(options.pragma("query_only", "ON"));
     Ok((Pool::Sqlite(readers), Pool::Sqlite(writer)))
@@ -280,6 +284,13 @@ impl Connection {
         self.discard();
         self.control("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
         Ok(self)
+    }
+
+    /// Writers wait meanwhile, so it soon gives up behind a long reader; the log is then overwritten in time.
+    /// PostgreSQL clears old rows by itself, when it vacuums.
+    pub(super) async fn empty_log(mut self) -> Result<()> {
+        self.discard();
+        self.control("PRAGMA busy_timeout = 500; PRAGMA wal_checkpoint(TRUNCATE)", "SELECT 1").await
     }
 
     /// Has the connection closed when it is dropped, which ends any open transaction.

@@ -47,6 +47,11 @@ impl Database {
         tx.commit().await
     }
 
+    /// After a purge, so that the files hold no earlier copy of what was deleted.
+    pub async fn forget_old_pages(&self) -> Result<()> {
+        self.read().await?.empty_log().await
+    }
+
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;

@@ -252,9 +252,9 @@ impl UnitState {
         self.reviewer = None;
     }
 
-    /// Takes it out of the corpus for as long as its document is withdrawn. Its leases must have ended.
+    /// Takes it out of the corpus: for good, if it has been replaced. Its leases must have ended.
     pub fn withdraw(&mut self) {
-        self.resumes = Some(self.phase);
+        self.resumes = self.replaced_by.is_empty().then_some(self.phase);
         self.enter(Phase::Withdrawn);
     }
 

@@ -3,7 +3,18 @@
 use crate::world::World;
 
 /// Each rule, with the rows that break it.
-const RULES: [(&str, &str); 7] = [
+const RULES: [(&str, &str); 8] = [
+    (
+        "the tally of partitions equals the released units",
+        "(SELECT 1 FROM (
+            SELECT layer, partition, status, units FROM partition_tally
+            UNION ALL SELECT u.layer, d.partition, CASE WHEN u.queue IN (0, 1, 2, 9) THEN 'adjudication'
+                    WHEN u.queue IN (3, 8) THEN 'cross_check' WHEN u.queue IN (4, 7) THEN 'annotating' WHEN u.queue = 5 THEN 'fresh'
+                    WHEN u.queue = 6 THEN 'set_aside' WHEN u.queue = 10 THEN 'gold' ELSE 'withdrawn' END, -1
+                FROM unit u JOIN document d ON d.id = u.document JOIN batch b ON b.id = u.batch
+                WHERE b.state = 'released' AND d.partition IS NOT NULL) AS both_sides
+          GROUP BY layer, partition, status HAVING SUM(units) <> 0) AS differences",
+    ),
     (
         "the tally equals the released units",
         "(SELECT 1 FROM (
@@ -15,7 +26,7 @@ const RULES: [(&str, &str); 7] = [
     (
         "a unit has no more annotators in a round than its batch asks for",
         "(SELECT 1 FROM slot s JOIN unit u ON u.id = s.unit JOIN batch b ON b.id = u.batch
-          WHERE s.stage = 'annotate' AND b.pilot = 0 GROUP BY s.unit, s.turn HAVING COUNT(*) > MAX(b.annotators)) AS crowded",
+          WHERE s.stage = 'annotate' AND s.test = 0 AND b.pilot = 0 GROUP BY s.unit, s.turn HAVING COUNT(*) > MAX(b.annotators)) AS crowded",
     ),
     (
         "nobody has two slots of a round, or reviews what they annotated",
@@ -24,7 +35,7 @@ const RULES: [(&str, &str); 7] = [
     ),
     (
         "a unit has one reviewer at a time, and no annotator then",
-        "lease a JOIN lease b ON b.unit = a.unit AND b.id <> a.id WHERE a.stage <> 'annotate'",
+        "lease a JOIN lease b ON b.unit = a.unit AND b.id <> a.id WHERE a.stage <> 'annotate' AND b.test = 0",
     ),
     (
         "a unit that is in nobody's queue is gold or is held",
@@ -38,7 +49,8 @@ const RULES: [(&str, &str); 7] = [
     (
         "each member's counts equal their counted work",
         "member m WHERE m.annotated + m.reviewed <>
-            (SELECT COUNT(*) FROM slot WHERE layer = m.layer AND account = m.account AND revision > 0)",
+            (SELECT COUNT(*) FROM slot WHERE layer = m.layer AND account = m.account AND revision > 0
+                AND (carried_from IS NULL OR submitted_at <> COALESCE((SELECT submitted_at FROM task WHERE id = slot.carried_from), 0)))",
     ),
 ];
 

@@ -1,0 +1,263 @@
+//! Carries work from superseded units to those that take their place. A version counts again where it covers
+//! the new unit and is not cut; otherwise it becomes its author's draft. Gold goes the same way, and where it
+//! covers only a part, it becomes a suggestion.
+
+use std::collections::BTreeMap;
+
+use goldlens_model::{Annotation, IndexedText, Offset, Range, Schema, Stage};
+
+use super::breaks::within;
+use crate::access::Seat;
+use crate::db::{Json, Tx, from_columns, json, query};
+use crate::routing::{AccountId, Author, People, Queue, UnitState};
+use crate::unit::{Unit, add_to_partition, add_to_tally, stored_form};
+use crate::work::LONG_LEASE;
+use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
+
+/// An old unit with its work, in document offsets and with label names.
+struct Former {
+    unit: Unit,
+    gold: Option<Annotation>,
+    suggestions: Option<Annotation>,
+    work: BTreeMap<AccountId, OwnWork>,
+}
+
+struct OwnWork {
+    task: i64,
+    is_submitted: bool,
+    body: Json<Annotation>,
+}
+from_columns!(OwnWork { task, is_submitted, body });
+
+impl Workbench {
+    pub(super) async fn supersede(
+        &self,
+        tx: &mut Tx,
+        seat: &Seat,
+        old: Vec<Unit>,
+        new: &[Range],
+        text: &IndexedText<'_>,
+    ) -> Result<Vec<i64>> {
+        let schema = self.schema_of(tx, seat).await?;
+        let mut formers = Vec::new();
+        for unit in old {
+            formers.push(Former::read(tx, &schema, unit).await?);
+        }
+        let first: i64 = query!("SELECT MAX(id) + 1 FROM unit").one(tx).await?;
+        let ids: Vec<i64> = (first..).take(new.len()).collect();
+        let mut has_gold = None;
+        for (&id, &range) in ids.iter().zip(new) {
+            let mut unit = create(tx, &formers, id, range).await?;
+            let (gold, is_whole) = within(range, formers.iter().flat_map(|former| &former.gold));
+            if !is_whole {
+                return Err(cut_gold(&formers, range, text));
+            }
+            let is_gold = formers.iter().all(|former| former.gold.is_some());
+            self.carry_versions(tx, seat, &schema, &formers, &mut unit, is_gold).await?;
+            if is_gold {
+                self.carry_gold(tx, seat, &formers, &mut unit, json(&stored_form(&schema, gold)));
+                has_gold.get_or_insert(id);
+            } else {
+                carry_suggestions(tx, &schema, &formers, &unit);
+                self.resize_if_pilot(tx, seat, &mut unit).await?;
+                if unit.state.is_fully_annotated() {
+                    self.route(tx, seat, &mut unit).await?;
+                }
+            }
+            unit.save(tx);
+        }
+        let (now, listed) =
+            (self.clock.now(), ids.iter().map(i64::to_string).collect::<Vec<_>>().join(" and "));
+        for Former { mut unit, .. } in formers {
+            if let Some(heir) = has_gold {
+                tx.stage(query!(
+                    "UPDATE question SET unit = $2 WHERE unit = $1 AND task IS NULL AND answer IS NULL",
+                    unit.id,
+                    heir
+                ));
+            }
+            tx.stage(query!(
+                "UPDATE question SET answer = 'The break was mended.', answered_by = $2, answered_at = $3 WHERE unit = $1 AND answer IS NULL",
+                unit.id, seat.account, now
+            ));
+            unit.state.replaced_by.clone_from(&ids);
+            self.withdraw_unit(tx, seat, &mut unit).await?;
+            self.record(tx, seat.account, seat.layer, Some(unit.id), "mended", &format!("now unit {listed}"));
+        }
+        Ok(ids)
+    }
+
+    async fn carry_versions(
+        &self,
+        tx: &mut Tx,
+        seat: &Seat,
+        schema: &Schema,
+        formers: &[Former],
+        unit: &mut Unit,
+        is_gold: bool,
+    ) -> Result<()> {
+        let mut people: BTreeMap<AccountId, Vec<&OwnWork>> = BTreeMap::new();
+        for (account, own) in formers.iter().flat_map(|former| &former.work) {
+            people.entry(*account).or_default().push(own);
+        }
+        let mut carried: Vec<_> = people
+            .into_iter()
+            .map(|(account, works)| {
+                let (body, is_whole) = within(unit.range, works.iter().map(|own| &own.body.0));
+                let counts =
+                    is_whole && works.len() == formers.len() && works.iter().all(|own| own.is_submitted);
+                (counts, account, works[0].task, json(&stored_form(schema, body)))
+            })
+            .collect();
+        // Finished versions take their slots first.
+        carried.sort_by_key(|(counts, ..)| !counts);
+        let (team, now) = (seat.team(tx).await?, self.clock.now());
+        let first: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM task").one(tx).await?;
+        for (task, (counts, account, from, body)) in
+            (first..).zip(carried.into_iter().filter(|(counts, ..)| *counts || !is_gold))
+        {
+            tx.stage(query!(
+                "INSERT INTO task (id, layer, unit, account, stage, purpose, turn, shuffle, state, claimed_at, suggestions, carried_from)
+                 SELECT $1, layer, $2, account, stage, purpose, $3, shuffle, 'lapsed', claimed_at,
+                    CASE WHEN suggestions > 0 THEN $4 ELSE suggestions END, id FROM task WHERE id = $5",
+                task, unit.id, unit.state.round, unit.batch, from
+            ));
+            if counts {
+                tx.stage(query!(
+                    "UPDATE task SET state = 'submitted', revision = 1, submitted_at = (SELECT submitted_at FROM task WHERE id = $2) WHERE id = $1",
+                    task, from
+                ));
+                tx.stage(query!(
+                    "INSERT INTO version SELECT $1, 1, $2, NULL, schema_version, guideline_version, created_at
+                     FROM version WHERE task = $3 ORDER BY revision DESC LIMIT 1",
+                    task, body, from
+                ));
+                unit.state.annotate(Author { account, task });
+                continue;
+            }
+            tx.stage(query!("UPDATE task SET draft = $2, draft_revision = 1 WHERE id = $1", task, body));
+            if unit.state.refusal(account, Stage::Annotate).is_none()
+                && team.has_role_for(account, Queue::Fresh)
+            {
+                tx.stage(query!(
+                    "UPDATE task SET state = 'held', expires_at = $2 WHERE id = $1",
+                    task,
+                    now + LONG_LEASE
+                ));
+                unit.state.claim(account, Stage::Annotate);
+            } else {
+                unit.state.lapsed = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn carry_gold(&self, tx: &mut Tx, seat: &Seat, formers: &[Former], unit: &mut Unit, gold: String) {
+        self.decide(tx, seat, unit, DecisionKind::Carried, None, gold);
+        let is_test = formers.iter().all(|former| former.unit.is_test);
+        tx.stage(query!("UPDATE unit SET test = $2 WHERE id = $1", unit.id, is_test));
+        tx.stage(query!(
+            "INSERT INTO ruling_note SELECT $1, task, start_at, end_at, account, text, created_at FROM ruling_note
+             WHERE unit = ANY($2) AND start_at >= $3 AND end_at <= $4",
+            unit.id, unit.state.replaces.clone(), unit.range.start, unit.range.end
+        ));
+        if let [first, second] = formers {
+            // "St." and "Olaf" were marked apart, or one not at all. The full stop may have been left out.
+            let gap =
+                Range { start: first.unit.range.end - Offset(2), end: second.unit.range.start + Offset(1) };
+            if formers
+                .iter()
+                .flat_map(|former| &former.gold)
+                .flat_map(|gold| &gold.spans)
+                .any(|span| span.range().overlaps(gap))
+            {
+                tx.stage(query!(
+                    "INSERT INTO question (id, layer, unit, account, text, created_at)
+                     VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM question), $1, $2, $3, $4, $5)",
+                    seat.layer,
+                    unit.id,
+                    seat.account,
+                    "Two units were joined here. Check whether the break had cut a mention.",
+                    self.clock.now()
+                ));
+            }
+        }
+    }
+}
+
+impl Former {
+    async fn read(tx: &mut Tx, schema: &Schema, unit: Unit) -> Result<Former> {
+        let named = |mut stored: Annotation| {
+            schema.decode_labels(&mut stored);
+            stored
+        };
+        let work = query!(
+            "SELECT t.account, t.id, t.revision > 0,
+                COALESCE((SELECT body FROM version WHERE task = t.id AND revision = t.revision), t.draft, '{}')
+             FROM task t WHERE t.unit = $1 AND t.test = 0 AND t.stage = 'annotate'
+                AND (t.id + 0 = ANY($2) OR t.state IN ('held', 'parked'))",
+            unit.id,
+            unit.state.authors.iter().map(|author| author.task).collect::<Vec<_>>()
+        );
+        let work = work.all::<(AccountId, OwnWork)>(tx).await?;
+        let work = work
+            .into_iter()
+            .map(|(account, own)| (account, OwnWork { body: Json(named(own.body.0)), ..own }));
+        let work = work.collect();
+        let suggestions = query!(
+            "SELECT s.body FROM suggestion s WHERE s.unit = $1 AND (SELECT state FROM batch WHERE id = s.batch) = 'released'
+             ORDER BY s.batch DESC LIMIT 1",
+            unit.id
+        );
+        let suggestions = suggestions.optional(tx).await?.map(|Json(stored)| named(stored));
+        Ok(Former { gold: unit.gold(tx).await?.map(named), suggestions, work, unit })
+    }
+}
+
+/// A stored unit that nobody has begun. Whoever was barred from the old ones is barred from it.
+async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Result<Unit> {
+    let like = &formers[0].unit;
+    let states = || formers.iter().map(|former| &former.unit.state);
+    let fresh = UnitState::fresh(states().map(|state| state.wanted).max().unwrap_or(2));
+    tx.stage(query!(
+        "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, lens_stale, search_stale)
+         SELECT $1, layer, batch, document, $2, $3, language, rank, $4, $5, 0, 0 FROM unit WHERE id = $6",
+        id, range.start, range.end, Queue::Fresh, json(&fresh), like.id
+    ));
+    add_to_tally(tx, (like.batch, like.layer), Queue::Fresh, &like.language, &People::default(), 1);
+    if let Some(partition) = &like.partition {
+        add_to_partition(tx, like.layer, partition, UnitStatus::Fresh, 1);
+    }
+    let mut unit = Unit::by_id(tx, id).await?;
+    unit.state.replaces = formers.iter().map(|former| former.unit.id).collect();
+    for old in states() {
+        unit.state.taken |= old.taken && formers.len() == 1;
+        old.seen.iter().for_each(|account| unit.state.show_to(*account));
+        old.annotators.iter().for_each(|account| unit.state.note_annotator(*account));
+    }
+    Ok(unit)
+}
+
+fn carry_suggestions(tx: &mut Tx, schema: &Schema, formers: &[Former], unit: &Unit) {
+    let known = || formers.iter().filter_map(|former| former.gold.as_ref().or(former.suggestions.as_ref()));
+    if known().next().is_some() {
+        let (mut suggestions, _) = within(unit.range, known());
+        suggestions.spans.iter_mut().for_each(|span| span.parts = None);
+        tx.stage(query!(
+            "INSERT INTO suggestion VALUES ($1, $2, $3)",
+            unit.id,
+            unit.batch,
+            json(&stored_form(schema, suggestions))
+        ));
+        tx.stage(query!("UPDATE layer SET has_suggestions = 1 WHERE id = $1", unit.layer));
+    }
+}
+
+fn cut_gold(formers: &[Former], range: Range, text: &IndexedText) -> Error {
+    let mut spans = formers.iter().flat_map(|former| &former.gold).flat_map(|gold| &gold.spans);
+    let cut = spans.find(|span| span.range().overlaps(range) && !range.contains(span.range()));
+    let what = cut
+        .and_then(|span| text.slice(span.range()))
+        .map_or("An arc or a chain of the gold".into(), |words| format!("The gold mention \"{words}\""));
+    Error::conflict(format!("{what} runs across that break. Correct the gold first."))
+}
