@@ -1,0 +1,177 @@
+//! The search form, the lines that it finds, and the form that starts a fix from them.
+
+use goldlens_workbench::{
+    Concordance, ConcordanceLine, HITS_PER_FIX, HITS_PER_PAGE, HitStanding, Layer, SearchQuery,
+};
+use leptos::prelude::*;
+
+use super::treatments::{bars, in_context, remark, treatment};
+use super::{Part, catching_up, frame, search_address};
+use crate::blocks::{button_link, empty, pager, words};
+use crate::form::{Input, submit};
+use crate::wording::{amount, number};
+use crate::{Feedback, Page, address};
+
+/// `found` is absent before the first search, and where the search was refused.
+pub fn page(layer: &Layer, query: &SearchQuery, found: Option<&Concordance>, feedback: &Feedback) -> Page {
+    let results = match found {
+        Some(found) => {
+            (catching_up(found.not_yet_searchable), results(layer, query, found, feedback)).into_any()
+        }
+        None => {
+            let advice = "Case and accents do not matter, and Wash* finds every word that starts so. \
+                The audit lists the words that are treated in more than one way.";
+            let audit = button_link("", address::within(layer, "search/audit"), "Open the audit");
+            empty("Look up words, a label or a link", advice, Some(audit))
+        }
+    };
+    let lead = "Every place in the gold, marked or not, to read and to fix.";
+    frame(
+        layer,
+        Part::Concordance,
+        "Search",
+        lead,
+        (search_form(layer, query, found.is_none(), feedback), results),
+    )
+}
+
+fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: &Feedback) -> AnyView {
+    let form = feedback.form("search");
+    let labels = layer.schema.labels.iter().filter(|label| label.merged_into.is_none());
+    let labels = labels.map(|label| (label.name.clone(), label.name.clone()));
+    let words = Input { value: &query.words, focus: takes_focus, ..Input::optional("words", "Words", "") };
+    let label = Input { value: &query.label, ..Input::new("label", "Label") };
+    let link = Input {
+        value: &query.link,
+        placeholder: Some("An address, NIL or unlinked"),
+        ..Input::optional("link", "Link", "")
+    };
+    view! {
+        <form class="row gold-search" role="search">
+            {form.input(words)}
+            {form.select(label, [(String::new(), "Any".into())].into_iter().chain(labels).collect())}
+            {layer.schema.links.then(|| form.input(link))}
+            <button class="button primary">"Search"</button>
+        </form>
+    }
+    .into_any()
+}
+
+fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> AnyView {
+    let bars =
+        (!found.treatments.is_empty()).then(|| bars(layer, query, &found.treatments, found.more_treatments));
+    let first = u64::from(query.page) * HITS_PER_PAGE as u64;
+    let on_page = |page| search_address(layer, &SearchQuery { page, ..query.clone() });
+    let has_more = found.total > first + HITS_PER_PAGE as u64;
+    let pager = pager((query.page > 0).then(|| on_page(0)), has_more.then(|| on_page(query.page + 1)));
+    if found.lines.is_empty() {
+        let (title, advice) = match (found.total, &bars) {
+            (0, None) => (
+                "Nothing found",
+                "Only the gold is searched, and only whole words. A star widens one: Wash*.",
+            ),
+            (0, Some(_)) => {
+                ("Nothing found", "The words occur, but not in this way. Choose one of their treatments.")
+            }
+            _ => ("That was all", "There are no more hits."),
+        };
+        return (bars, empty(title, advice, None), pager).into_any();
+    }
+    let count = match found.total > HITS_PER_PAGE as u64 {
+        true => format!(
+            "{}–{} of {}",
+            number(first + 1),
+            number(first + found.lines.len() as u64),
+            amount(found.total, "hit")
+        ),
+        false => amount(found.total, "hit"),
+    };
+    let is_narrowed = query.standing.is_some() || !query.label.is_empty() || !query.link.is_empty();
+    let all = SearchQuery { words: query.words.clone(), ..SearchQuery::default() };
+    let widen = (is_narrowed && !query.words.trim().is_empty())
+        .then(|| view! { <a href=search_address(layer, &all)>"Show every treatment"</a> });
+    let form = feedback.form("fix");
+    let is_ticked = |id: &str| form.typed().is_some_and(|typed| typed.all("hit").any(|sent| sent == id));
+    let lines =
+        found.lines.iter().zip(first + 1..).map(|(hit, place)| line(layer, hit, place, is_ticked(&hit.id)));
+    let lines = view! { <ul class="keyword-lines" aria-label="Hits">{lines.collect_view()}</ul> };
+    view! {
+        {bars}
+        <div class="row hit-count"><h2>{count}</h2>{widen}</div>
+        {form.post("", (fix_controls(layer, query, found, feedback), lines))}
+        {pager}
+    }
+    .into_any()
+}
+
+fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> AnyView {
+    let (schema, label) = (&layer.schema, hit.label.as_deref());
+    let hue = label.filter(|_| hit.standing == HitStanding::Marked).map(|label| schema.hue(label));
+    let name = format!("Hit {place}, in {}", hit.document);
+    view! {
+        <li>
+            <label class="pick">
+                <input type="checkbox" name="hit" value=hit.id.clone() checked=is_ticked aria-label=name />
+            </label>
+            {in_context(layer, (hit.unit, &hit.document), hit.language.as_deref(), &hit.quotation, hue)}
+            <span class="standing" title=hit.link.as_ref().map(ToString::to_string)>
+                {treatment(schema, hit.standing, label, hit.link.as_ref())}
+                {hit.within.as_deref().map(|longer| (" ", words(longer)))}
+            </span>
+            {hit.note.as_deref().map(|note| remark("Ruling: ", note))}
+        </li>
+    }
+    .into_any()
+}
+
+/// They start at what would bring the hits in line with the usual treatment.
+fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> AnyView {
+    let form = feedback.form("fix");
+    let usual = found.treatments.iter().find(|counted| counted.standing == HitStanding::Marked);
+    let usual = usual.filter(|_| !query.words.trim().is_empty());
+    let label = usual.and_then(|usual| usual.label.as_deref()).unwrap_or_default();
+    let link = usual.and_then(|usual| usual.link.as_ref());
+    let is_marked = |line: &&ConcordanceLine| line.standing == HitStanding::Marked;
+    let marked = || found.lines.iter().filter(is_marked);
+    let entity = link.map(|link| link.resolved());
+    let action = if marked().any(|line| line.label.as_deref() != Some(label)) {
+        "relabel"
+    } else if marked().any(|line| line.link.as_ref().map(|link| link.resolved()) != entity) {
+        "relink"
+    } else if marked().count() < found.lines.len() {
+        "mark"
+    } else {
+        "relabel"
+    };
+    let actions = [
+        ("relabel", "Relabel"),
+        ("relink", "Relink"),
+        ("mark", "Mark"),
+        ("unmark", "Unmark"),
+        ("reopen", "Reopen units"),
+    ];
+    let actions = actions.into_iter().filter(|(key, _)| layer.schema.links || *key != "relink");
+    let actions = actions.map(|(key, name)| (key.into(), name.into())).collect();
+    let labels = layer.schema.label_names().into_iter().map(|name| (name.clone(), name)).collect();
+    let link = Input {
+        value: link.map_or("", |link| link.as_str()),
+        placeholder: Some("Empty leaves them unlinked"),
+        ..Input::optional("link", "New link", "")
+    };
+    let all = match found.total <= HITS_PER_FIX as u64 {
+        true => submit("", "all", &format!("Preview all {}", number(found.total))),
+        false => {
+            let limit = format!("A fix takes up to {} hits.", number(HITS_PER_FIX as u64));
+            view! { <small class="muted">{limit}</small> }.into_any()
+        }
+    };
+    view! {
+        <div class="fix-controls">
+            {form.select(Input { value: action, ..Input::new("action", "Fix") }, actions)}
+            {form.select(Input { value: label, ..Input::new("label", "New label") }, labels)}
+            {layer.schema.links.then(|| form.input(link))}
+            <div class="row">{submit("", "ticked", "Preview ticked")}{all}</div>
+        </div>
+    }
+    .into_any()
+}

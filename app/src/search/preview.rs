@@ -1,0 +1,107 @@
+//! A fix before it is made: each hit before and after, and what is left out.
+
+use goldlens_workbench::{
+    FixAction, FixChange, FixPreview, FixPreviewLine, FixSide, HitStanding, Layer, SearchQuery,
+};
+use leptos::prelude::*;
+
+use super::fixes::destination;
+use super::treatments::{in_context, remark, treatment};
+use super::{Part, catching_up, frame, search_address};
+use crate::blocks::{button_link, empty, note, section};
+use crate::form::{Input, hidden, submit};
+use crate::wording::{amount, number};
+use crate::{Feedback, Page};
+
+pub fn page(
+    layer: &Layer,
+    query: &SearchQuery,
+    change: &FixChange,
+    preview: &FixPreview,
+    feedback: &Feedback,
+) -> Page {
+    let back = button_link("", search_address(layer, query), "Back to the search");
+    let changes = match preview.hits.is_empty() {
+        true => empty("Nothing would change", "No hit can be changed in this way.", Some(back)),
+        false => {
+            let lines = lines(layer, change.action, &preview.changes, preview.hits.len() as u64);
+            (confirmation(layer, change, preview, back, feedback), section("What changes", lines)).into_any()
+        }
+    };
+    let left_out = (preview.left_out_count > 0).then(|| {
+        let title = format!("{} left out", amount(preview.left_out_count, "hit"));
+        section(&title, lines(layer, change.action, &preview.left_out, preview.left_out_count))
+    });
+    let body = (catching_up(preview.not_yet_searchable), changes, left_out);
+    frame(layer, Part::Concordance, "Preview", "Nothing has changed yet.", body)
+}
+
+fn confirmation(
+    layer: &Layer,
+    change: &FixChange,
+    preview: &FixPreview,
+    back: AnyView,
+    feedback: &Feedback,
+) -> AnyView {
+    let (hits, units) = (amount(preview.hits.len() as u64, "hit"), amount(preview.units, "unit"));
+    let (key, deed) = match change.action {
+        FixAction::Relabel => ("relabel", format!("Relabel {hits}")),
+        FixAction::Relink => ("relink", format!("Relink {hits}")),
+        FixAction::Mark => ("mark", format!("Mark {hits}")),
+        FixAction::Unmark => ("unmark", format!("Unmark {hits}")),
+        FixAction::Reopen => ("reopen", format!("Reopen {units}")),
+    };
+    let mut effect = match change.action {
+        FixAction::Reopen => "They leave the gold and go round again. This cannot be undone.".to_owned(),
+        _ => format!("This changes {units}, as one step that you can undo."),
+    };
+    if preview.left_out_count > 0 {
+        effect += &format!(" It leaves out {}, listed below.", amount(preview.left_out_count, "hit"));
+    }
+    let form = feedback.form("confirm");
+    let why = Input {
+        focus: true,
+        placeholder: Some("Why, for the record"),
+        ..Input::optional("note", "Note", "")
+    };
+    let controls = view! {
+        {hidden("action", key)}
+        {hidden("label", change.label.as_deref().unwrap_or_default())}
+        {hidden("link", change.link.as_deref().unwrap_or_default())}
+        {hidden("hits", preview.hits.join(" "))}
+        {form.input(why)}
+        {submit("primary", "fix", &deed)}
+        {back}
+    };
+    view! {
+        <div class="card fix-summary">
+            <h2>{deed.clone()}{destination(layer, change)}</h2>
+            <p class="muted note">{effect}</p>
+            {form.post("row", controls)}
+        </div>
+    }
+    .into_any()
+}
+
+fn lines(layer: &Layer, action: FixAction, lines: &[FixPreviewLine], total: u64) -> AnyView {
+    let side = |side: &Option<FixSide>| match side {
+        Some(side) => treatment(&layer.schema, HitStanding::Marked, Some(&side.label), side.link.as_ref()),
+        None => treatment(&layer.schema, HitStanding::Unmarked, None, None),
+    };
+    let line = |line: &FixPreviewLine| {
+        let after = (line.reason.is_none() && action != FixAction::Reopen).then(|| {
+            view! { <span class="muted" aria-hidden="true">" → "</span><span class="visually-hidden">" becomes "</span>{side(&line.after)} }
+        });
+        let hue = line.after.as_ref().map(|side| layer.schema.hue(&side.label));
+        view! {
+            <li>
+                {in_context(layer, (line.unit, &line.document), None, &line.quotation, hue)}
+                <span class="standing">{side(&line.before)}{after}</span>
+                {line.reason.as_deref().map(|reason| remark("", reason))}
+            </li>
+        }
+    };
+    let shown = lines.len() as u64;
+    let rest = (total > shown).then(|| note(&format!("These are the first {shown} of {}.", number(total))));
+    view! { <ul class="keyword-lines compared">{lines.iter().map(line).collect_view()}</ul>{rest} }.into_any()
+}

@@ -1,0 +1,221 @@
+//! One layer's gold in memory: each unit's terms and mentions as numbers, and the units that hold each word.
+//! It keeps label ids as they were stored, so a rename or a merge changes nothing here. No I/O.
+
+mod hits;
+mod lexicon;
+mod names;
+
+use std::collections::HashMap;
+
+use goldlens_model::{IndexedText, LabelId, Link, Offset, Range, Span};
+use rustc_hash::FxHashMap;
+
+pub use hits::{Hit, Labels, Way};
+use lexicon::{Lexicon, Word};
+pub use lexicon::{Phrase, literally};
+pub use names::Name;
+use names::Names;
+
+use super::gold::GoldUnit;
+use super::terms::{self, Case};
+use crate::Timestamp;
+
+pub type EntityId = u32;
+pub const NO_ENTITY: EntityId = 0;
+
+#[derive(Default)]
+pub struct Index {
+    entries: Vec<Entry>,
+    slots: FxHashMap<i64, u32>,
+    lexicon: Lexicon,
+    names: Names,
+    entity_ids: HashMap<String, EntityId>,
+    /// For each entity from 1, the first spelling that was met and a hash of its resolved form.
+    entities: Vec<(Link, i64)>,
+    /// When the latest gold in it was decided.
+    pub newest: Option<Timestamp>,
+}
+
+/// A unit. It is empty while the unit has no gold.
+#[derive(Default)]
+pub struct Entry {
+    pub unit: i64,
+    pub decision: Option<i64>,
+    terms: Box<[Term]>,
+    /// In reading order.
+    marks: Box<[Mark]>,
+    /// What else a link search finds a span by, with its position: further links, and its NIL cluster.
+    aliases: Box<[(u32, EntityId)]>,
+    /// Latest first.
+    notes: Box<[(Range, Timestamp)]>,
+}
+
+/// Terms are most of the index, so start, length and case share four bytes.
+#[derive(Clone, Copy)]
+struct Term {
+    word: Word,
+    packed: u32,
+}
+
+const _: () = assert!(goldlens_model::limits::UNIT_CHARS < 1 << 20 && terms::LONGEST_TERM < 1 << 10);
+
+impl Term {
+    fn new(word: Word, range: Range, case: Case) -> Term {
+        Term { word, packed: range.start.0.unsigned_abs() << 12 | (range.len() as u32) << 2 | case as u32 }
+    }
+
+    fn range(self) -> Range {
+        let start = (self.packed >> 12) as i32;
+        Range::new(start, start + (self.packed >> 2 & 0x3ff) as i32)
+    }
+
+    fn case(self) -> Case {
+        [Case::None, Case::Lower, Case::Capital][(self.packed & 3) as usize]
+    }
+}
+
+fn is_lowercase(terms: &[Term]) -> bool {
+    terms.iter().map(|term| term.case()).max() == Some(Case::Lower)
+}
+
+/// A gold span.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    /// Without white space at its ends.
+    pub range: Range,
+    /// Among the spans of the decision.
+    pub position: u32,
+    /// The furthest end of this mark and those before it.
+    reach: Offset,
+    name: u32,
+    label: LabelId,
+    entity: EntityId,
+    is_lowercase: bool,
+    /// It starts or ends inside a word, so its terms are not the text's.
+    cuts_word: bool,
+}
+
+impl Index {
+    pub fn decision_of(&self, unit: i64) -> Option<i64> {
+        self.entries[*self.slots.get(&unit)? as usize].decision
+    }
+
+    /// Replaces what the index holds of a unit.
+    pub fn set(&mut self, unit: i64, gold: Option<&GoldUnit>) {
+        let slot = *self.slots.entry(unit).or_insert_with(|| {
+            self.entries.push(Entry::default());
+            self.entries.len() as u32 - 1
+        });
+        let old = std::mem::take(&mut self.entries[slot as usize]);
+        self.names.count(&old, -1);
+        let new = gold.map(|gold| self.entry(slot, gold, !old.terms.is_empty())).unwrap_or_default();
+        self.names.count(&new, 1);
+        self.entries[slot as usize] = Entry { unit, ..new };
+    }
+
+    fn entry(&mut self, slot: u32, unit: &GoldUnit, is_listed: bool) -> Entry {
+        self.newest = self.newest.max(unit.decided_at);
+        let terms = self.terms(&unit.text, Offset::ZERO);
+        if !is_listed {
+            terms.iter().for_each(|term| self.lexicon.list(term.word, slot));
+        }
+        let text = IndexedText::new(&unit.text);
+        let (mut marks, mut aliases) = (Vec::new(), Vec::new());
+        for (position, span) in (0..).zip(&unit.gold.spans) {
+            marks.push(self.mark(slot, &text, &terms, position, span));
+            for link in
+                span.other_links.iter().chain(span.link.iter().filter(|link| link.nil_cluster().is_some()))
+            {
+                aliases.push((position, self.entity(link, link.resolved())));
+            }
+        }
+        marks.sort_by_key(|mark| mark.range.reading_order());
+        let mut reach = Offset(i32::MIN);
+        for mark in &mut marks {
+            reach = reach.max(mark.range.end);
+            mark.reach = reach;
+        }
+        Entry {
+            unit: 0,
+            decision: Some(unit.decision),
+            terms: terms.as_slice().into(),
+            marks: marks.as_slice().into(),
+            aliases: aliases.into(),
+            notes: unit.notes.iter().map(|(range, at, _)| (*range, *at)).collect(),
+        }
+    }
+
+    fn mark(&mut self, slot: u32, text: &IndexedText, around: &[Term], position: u32, span: &Span) -> Mark {
+        let surface = text.slice(span.range()).unwrap_or_default();
+        let own = self.terms(surface, span.start);
+        let range = own
+            .first()
+            .zip(own.last())
+            .map_or(span.range(), |(first, last)| first.range().union(last.range()));
+        let first = around.partition_point(|term| term.range().start < range.start);
+        let place = |term: &Term| (term.word, term.range());
+        let cuts_word = !around[first..].iter().take(own.len()).map(place).eq(own.iter().map(place));
+        if cuts_word {
+            own.iter().for_each(|term| self.lexicon.list(term.word, slot));
+        }
+        let entity = match (&span.link, span.entity()) {
+            (Some(link), _) if link.is_nil() => self.entity(&Link::nil(), Link::nil().resolved()),
+            (Some(link), Some(resolved)) => self.entity(link, resolved),
+            _ => NO_ENTITY,
+        };
+        let words: Vec<Word> = own.iter().map(|term| term.word).collect();
+        Mark {
+            range,
+            position,
+            reach: range.end,
+            name: self.names.intern(&words, surface, &self.lexicon),
+            label: span.label.parse().unwrap_or_default(),
+            entity,
+            is_lowercase: is_lowercase(&own),
+            cuts_word,
+        }
+    }
+
+    fn terms(&mut self, text: &str, start: Offset) -> Vec<Term> {
+        let mut found = Vec::new();
+        terms::cut(text, |word, range, case| {
+            found.push(Term::new(self.lexicon.intern(word), range.shifted(start), case));
+        });
+        found
+    }
+
+    fn entity(&mut self, link: &Link, resolved: String) -> EntityId {
+        *self.entity_ids.entry(resolved).or_insert_with_key(|resolved| {
+            self.entities.push((link.clone(), super::digest([resolved.as_str()])));
+            self.entities.len() as EntityId
+        })
+    }
+
+    /// `None` where the gold has never linked to it.
+    pub fn entity_id(&self, link: &Link) -> Option<EntityId> {
+        self.entity_ids.get(&link.resolved()).copied()
+    }
+
+    pub fn link(&self, entity: EntityId) -> Option<Link> {
+        Some(self.entities[entity.checked_sub(1)? as usize].0.clone())
+    }
+
+    /// Unlike the id, it is the same in every process.
+    pub fn entity_digest(&self, entity: EntityId) -> i64 {
+        entity.checked_sub(1).map_or(0, |place| self.entities[place as usize].1)
+    }
+
+    /// The distinct words of mentions. Their counts are whole after `count_new_names`.
+    pub fn names(&self) -> &[Name] {
+        self.names.all()
+    }
+
+    /// Reads the whole gold once, if there are any.
+    pub fn count_new_names(&mut self) {
+        self.names.count_new(&self.entries);
+    }
+
+    pub fn new_names(&self) -> usize {
+        self.names.uncounted()
+    }
+}

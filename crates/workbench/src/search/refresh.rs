@@ -1,0 +1,230 @@
+//! Keeps each process's indexes in step with the gold.
+//!
+//! A changed unit is flagged. `tend_search` moves flags into a numbered log, which is all that takes the write
+//! lock. An index reads the log from where it left off, and the flags too, so a request never has to write.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::OwnedMutexGuard;
+
+use super::gold::GoldUnit;
+use super::index::Index;
+use crate::db::{Source, query};
+use crate::{Error, Result, Workbench};
+
+/// What one step takes in: so many flagged units and so many logged ones, with so much text in all.
+const STEP_UNITS: usize = 1000;
+const STEP_CHARS: i64 = 1_000_000;
+const TICK: Duration = Duration::from_millis(600);
+/// A layer whose gold has lain still for longer is loaded only when someone searches it.
+const DORMANT: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Fewer new names are left for the audit to count when it is opened.
+const MANY_NAMES: usize = 1000;
+
+/// By layer. Each can be built again from the database.
+#[derive(Clone, Default)]
+pub(crate) struct SearchIndexes(Arc<Mutex<HashMap<i64, Arc<tokio::sync::Mutex<Follower>>>>>);
+
+/// An index, and how far it has read the log.
+#[derive(Default)]
+struct Follower {
+    index: Index,
+    epoch: i64,
+    read: i64,
+}
+
+/// An index that has just caught up, held for one reading.
+pub(super) struct Current {
+    follower: OwnedMutexGuard<Follower>,
+    /// How many changed units it has yet to take in.
+    pub behind: u64,
+}
+
+/// A unit, its gold now, and its length.
+type Changed = (i64, Option<i64>, i64);
+
+impl SearchIndexes {
+    fn layers(&self) -> MutexGuard<'_, HashMap<i64, Arc<tokio::sync::Mutex<Follower>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn hold(&self, layer: i64) -> OwnedMutexGuard<Follower> {
+        let follower = self.layers().entry(layer).or_default().clone();
+        follower.lock_owned().await
+    }
+}
+
+impl Current {
+    /// Runs off the threads that serve requests.
+    pub async fn read<T: Send + 'static>(
+        mut self,
+        work: impl FnOnce(&mut Index) -> T + Send + 'static,
+    ) -> Result<T> {
+        tokio::task::spawn_blocking(move || work(&mut self.follower.index)).await.map_err(Error::storage)
+    }
+}
+
+impl Workbench {
+    pub(crate) async fn tend_search(&self) -> Result<()> {
+        let deadline = Instant::now() + TICK;
+        self.resume_fixes(deadline).await?;
+        let flagged = query!(
+            "SELECT l.id, b.id FROM layer l JOIN batch b ON b.project = l.project WHERE b.state = 'released'
+                AND EXISTS (SELECT 1 FROM unit u WHERE u.layer = l.id AND u.batch = b.id AND u.search_stale = 1)"
+        );
+        let flagged: Vec<(i64, i64)> = flagged.all(&mut self.db.read().await?).await?;
+        for (layer, batch) in flagged {
+            while Instant::now() < deadline && self.log_changes(layer, batch).await? {}
+        }
+        let logs = query!(
+            "SELECT layer, epoch, changes, changed_at > $1 FROM search_log",
+            self.clock.now() - DORMANT
+        );
+        let logs: Vec<(i64, i64, i64, bool)> = logs.all(&mut self.db.read().await?).await?;
+        for (layer, epoch, changes, is_lively) in logs {
+            if is_lively || self.search.layers().contains_key(&layer) {
+                self.follow_log(layer, (epoch, changes), deadline).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether there may be more.
+    async fn log_changes(&self, layer: i64, batch: i64) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        let pace = self.pace(&mut tx).await?;
+        let units = query!(
+            "SELECT id FROM unit WHERE layer = $1 AND batch = $2 AND search_stale = 1 ORDER BY id LIMIT $3",
+            layer,
+            batch,
+            pace.portion()
+        );
+        let units: Vec<i64> = units.all(&mut tx).await?;
+        let last = query!("SELECT changes FROM search_log WHERE layer = $1", layer);
+        let last: i64 = last.optional(&mut tx).await?.unwrap_or(0);
+        tx.stage(query!(
+            "INSERT INTO search_log VALUES ($1, 0, $2, $3) ON CONFLICT (layer) DO UPDATE SET changes = $2, changed_at = $3",
+            layer, last + units.len() as i64, self.clock.now()
+        ));
+        let rows =
+            (last + 1..).zip(&units).map(|(number, unit)| [(*unit).into(), layer.into(), number.into()]);
+        let again = "ON CONFLICT (unit) DO UPDATE SET number = excluded.number";
+        tx.insert("INSERT INTO search_change", rows.collect(), again).await?;
+        let has_more = units.len() == pace.portion();
+        tx.stage(query!("UPDATE unit SET search_stale = 0 WHERE id = ANY($1)", units));
+        pace.commit(tx).await.map(|()| has_more)
+    }
+
+    /// Lets go of the index between steps, so that searches get their turn.
+    async fn follow_log(&self, layer: i64, end: (i64, i64), deadline: Instant) -> Result<()> {
+        while Instant::now() < deadline {
+            let follower = self.search.hold(layer).await;
+            if (follower.epoch, follower.read) < end {
+                self.catch_up(layer, follower, Vec::new()).await?;
+            } else if follower.index.new_names() >= MANY_NAMES {
+                return Current { follower, behind: 0 }.read(Index::count_new_names).await;
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Catches up by one step. The caller must hold no connection.
+    pub(super) async fn current_index(&self, layer: i64) -> Result<Current> {
+        let follower = self.search.hold(layer).await;
+        let batches = query!(
+            "SELECT b.id FROM layer l JOIN batch b ON b.project = l.project WHERE l.id = $1 AND b.state = 'released'
+                AND EXISTS (SELECT 1 FROM unit u WHERE u.layer = l.id AND u.batch = b.id AND u.search_stale = 1)",
+            layer
+        );
+        let batches = batches.all(&mut self.db.read().await?).await?;
+        self.catch_up(layer, follower, batches).await
+    }
+
+    /// Takes in flagged units of these batches, and then logged ones: in that order, none slips between the two.
+    async fn catch_up(
+        &self,
+        layer: i64,
+        mut follower: OwnedMutexGuard<Follower>,
+        batches: Vec<i64>,
+    ) -> Result<Current> {
+        let mut reader = self.db.read().await?;
+        let (flagged, mut behind) = flagged_units(&mut reader, layer, batches).await?;
+        let log = query!("SELECT epoch, changes FROM search_log WHERE layer = $1", layer);
+        let (epoch, end) = log.optional(&mut reader).await?.unwrap_or((0, 0));
+        if epoch != follower.epoch {
+            *follower = Follower { epoch, ..Follower::default() };
+        }
+        let mut logged: Vec<(i64, Changed)> = Vec::new();
+        if follower.read < end {
+            let next = query!(
+                "SELECT c.number, u.id, u.decision, u.end_at - u.start_at FROM search_change c JOIN unit u ON u.id = c.unit
+                 WHERE c.layer = $1 AND c.number > $2 ORDER BY c.number LIMIT $3",
+                layer, follower.read, STEP_UNITS
+            );
+            logged = next.all(&mut reader).await?;
+        }
+
+        let (mut wanted, mut room) = (BTreeSet::new(), STEP_CHARS);
+        let mut fits = |(unit, decision, length): Changed| {
+            let is_new = follower.index.decision_of(unit) != decision;
+            let has_room = room > 0;
+            if is_new && has_room && wanted.insert(unit) {
+                room -= length;
+            }
+            has_room || !is_new
+        };
+        behind += flagged.into_iter().filter(|unit| !fits(*unit)).count() as u64;
+        let taken = logged.iter().take_while(|(_, unit)| fits(*unit)).count();
+        let mut read = logged[..taken].last().map_or(follower.read, |(number, _)| *number);
+        if taken < logged.len() || taken == STEP_UNITS {
+            let left =
+                query!("SELECT COUNT(*) FROM search_change WHERE layer = $1 AND number > $2", layer, read);
+            behind += left.one::<u64>(&mut reader).await?;
+        } else {
+            read = read.max(end);
+        }
+        if wanted.is_empty() {
+            follower.read = read;
+            return Ok(Current { follower, behind });
+        }
+        let units = GoldUnit::read(&mut reader, wanted.iter().copied().collect()).await?;
+        drop(reader);
+        let take_in = move || {
+            wanted.into_iter().for_each(|unit| follower.index.set(unit, units.get(&unit)));
+            follower.read = read;
+            Current { follower, behind }
+        };
+        tokio::task::spawn_blocking(take_in).await.map_err(Error::storage)
+    }
+}
+
+/// One step's worth, and how many more there are.
+async fn flagged_units(
+    source: &mut impl Source,
+    layer: i64,
+    batches: Vec<i64>,
+) -> Result<(Vec<Changed>, u64)> {
+    if batches.is_empty() {
+        return Ok((Vec::new(), 0));
+    }
+    let some = query!(
+        "SELECT id, decision, end_at - start_at FROM unit WHERE layer = $1 AND batch = ANY($2) AND search_stale = 1 LIMIT $3",
+        layer,
+        batches.clone(),
+        STEP_UNITS
+    );
+    let some = some.all(source).await?;
+    if some.len() < STEP_UNITS {
+        return Ok((some, 0));
+    }
+    let all = query!(
+        "SELECT COUNT(*) FROM unit WHERE layer = $1 AND batch = ANY($2) AND search_stale = 1",
+        layer,
+        batches
+    );
+    Ok((some, all.one::<u64>(source).await?.saturating_sub(STEP_UNITS as u64)))
+}
