@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { Desk } from "../support/desk";
-import { expect, test } from "../support/fixtures";
+import { expect, expectAccessible, test } from "../support/fixtures";
 import { type Project, span } from "../support/project";
 
 /** Imports one gold document for each place, so that the lenses propose to split it. */
@@ -18,6 +18,15 @@ function verifiedMax(project: Project): string[][] {
   const lines = project.server.run(["export", project.name, "--to", "jsonl", "--lens", "max", "--verified-only", "-o", "-"]);
   const documents = lines.trim().split("\n").map((line) => JSON.parse(line) as { layers: { entities: { spans: { text: string; label: string }[] } } });
   return documents.map(({ layers }) => layers.entities.spans.map(({ text, label }) => `${text} ${label}`));
+}
+
+const ADA = "Ada left Oslo";
+const [PERSON, PLACE] = [span(ADA, "Ada", "PER"), span(ADA, "Oslo", "LOC")];
+
+/** The judge's next review gives `ADA` its two mentions, with a note on the second. */
+async function rule(project: Project): Promise<void> {
+  const notes = [{ start: PLACE.start, end: PLACE.end, text: "The city, not the club." }];
+  await project.server.api("judge", "POST", `/tasks/${(await project.next("judge"))?.id}/submit`, { spans: [PERSON, PLACE], notes });
 }
 
 const focusedProposal = (page: Page) => page.locator(".proposals > li:focus h2");
@@ -73,16 +82,26 @@ test("one occurrence gets parts of its own, and loses them again", async ({ newP
   expect(verifiedMax(project)).toEqual([whole, whole]);
 });
 
-test("a question is answered on the dashboard, and the work is revised from the history", async ({ newProject, signedIn, server }) => {
-  const project = newProject(["Ada left Oslo"]);
-  const task = await project.next("annotator-1");
-  await server.api("annotator-1", "POST", `/tasks/${task?.id}/park`, { question: "Is Ada a person?" });
+test("an answer in the inbox brings its task back, and the work is revised from the history", async ({ newProject, signedIn, server }) => {
+  const project = newProject([ADA]);
   const [judge, annotator] = [await signedIn("judge"), await signedIn("annotator-1")];
   await judge.goto(`${project.home}/review`);
-  await expect(judge.locator("#questions")).toContainText(/Ada left Oslo.*Is Ada a person\?/);
-  await judge.getByLabel("Your answer").fill("Yes, mark her.");
+  await expect(judge.getByText("Nothing is waiting")).toBeVisible();
+  await expectAccessible(judge);
+  for (const [user, asking] of [
+    ["annotator-1", { question: "Is Ada a person?", span: [0, 3] }],
+    ["annotator-2", { question: "Is this news?" }],
+  ] as const) {
+    await server.api(user, "POST", `/tasks/${(await project.next(user))?.id}/park`, asking);
+  }
+  expect(await project.next("annotator-1")).toBeUndefined();
+  await expect(judge.locator("#questions li")).toContainText([/Ada left Oslo.*Is Ada a person\?/, "Is this news?"]);
+  await expect(judge.locator("#questions mark")).toHaveText("Ada");
+  await expectAccessible(judge);
+  await judge.getByLabel("Your answer").first().fill("Yes, mark her.");
   await judge.keyboard.press("Enter");
   await expect(judge.getByRole("status")).toHaveText("Your answer is sent.");
+  await expect(judge.getByLabel("Your answer")).toBeFocused();
 
   const desk = await Desk.open(annotator, project);
   await expect(annotator.getByText("Yes, mark her.")).toBeVisible();
@@ -122,4 +141,73 @@ test("a judge who also annotates sees answers only by giving the unit up", async
   await page.getByRole("button", { name: "Show the answers" }).click();
   await expect(page.locator("mark")).toHaveText("OsloLOC");
   expect(await project.next("judge")).toBeUndefined();
+});
+
+test("the inbox narrows to one kind, and each item has its action", async ({ newProject, signedIn }) => {
+  const project = withGold(newProject([ADA, ADA]), ["Lyon, France"]);
+  for (const spans of [[PLACE], [PLACE]]) await project.submitNext("annotator-1", spans);
+  for (const spans of [[PLACE], [PERSON]]) await project.submitNext("annotator-2", spans);
+  const page = await signedIn("judge", { colorScheme: "dark", viewport: { width: 390, height: 800 } });
+  await page.goto(`${project.home}/review`);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Disputes", "Cross-checks", "Lens proposals"]);
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Accept" }).click();
+  await expect(page.getByRole("link", { name: "All 2" })).toBeVisible();
+  expect(verifiedMax(project)).toEqual([["Lyon LOC", "France LOC"]]);
+
+  await page.getByRole("link", { name: "Cross-checks 1" }).click();
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Cross-checks"]);
+  await page.getByRole("button", { name: "Review it" }).click();
+  await new Desk(page).expectMentions("Oslo LOC");
+});
+
+test("the history sets one's own version beside the gold, and takes a report", async ({ newProject, signedIn }) => {
+  const project = newProject([ADA, ADA]);
+  for (const spans of [[PERSON, PLACE], [{ ...PLACE, label: "ORG" }]]) {
+    await project.submitNext("annotator-1", spans);
+    await project.submitNext("annotator-2", [PERSON]);
+    await rule(project);
+  }
+  const [page, judge] = [await signedIn("annotator-1"), await signedIn("judge")];
+  await page.goto(`${project.home}/history`);
+  await expect(page.locator(".item-list .badge")).toHaveText(["changed: 2 differences", "as you marked it"]);
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Decided otherwise" }).click();
+  await expect(page.locator(".item-list > li")).toHaveCount(1);
+  await expect(page.locator(".side-by-side mark.stands-out")).toHaveText(["OsloORG", "AdaPER", "OsloLOC"]);
+  await expect(page.locator(".differences li")).toHaveText(["AddedAdaPER", "Other labelOsloORG became OsloLOC"]);
+  await expect(page.getByText("The city, not the club.")).toBeVisible();
+  await page.getByText("Report an error").click();
+  await page.getByLabel("What is wrong").fill("It is the club.");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("status")).toContainText("A judge will look at it");
+
+  await judge.goto(`${project.home}/review?kind=report`);
+  await expect(judge.getByText("It is the club.")).toBeVisible();
+  await expectAccessible(judge);
+  await judge.getByRole("button", { name: "Correct the gold" }).click();
+  await new Desk(judge).expectMentions("Ada PER", "Oslo LOC");
+});
+
+test("a pilot's rulings are shown to the team, and one becomes an example", async ({ newProject, signedIn, server }) => {
+  const project = newProject(["Nothing"]);
+  const pilot = server.file("pilot.jsonl", JSON.stringify({ id: "p1", text: ADA }));
+  server.run(["import", project.name, pilot, "--as", "text", "--pilot", "--batch", "Trial", "--priority", "9"]);
+  await project.submitNext("annotator-1", [PERSON, { ...PLACE, label: "ORG" }]);
+  await project.submitNext("annotator-2", [PERSON, PLACE]);
+  await rule(project);
+  const [page, judge] = [await signedIn("annotator-1"), await signedIn("judge")];
+  await page.goto(`${project.home}/history`);
+  await page.getByRole("link", { name: "Trial" }).click();
+  await expect(page.locator(".votes li")).toHaveText(["1 of 2OsloLOCgold", "1 of 2OsloORGyours"]);
+  await expect(page.getByRole("main")).not.toContainText("annotator-2");
+  await expect(page.getByRole("button", { name: "Make it an example" })).toHaveCount(0);
+  await expectAccessible(page);
+
+  await judge.goto(`${project.home}/pilots`);
+  await judge.getByRole("button", { name: "Make it an example" }).click();
+  await expect(judge.locator(".votes")).toContainText("in the guideline");
+  await expectAccessible(judge);
+  await page.goto(`${project.home}/guideline`);
+  await expect(page.locator(".guide-examples")).toHaveText("Ada left OsloThe city, not the club.");
 });
