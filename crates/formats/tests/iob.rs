@@ -67,6 +67,7 @@ fn every_scheme_and_layout_gives_the_same_mentions() {
         "New B-LOC\nYork L-LOC\nOslo I-LOC\n# O\n\n#🎉 U-X\nwon O".into(),
         "New NN B-NP B-LOC\nYork NN I-NP I-LOC\nOslo NN I-NP B-LOC\n# # O O\n\n#🎉 NN B-NP B-X\nwon VB B-VP O".into(),
         "1\tNew\tB-LOC\t-\n2\tYork\tI-LOC\t-\n3\tOslo\tB-LOC\t-\n4\t#\tO\t-\n\n#\tsource\n1\t#🎉\tB-X\t-\n2\twon\tO\t-".into(),
+        "1.0 New B-LOC\n2.0 York I-LOC\n3-4 Oslo# _\n3.0 Oslo B-LOC\n4.0 # O\n\n1.0 #🎉 B-X\n#N/A won O".into(),
         "B-LOC\tNew\nI-LOC\tYork\nB-LOC\tOslo\nO\t#\n\nB-X\t#🎉\nO\twon".into(),
     ] {
         for name in ["a.iob", "a.conll", "a", "a.txt", "a.tsv", "a.annotated"] {

@@ -114,7 +114,7 @@ impl<'a> Sample<'a> {
     }
 
     fn is_numbered(&self) -> bool {
-        self.mostly(|row| row.len() > 1 && row[0].split(['-', '.']).all(|part| part.parse::<u32>().is_ok()))
+        self.mostly(|row| row.len() > 1 && row[0].split(['-', '.']).all(|part| part.parse::<f32>().is_ok()))
     }
 }
 

@@ -69,6 +69,14 @@ pub fn opens_document(line: &str) -> bool {
     is_document_mark(line) || setting(line).is_some_and(|(key, _)| key.starts_with("newdoc"))
 }
 
+/// Whether an index is like CoNLL-U's 1-2 or 1.1, whose rows are not tokens of the text. 1.0 is just 1.
+pub fn is_beside_tokens(index: &str) -> bool {
+    index.split_once(['-', '.']).is_some_and(|(first, second)| {
+        let (first, second) = (first.parse::<u32>(), second.parse::<u32>());
+        first.is_ok() && second.is_ok_and(|second| second > 0)
+    })
+}
+
 /// A spreadsheet saves `"` as `""""`, and may save `,` as `","`.
 pub fn unquoted(cell: &str) -> Option<String> {
     let inner = cell.strip_prefix('"')?.strip_suffix('"')?;

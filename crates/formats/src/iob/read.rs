@@ -3,7 +3,7 @@
 use goldlens_model::{Annotation, DocumentLayer, limits};
 
 use super::layout::{Layout, is_heading};
-use super::line::{Tag, cells, opens_document, setting, unquoted};
+use super::line::{Tag, cells, is_beside_tokens, opens_document, setting, unquoted};
 use super::sentence::{Draft, Sentence};
 use super::{DETAILS, Details, EXACT_TEXT, is_gap};
 use crate::fault::excerpt;
@@ -103,7 +103,7 @@ impl Reader {
             }
         }
         let parsed = tag.and_then(Tag::parse);
-        if line.starts_with('#') && (layout.token > 0 || parsed.is_none() || stray.is_some()) {
+        if line.starts_with('#') && (parsed.is_none() || stray.is_some()) {
             // A hashtag with a faulty tag is no comment.
             let is_comment = cells(line)
                 .next()
@@ -116,8 +116,7 @@ impl Reader {
         } else if std::mem::take(&mut layout.has_heading) && is_heading(cells(line)) {
             return Ok(());
         }
-        // As in CoNLL-U, 1-2 and 1.1 stand beside the numbered tokens.
-        if layout.has_index && first.contains(['-', '.']) {
+        if layout.has_index && is_beside_tokens(first) {
             return Ok(());
         }
 
