@@ -1,15 +1,15 @@
 //! The first page: a person's layers with what waits in each. And the form for a new project.
 
 use goldlens_model::{Schema, Style, UnitKind};
-use goldlens_workbench::{Actor, Layer, Workload};
+use goldlens_workbench::{Actor, Layer, LayerProgress, Workload};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, empty, gold_bar, heading, row};
+use crate::blocks::{button_link, empty, gold_bar, heading, row, section};
 use crate::form::{Input, submit};
 use crate::overview::{start_button, waiting_line};
 use crate::settings::{style_choice, unit_choice};
 use crate::wording::{amount, number, role_names};
-use crate::{Feedback, Page, address};
+use crate::{Feedback, Page, address, stage_chart};
 
 pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
     let create = |look| user.is_admin().then(|| button_link(look, "/projects/new".into(), "New project"));
@@ -30,12 +30,21 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
                 None,
             ),
         ),
-        _ => (
-            heading("Projects", "", create("")),
-            view! { <ul class="layers">{layers.iter().map(card).collect_view()}</ul> }.into_any(),
-        ),
+        _ => (heading("Projects", "", create("")), cards(layers)),
     };
     Page::wide("Projects", body.into_any())
+}
+
+/// One project's layers, and how far those that the person oversees have come.
+pub fn project_page(name: &str, layers: &[(Layer, Workload)], progress: &[LayerProgress]) -> Page {
+    let chart = (!progress.is_empty()).then(|| section("Progress", stage_chart::of_layers(name, progress)));
+    let is_live = chart.is_some().then_some("");
+    let body = view! { <div id="layers" data-live=is_live>{cards(layers)}{chart}</div> };
+    Page::wide(name, (heading(name, "", None), body).into_any())
+}
+
+fn cards(layers: &[(Layer, Workload)]) -> AnyView {
+    view! { <ul class="layers">{layers.iter().map(card).collect_view()}</ul> }.into_any()
 }
 
 fn card((layer, workload): &(Layer, Workload)) -> AnyView {

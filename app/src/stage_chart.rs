@@ -1,24 +1,14 @@
 //! Units by stage, as bars that fill with gold from the left.
 
-use goldlens_workbench::{StageCounts, UnitStatus};
+use goldlens_workbench::{LayerProgress, StageCounts};
 use leptos::prelude::*;
 
+use crate::address;
 use crate::charts::{Bar, stacked_bar, stacked_bars, swatch};
 use crate::wording::{amount, number, percent, status_name, status_tone};
 
-fn stages(counts: &StageCounts) -> [(UnitStatus, u64); 6] {
-    [
-        (UnitStatus::Gold, counts.gold),
-        (UnitStatus::Adjudication, counts.adjudication),
-        (UnitStatus::CrossCheck, counts.cross_check),
-        (UnitStatus::Annotating, counts.annotating),
-        (UnitStatus::SetAside, counts.set_aside),
-        (UnitStatus::Fresh, counts.fresh),
-    ]
-}
-
 pub fn draw(counts: &StageCounts) -> AnyView {
-    let legend = stages(counts).into_iter().enumerate().map(|(position, (status, units))| {
+    let legend = counts.by_status().into_iter().enumerate().map(|(position, (status, units))| {
         let key = swatch(position, status_tone(status));
         view! { <div><dt>{key}{status_name(status)}</dt><dd>{number(units)}</dd></div> }
     });
@@ -30,7 +20,7 @@ pub fn draw(counts: &StageCounts) -> AnyView {
                     {format!("{} of {}", number(counts.gold), amount(counts.total, "unit"))}
                 </span>
             </p>
-            {stacked_bar(&stages(counts).map(|(status, units)| (status_tone(status), units)))}
+            {stacked_bar(&counts.by_status().map(|(status, units)| (status_tone(status), units)))}
             <dl>{legend.collect_view()}</dl>
         </div>
     }
@@ -43,15 +33,25 @@ pub fn compare<'a>(
     kind: &str,
     groups: impl Iterator<Item = (&'a str, Option<String>, &'a StageCounts)>,
 ) -> AnyView {
-    let parts = stages(&StageCounts::default()).map(|(status, _)| (status_name(status), status_tone(status)));
+    let parts =
+        StageCounts::default().by_status().map(|(status, _)| (status_name(status), status_tone(status)));
     let bars = groups.map(|(name, href, counts)| Bar {
         name: name.into(),
         href,
-        counts: stages(counts).map(|(_, units)| units).into(),
+        counts: counts.by_status().map(|(_, units)| units).into(),
         summary: match counts.total {
             0 => "No texts yet".into(),
             total => format!("{} of {} gold", percent(counts.gold, total), number(total)),
         },
     });
     stacked_bars(title, kind, &parts, &bars.collect::<Vec<_>>())
+}
+
+pub fn of_layers(project: &str, layers: &[LayerProgress]) -> AnyView {
+    let home = |name| format!("{}/layers/{}", address::project(project), address::escaped(name));
+    compare(
+        "By layer",
+        "Layer",
+        layers.iter().map(|layer| (layer.name.as_str(), Some(home(&layer.name)), &layer.stages)),
+    )
 }

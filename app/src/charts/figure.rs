@@ -38,7 +38,6 @@ pub(super) fn figure(
     drawing: AnyView,
     table: Vec<Vec<String>>,
 ) -> AnyView {
-    let has_legend = legend.len() > 1;
     let keys: Vec<_> = legend.into_iter().map(|(key, name)| view! { <li>{key}{words(name)}</li> }).collect();
     let mut rows = table.into_iter();
     let headings =
@@ -56,7 +55,7 @@ pub(super) fn figure(
     view! {
         <figure class="card chart">
             <figcaption>{title.to_owned()}</figcaption>
-            {has_legend.then(|| view! { <ul class="chart-legend" aria-hidden="true">{keys}</ul> })}
+            <ul class="chart-legend" aria-hidden="true">{keys}</ul>
             {drawing}
             {tucked_away("As a table", false, numbers)}
         </figure>

@@ -15,10 +15,13 @@ pub fn routes() -> Router<Site> {
 async fn show_overview(visit: LayerVisit) -> Reply {
     let (workbench, actor, layer) = visit.parts();
     let roles = visit.layer.roles;
+    let progress = when(roles.oversees(), workbench.progress(actor, layer)).await?;
+    let activity =
+        when(roles.oversees(), workbench.activity(actor, layer, visit.query.choice("step"))).await?;
     let overview = Overview {
         workload: workbench.workload(actor, layer).await?,
         why_idle: workbench.why_no_task(actor, layer).await?.message,
-        progress: when(roles.oversees(), workbench.progress(actor, layer)).await?,
+        oversight: progress.zip(activity),
         batches: when(roles.manager, workbench.batches(actor, layer)).await?.unwrap_or_default(),
     };
     visit.show(app::overview::page(&visit.layer, &overview, visit.feedback()))

@@ -3,31 +3,35 @@
 use axum::Form;
 use axum::extract::Path;
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{Error, Layer, LayerName, NewProject};
+use goldlens_workbench::{Error, Layer, LayerName, NewProject, Result, Workload};
 
 use super::visit::{Outcome, Reply, Visit, go_to};
 
 pub async fn show_projects(visit: Visit) -> Reply {
     let projects = visit.workbench.projects(&visit.actor).await?;
-    show_layers(&visit, projects.into_iter().flat_map(|project| project.layers).collect()).await
+    let layers =
+        with_workloads(&visit, projects.into_iter().flat_map(|project| project.layers).collect()).await?;
+    visit.show(app::projects::page(&visit.actor, &layers))
 }
 
 pub async fn show_project(visit: Visit, Path(name): Path<String>) -> Reply {
     let layers = visit.workbench.project(&visit.actor, &name).await?.layers;
-    match layers.as_slice() {
-        [layer] => Ok(go_to(&address::home(layer))),
-        _ => show_layers(&visit, layers).await,
+    if let [layer] = layers.as_slice() {
+        return Ok(go_to(&address::home(layer)));
     }
+    let layers = with_workloads(&visit, layers).await?;
+    let progress = visit.workbench.progress_by_layer(&visit.actor, &name).await?;
+    visit.show(app::projects::project_page(&name, &layers, &progress))
 }
 
-async fn show_layers(visit: &Visit, layers: Vec<Layer>) -> Reply {
+async fn with_workloads(visit: &Visit, layers: Vec<Layer>) -> Result<Vec<(Layer, Workload)>> {
     let mut listed = Vec::new();
     for layer in layers {
         let workload =
             visit.workbench.workload(&visit.actor, &LayerName::new(&layer.project, &layer.name)).await?;
         listed.push((layer, workload));
     }
-    visit.show(app::projects::page(&visit.actor, &listed))
+    Ok(listed)
 }
 
 pub async fn show_new_project(visit: Visit) -> Reply {

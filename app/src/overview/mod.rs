@@ -1,6 +1,9 @@
 //! A layer's home: one's own work and, for those who oversee it, how far the whole has come.
 
-use goldlens_workbench::{Batch, Layer, Member, Progress, Workload};
+mod pace;
+mod people;
+
+use goldlens_workbench::{Activity, Batch, Layer, MOST_PARTITIONS, Progress, Workload};
 use leptos::prelude::*;
 
 use crate::blocks::{
@@ -9,7 +12,7 @@ use crate::blocks::{
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
 use crate::marked::label_badge;
-use crate::wording::{amount, number, percent, role_names, time};
+use crate::wording::{amount, number, percent, time};
 use crate::{Feedback, Page, address, stage_chart};
 
 pub struct Overview {
@@ -17,31 +20,51 @@ pub struct Overview {
     /// Why there is no task, when there is none.
     pub why_idle: String,
     /// For judges and managers.
-    pub progress: Option<Progress>,
+    pub oversight: Option<(Progress, Activity)>,
     pub batches: Vec<Batch>,
 }
 
 pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
-    let Overview { workload, progress, batches, .. } = overview;
-    let mut body = vec![heading("Overview", "", None)];
-    match progress {
-        Some(progress) if layer.roles.manager && workload.total == 0 => {
-            body.push(first_steps(layer, progress))
-        }
-        Some(progress) => {
-            body.extend(layer.roles.works().then(|| own_work(layer, overview)));
-            body.push(needs_attention(layer, progress));
-            body.extend(
-                (workload.total > 0).then(|| section("Progress", stage_chart::draw(&progress.stages))),
-            );
-            body.extend((!progress.people.is_empty()).then(|| section("People", people(&progress.people))));
-        }
+    let Overview { workload, oversight, batches, .. } = overview;
+    let body = match oversight {
         None => {
-            body.extend([own_work(layer, overview), own_counts(workload), section("Labels", labels(layer))])
+            (own_work(layer, overview), own_counts(workload), section("Labels", labels(layer))).into_any()
         }
-    }
-    body.extend((!batches.is_empty()).then(|| section("Batches", batch_table(batches, feedback))));
-    Page::of_layer(layer, Tab::Overview, "Overview", body.into_any())
+        Some((progress, activity)) => {
+            let mut parts = Vec::new();
+            if layer.roles.manager && workload.total == 0 {
+                parts.push(first_steps(layer, progress));
+            } else {
+                parts.extend(layer.roles.works().then(|| own_work(layer, overview)));
+                parts.push(needs_attention(layer, progress));
+                parts.extend((workload.total > 0).then(|| dashboard(layer, activity)));
+            }
+            parts.extend((!batches.is_empty()).then(|| section("Batches", batch_table(batches, feedback))));
+            view! { <div id="dashboard" data-live="">{parts}</div> }.into_any()
+        }
+    };
+    Page::of_layer(layer, Tab::Overview, "Overview", (heading("Overview", "", None), body).into_any())
+}
+
+fn dashboard(layer: &Layer, activity: &Activity) -> AnyView {
+    let Activity { stages, layers, partitions, people, .. } = activity;
+    let rest = if partitions.len() > MOST_PARTITIONS { "All others" } else { "No partition" };
+    let by_partition = (!partitions.is_empty()).then(|| {
+        let groups = partitions.iter().map(|one| (one.name.as_deref().unwrap_or(rest), None, &one.stages));
+        stage_chart::compare("By partition", "Partition", groups)
+    });
+    let by_layer = (layers.len() > 1).then(|| stage_chart::of_layers(&layer.project, layers));
+    let has_groups = by_partition.is_some() || by_layer.is_some();
+    let groups = has_groups
+        .then(|| section("Side by side", view! { <div class="charts">{by_partition}{by_layer}</div> }));
+    (
+        section("Progress", (stage_chart::draw(stages), pace::outlook(activity))),
+        pace::over_time(layer, activity),
+        groups,
+        (!people.is_empty()).then(|| people::progress(people)),
+        people::times(activity),
+    )
+        .into_any()
 }
 
 pub(crate) fn waiting_line(workload: &Workload) -> String {
@@ -122,7 +145,7 @@ fn first_steps(layer: &Layer, progress: &Progress) -> AnyView {
         step(
             "Import texts",
             false,
-            note("Plain text, JSONL, CSV, TSV or NIF. Work begins at once."),
+            note("Plain text, JSONL, CSV, TSV, NIF or IOB. Work begins at once."),
             go(has_team, "import", "Import texts"),
         ),
     ];
@@ -163,33 +186,6 @@ fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
         }
     });
     (team, stuck, questions).into_any()
-}
-
-fn people(people: &[Member]) -> AnyView {
-    let rows = people.iter().map(|person| {
-        let [annotated, reviewed, skipped, holding] =
-            [person.annotated, person.reviewed, person.skipped, person.holding]
-                .map(|count| number(count).into_any());
-        let name = view! {
-            <strong>{words(&person.name)}</strong>" "
-            <small class="muted">{role_names(person.roles)}</small>
-        };
-        [
-            name.into_any(),
-            annotated,
-            reviewed,
-            skipped,
-            holding,
-            person.active_at.map_or("not yet".into_any(), time),
-        ]
-    });
-    let [annotated, reviewed, skipped, holding] =
-        ["Annotated", "Reviewed", "Skipped", "Holding"].map(Column::Number);
-    table(
-        "Progress by person",
-        [Column::Wide("Person"), annotated, reviewed, skipped, holding, Column::Text("Last active")],
-        rows,
-    )
 }
 
 fn batch_table(batches: &[Batch], feedback: &Feedback) -> AnyView {
