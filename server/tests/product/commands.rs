@@ -170,3 +170,24 @@ fn a_marked_part_outlives_its_label() {
     let omax = site.run(&["export", "p", "--to", "jsonl", "--lens", "omax", "-o", "-"]).unwrap();
     assert_eq!(mentions(&omax), ["Bank of Spain|ORG", "Spain|LOC"]);
 }
+
+#[test]
+fn labels_are_merged_and_documents_withdrawn_by_command() {
+    let site = installation();
+    write(&site, "gold.jsonl", GOLD);
+    site.run(&["project", "create", "p"]).unwrap();
+    site.run(&["import", "p", "gold.jsonl", "--as", "gold"]).unwrap();
+    let exported = || site.run(&["export", "p", "--to", "jsonl", "-o", "-"]).unwrap();
+    site.run(&["project", "set", "p", "--merge-label", "LOC=ORG", "--rename-label", "PER=PERSON"]).unwrap();
+    assert_eq!(mentions(&exported()), ["Sir Patrick Stewart|PERSON", "Lincoln, Nebraska|ORG"]);
+
+    site.run(&["document", "withdraw", "p", "d1", "--reason", "no licence"]).unwrap();
+    assert_eq!(exported(), "");
+    let removed = site.run(&["document", "removed", "p"]).unwrap();
+    assert!(removed.starts_with("d1\twithdrawn\t") && removed.ends_with("\tno licence\n"), "{removed}");
+    site.run(&["document", "restore", "p", "d1"]).unwrap();
+    assert_eq!(mentions(&exported()).len(), 2);
+    assert!(site.run(&["document", "purge", "p", "d1"]).is_err());
+    site.run(&["document", "purge", "p", "d1", "--reason", "asked for"]).unwrap();
+    assert_eq!(exported(), "");
+}

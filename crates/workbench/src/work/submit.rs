@@ -133,17 +133,21 @@ impl Workbench {
         Work { seat, task, unit }: &mut Work,
         version: &Annotation,
     ) -> Result<()> {
-        if task.test && unit.is_test {
+        let counts = if task.test {
+            let latest = "SELECT uncounted_because IS NULL FROM version WHERE task = $1 AND revision = $2";
+            query!(latest, task.id, task.revision).one(tx).await?
+        } else {
+            unit.state.authors.contains(&task.author())
+        };
+        if task.test && counts && unit.is_test && unit.state.phase == Phase::Gold {
             return Ok(());
         } else if !unit.state.can_revise(task.author()) {
             return Err(Error::conflict(match task.stage {
                 _ if unit.state.phase == Phase::Withdrawn => {
                     "This unit has been withdrawn, so it can no longer be revised."
                 }
+                Stage::Annotate if !counts => "This version does not count, so it cannot be revised.",
                 Stage::Annotate if task.test => "This unit is gold, so it can no longer be revised.",
-                Stage::Annotate if !unit.state.authors.contains(&task.author()) => {
-                    "This version does not count, so it cannot be revised."
-                }
                 Stage::Annotate if unit.state.seen.contains(&task.account) => {
                     "You have seen this unit's answers, so you can no longer revise it."
                 }

@@ -1,16 +1,17 @@
 //! Seeded runs of everything that people do, in any order. None may end with work that waits unseen.
 
-use goldlens_model::{Document, Task};
+use goldlens_model::{Document, Offset, Task};
 use goldlens_workbench::*;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::notation::documents;
+use crate::notation::{documents, gold_document};
 use crate::world::*;
 
-const UNITS: u64 = 16;
-const STEPS: u32 = 300;
+/// Before any break is mended.
+const UNITS: i64 = 18;
+const STEPS: u32 = 350;
 const ROLES: [Roles; 5] = [
     Roles::ANNOTATOR,
     Roles::ANNOTATOR,
@@ -37,6 +38,12 @@ impl Simulation {
         world.try_add(&Vec::from_iter(documents("greek", 3).into_iter().map(in_greek)), three).await.unwrap();
         let pilot = ImportOptions { pilot: true, priority: 1, ..ImportOptions::default() };
         world.try_add(&documents("pilot", 3), pilot).await.unwrap();
+        let tests = ["t0", "t1"].map(|id| gold_document(id, "Oslo beat Rome.", OSLO));
+        world
+            .try_add(&tests, ImportOptions { kind: ImportAs::Tests, ..ImportOptions::default() })
+            .await
+            .unwrap();
+        world.change(LayerChange { test_percent: Some(15), ..LayerChange::default() }).await;
         Simulation { world, people, tasks: Vec::new(), random: StdRng::seed_from_u64(seed) }
     }
 
@@ -44,8 +51,8 @@ impl Simulation {
         let Simulation { world, people, tasks, random } = self;
         let (admin, layer) = (&world.admin, &world.entities);
         let person = people.choose(random).unwrap();
-        let unit = random.random_range(1..=UNITS as i64);
-        match random.random_range(0..100) {
+        let unit = random.random_range(1..=UNITS + 10);
+        match random.random_range(0..108) {
             0..30 => {
                 let besides = tasks.last().filter(|_| random.random_bool(0.3)).map(|(_, task, _)| task.id);
                 let task = world.next_task(person, layer, NextOptions { besides, stage: None }).await?;
@@ -56,7 +63,8 @@ impl Simulation {
             34..39 => {
                 let languages = Some(Vec::from_iter(random.random_bool(0.2).then(|| "en".into())));
                 let roles = MemberChange::roles(*ROLES.choose(random).unwrap());
-                world.join(person.name(), MemberChange { languages, ..roles }).await;
+                let cap = Some(if random.random_bool(0.2) { 4 } else { 0 });
+                world.join(person.name(), MemberChange { languages, cap, ..roles }).await;
             }
             39..41 => world.reassign(admin, layer, unit, person.name()).await?,
             41..42 => world.return_to_pool(admin, layer, unit).await?,
@@ -66,6 +74,24 @@ impl Simulation {
                 let taker = if random.random() { admin } else { person };
                 tasks.push((taker.clone(), world.take_unit(taker, layer, unit).await?, 0));
             }
+            50..52 => match world.mend_break(admin, layer, unit, Mend::SplitAt(Offset(5))).await {
+                Err(Error::Invalid { .. }) => {}
+                outcome => drop(outcome?),
+            },
+            52..55 => drop(world.mend_break(admin, layer, unit, Mend::Join(Neighbour::Next)).await?),
+            55..57 => {
+                let standing = if random.random() { Standing::Withdrawn } else { Standing::Present };
+                world
+                    .set_standing(
+                        admin,
+                        PROJECT,
+                        ["d0", "pilot0", "t0"].choose(random).unwrap(),
+                        standing,
+                        "",
+                    )
+                    .await?;
+            }
+            57..58 => world.set_test_unit(admin, layer, unit, random.random()).await?,
             _ => return self.act_on_a_task().await,
         }
         Ok(())
@@ -77,7 +103,7 @@ impl Simulation {
         let Some((person, task, revision)) = tasks.iter_mut().nth_back(random.random_range(0..reach)) else {
             return Ok(());
         };
-        let version = [OSLO, OSLO, OSLO, ROME].choose(random).unwrap();
+        let version = fitting(task, [OSLO, OSLO, OSLO, ROME].choose(random).unwrap());
         match random.random_range(0..20) {
             0..3 => world.skip(person, task.id).await,
             3..5 => world.park(person, task.id, "Why?").await,
@@ -104,12 +130,17 @@ impl Simulation {
                 if world.layer(person, layer).await.is_ok()
                     && let Some(task) = world.next(person).await
                 {
-                    assert!(world.send(person, &task, OSLO).await.counted);
+                    assert!(world.send(person, &task, fitting(&task, OSLO)).await.counted);
                     is_moving = true;
                 }
             }
         }
     }
+}
+
+/// A unit that was split lacks some of the words.
+fn fitting<'a>(task: &Task, mark: &'a str) -> &'a str {
+    if task.text.contains(&mark[..4]) { mark } else { "" }
 }
 
 #[tokio::test]
@@ -130,14 +161,16 @@ async fn every_unit_ends_as_gold_or_as_stuck_with_a_reason_and_a_manager_can_fin
 
         let world = &simulation.world;
         let (progress, stuck) = (world.overview().await, world.list(UnitList::Stuck).await);
-        assert_eq!(progress.stages.gold + stuck.len() as u64, UNITS, "{progress:?}");
+        assert_eq!(progress.stages.gold + stuck.len() as u64, progress.stages.total, "{progress:?}");
         assert_eq!(progress.stuck.iter().map(|stuck| stuck.units).sum::<u64>(), stuck.len() as u64);
         stuck_in_all += stuck.len();
         for unit in stuck {
             let task = world.take_unit(&world.admin, &world.entities, unit.id).await.unwrap();
-            assert!(unit.stuck.is_some() && world.send(&world.admin, &task, OSLO).await.counted);
+            assert!(
+                unit.stuck.is_some() && world.send(&world.admin, &task, fitting(&task, OSLO)).await.counted
+            );
         }
-        assert_eq!(world.stages().await.gold, UNITS);
+        assert_eq!(world.stages().await.gold, progress.stages.total);
         world.check_invariants().await;
     }
     assert!(stuck_in_all > 0, "the runs are too tame to leave anything stuck");
