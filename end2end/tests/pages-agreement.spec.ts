@@ -57,11 +57,11 @@ test("a batch has figures of its own", async ({ newProject, signedIn, server }) 
   for (const user of ["annotator-1", "annotator-2"]) await project.submitNext(user, [ROME]);
   const page = await signedIn("judge", { viewport: { width: 375, height: 700 } });
   await page.goto(`${project.home}/agreement`);
-  await expect(page.getByText("Over 2 units")).toBeVisible();
+  await expect(page.getByText("From 2 units")).toBeVisible();
 
   await page.getByLabel("Batch").selectOption({ index: 1 });
   await page.getByRole("button", { name: "Show" }).click();
-  await expect(page.getByText("Over 1 unit ")).toBeVisible();
+  await expect(page.getByText("From 1 unit ")).toBeVisible();
   await expect(page.locator(".measures strong").first()).toHaveText("1.00");
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   await expectAccessible(page);

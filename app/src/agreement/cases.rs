@@ -13,8 +13,10 @@ use crate::{Page, address};
 pub fn page(layer: &Layer, cell: &AgreementCell, cases: &AgreementCases) -> Page {
     let marker = Marker { schema: &layer.schema, shows_links: cell.kind == CellKind::Link };
     let cards = cases.units.iter().map(|case| {
-        let versions =
-            case.versions.iter().map(|spans| view! { <p dir="auto">{marker.draw(&case.text, spans)}</p> });
+        let versions = case
+            .versions
+            .iter()
+            .map(|spans| view! { <p class="marked" dir="auto">{marker.draw(&case.text, spans)}</p> });
         view! {
             <li class="card agreement-case">
                 <p class="row byline">

@@ -62,7 +62,7 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
         });
         (words(person), cells.collect())
     });
-    let caption = "Exact span F1 of each pair, above the number of units that they share. The stronger the colour, the less they agree.";
+    let caption = "Exact span F1 of each pair, above the number of units that they share. Green is 0.90 or more; the redder, the less they agree.";
     grid("Pairs", caption, people.iter().map(|person| words(person)).collect(), rows.collect())
 }
 

@@ -57,7 +57,7 @@ fn scope(report: &AgreementReport) -> AnyView {
     let units = report.agreement.measures.units;
     let counted = (units > 0).then(|| {
         format!(
-            "Over {} that two or more people annotated on their own. Below each figure is its 95% interval.",
+            "From {} that two or more people annotated on their own. Ranges are 95% intervals.",
             amount(units, if report.gold_only { "gold unit" } else { "unit" })
         )
     });

@@ -22,16 +22,21 @@ pub fn headline(agreement: &Agreement) -> AnyView {
         ),
         ("Span F1, overlapping", &of.overlap_f1, "mention", "The same, but the boundaries may differ."),
         ("Link agreement", &of.link_agreement, "shared mention", "How often both chose the same entity."),
-        ("Unitizing α", &of.unitizing_alpha, "mention", "Beyond chance, on spans. A near miss costs little."),
+        ("Unitizing α", &of.unitizing_alpha, "mention", "Spans, beyond chance. A near miss costs little."),
         (
             "Token agreement",
             &of.token_agreement,
             "token",
-            "Tokens with one label, or none. Plain text keeps it high.",
+            "Tokens labelled alike. Unmarked text keeps it high.",
         ),
-        ("Cohen’s κ", &agreement.cohen_kappa, "token", "Beyond chance, given each person’s own habits."),
-        ("Fleiss’s κ", &of.fleiss_kappa, "token", "Beyond chance, given the whole team’s habits."),
-        ("Nominal α", &of.nominal_alpha, "token", "Beyond chance. Krippendorff asks for 0.80 or more."),
+        (
+            "Cohen’s κ",
+            &agreement.cohen_kappa,
+            "token",
+            "Tokens, beyond chance, given each person’s own habits.",
+        ),
+        ("Fleiss’s κ", &of.fleiss_kappa, "token", "Tokens, beyond chance, given the whole team’s habits."),
+        ("Nominal α", &of.nominal_alpha, "token", "Tokens, beyond chance. Krippendorff asks for 0.80."),
     ];
     let cards = measures.map(|(name, figure, noun, meaning)| {
         view! {
@@ -115,7 +120,7 @@ pub fn cross_checks(checks: &CrossCheckOutcomes) -> AnyView {
     let counts = tiles(vec![
         (checks.confirmed, "confirmed", None),
         (checks.overturned, "overturned", None),
-        (checks.upheld, "challenged, and upheld", None),
+        (checks.upheld, "challenged, but kept", None),
         (checks.in_dispute, "challenged, and still open", None),
     ]);
     (note(&line), counts).into_any()

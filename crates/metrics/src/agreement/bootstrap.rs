@@ -64,13 +64,15 @@ impl Figure {
 pub(super) struct Bootstrap {
     /// Those that hold a unit.
     groups: Vec<usize>,
+    units: u64,
     rounds: usize,
 }
 
 impl Bootstrap {
     pub fn new(counts: &Counts) -> Bootstrap {
         let units = counts.row(Kind::Units, None);
-        Bootstrap { groups: (0..GROUPS).filter(|group| units[*group] > 0.0).collect(), rounds: ROUNDS }
+        let groups = (0..GROUPS).filter(|group| units[*group] > 0.0).collect();
+        Bootstrap { groups, units: counts.units(), rounds: ROUNDS }
     }
 
     pub fn quick(counts: &Counts) -> Bootstrap {
@@ -79,8 +81,15 @@ impl Bootstrap {
 
     /// A ratio from 0 to 1.
     pub fn share(&self, above: Row, below: Row, counted: &Row, if_none: Undefined) -> Figure {
-        let share = |sums: &[f64]| if sums[1] > 0.0 { Ok(sums[0] / sums[1]) } else { Err(if_none) };
-        self.figure(&[above, below], counted, 0.0, share)
+        let share =
+            |sums: &[f64]| if sums[1] > 0.0 { Ok((sums[0] / sums[1]).min(1.0)) } else { Err(if_none) };
+        let mut figure = self.figure(&[above, below], counted, 0.0, share);
+        // Where every unit went one way, so does every resample. The exact binomial bound is more modest.
+        if let Some([low, high]) = figure.interval.as_mut().filter(|[low, high]| high - low < 1e-9) {
+            let reach = 1.0 - 0.025f64.powf(1.0 / figure.count.min(self.units) as f64);
+            (*low, *high) = ((*low - reach).max(0.0), (*high + reach).min(1.0));
+        }
+        figure
     }
 
     /// One minus observed over expected disagreement. `disagreement` gives both, from the sum of each row.
@@ -93,7 +102,7 @@ impl Bootstrap {
     ) -> Figure {
         let reason = if counted.iter().any(|count| *count > 0.0) { Undefined::NoVariation } else { if_none };
         self.figure(rows, counted, -1.0, |sums| match disagreement(sums) {
-            (observed, expected) if expected > 1e-12 => Ok(1.0 - observed / expected),
+            (observed, expected) if expected > 1e-12 => Ok(1.0 - observed.max(0.0) / expected),
             _ => Err(reason),
         })
     }

@@ -71,6 +71,11 @@ impl Key {
         (self.0 >> 5 & 0xff_ffff) as u32
     }
 
+    /// Whether the two differ in their group at most.
+    pub fn is_in_row_of(self, other: Key) -> bool {
+        self.0 >> 5 == other.0 >> 5
+    }
+
     pub fn group(self) -> usize {
         self.0 as usize % GROUPS
     }

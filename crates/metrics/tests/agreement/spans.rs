@@ -32,9 +32,20 @@ fn one_label_throughout_leaves_chance_corrected_figures_undefined() {
     let agreement = measure(&vec![item("PP"); 10]);
     let of = &agreement.measures;
     assert_eq!((of.token_agreement.value, of.token_agreement.count), (Some(1.0), 10));
+    // Ten of ten is no proof of always.
+    assert_eq!(of.token_agreement.interval.unwrap().map(|end| (end * 100.0).round()), [69.0, 100.0]);
     let corrected = [agreement.cohen_kappa, of.fleiss_kappa, of.nominal_alpha, of.unitizing_alpha];
     for figure in corrected.into_iter().chain([agreement.labels[0].nominal_alpha]) {
         assert_eq!((figure.value, figure.undefined), (None, Some(Undefined::NoVariation)));
+    }
+}
+
+#[test]
+fn rounding_does_not_give_a_value_to_a_large_study_without_variation() {
+    let units: Vec<Unit> = (0..300).map(|unit| (997, vec![layer(""); 7 - unit % 5])).collect();
+    let agreement = measure(&units);
+    for figure in [agreement.cohen_kappa, agreement.measures.fleiss_kappa, agreement.measures.nominal_alpha] {
+        assert_eq!(figure.undefined, Some(Undefined::NoVariation), "{figure:?}");
     }
 }
 
