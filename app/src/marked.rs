@@ -25,7 +25,7 @@ impl Marker<'_> {
         self.draw_stretch(&text, text.range(), spans, |_| false)
     }
 
-    /// One stretch of a text, with the spans that lie within it.
+    /// One stretch of a text, with as much of each span as lies within it.
     pub fn draw_stretch(
         &self,
         text: &IndexedText,
@@ -44,7 +44,12 @@ impl Marker<'_> {
                 stands_out,
             })
         });
-        self.draw_within(text, stretch, pieces.filter(|piece| stretch.contains(piece.range)).collect())
+        let pieces = pieces.filter(|piece| stretch.contains(piece.range) || stretch.overlaps(piece.range));
+        let cut = pieces.map(|piece| {
+            let (start, end) = (piece.range.start.max(stretch.start), piece.range.end.min(stretch.end));
+            Piece { range: Range { start, end }, ..piece }
+        });
+        self.draw_within(text, stretch, cut.collect())
     }
 
     /// Elements cannot cross, so a piece that leaves the one it starts in is cut in two there.
@@ -148,6 +153,11 @@ mod tests {
     #[test]
     fn a_crossing_mention_is_drawn_in_two_stretches() {
         check("a b c d", &[(0, 3, "X"), (2, 5, "Y"), (6, 7, "Z")], "[a [b]|X][ c|Y] [d|Z]");
+    }
+
+    #[test]
+    fn a_mention_that_leaves_the_stretch_is_still_drawn() {
+        check("a b", &[(2, 9, "X"), (3, 5, "Y")], "a [b|X]");
     }
 
     #[test]

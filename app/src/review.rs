@@ -77,7 +77,10 @@ fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedba
         .then(|| format!(" {} for other people.", number(waiting - yours)));
     let more = (waiting > items.len() as u64).then(|| match is_alone {
         true => note(&format!("{} of {} are listed.", items.len(), number(waiting))),
-        false => view! { <p class="note">{link(narrowed(layer, kind), &format!("List all {}", number(waiting)))}</p> }.into_any(),
+        false => {
+            let all = link(narrowed(layer, kind), &format!("List all {}", number(waiting)));
+            view! { <p class="note">{all}</p> }.into_any()
+        }
     });
     view! {
         <section class="inbox-group" id=format!("{key}s")>

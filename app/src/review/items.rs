@@ -75,7 +75,7 @@ fn exchange(layer: &Layer, question: &Question, quotes_unit: bool) -> AnyView {
         </p>
         {passage}
         {text}
-        {question.is_test.then(|| note("This unit is a hidden test, which the asker does not know. Take care not to tell them."))}
+        {question.is_test.then(|| note("The asker does not know that this unit is a test. Do not tell them."))}
         {answer}
     }
     .into_any()
@@ -151,7 +151,10 @@ fn waiting_unit(layer: &Layer, unit: &InboxUnit, feedback: &Feedback) -> AnyView
 
 fn lens_proposal(layer: &Layer, proposal: &Proposal, feedback: &Feedback) -> AnyView {
     let name = view! {
-        <p class="row"><strong>{words(&proposal.surface)}</strong>{note(&amount(proposal.occurrences, "occurrence"))}</p>
+        <p class="row">
+            <strong>{words(&proposal.surface)}</strong>
+            <small class="muted">{amount(proposal.occurrences, "occurrence")}</small>
+        </p>
     };
     let controls = (
         hidden("proposal", &proposal.id),

@@ -107,7 +107,6 @@ impl Workbench {
         );
         let (questions, reports) = asked.one(&mut reader).await?;
         let requests = count_label_requests(&mut reader, &seat).await?;
-        let mut proposals = count_proposals(&mut reader, seat.layer, ProposalStatus::Pending).await?;
         let buckets = all_buckets(&mut reader, seat.layer).await?;
         let disputes = Reviews::find(&mut reader, &seat, &team, &buckets, Stage::Adjudicate).await?;
         let checks = Reviews::find(&mut reader, &seat, &team, &buckets, Stage::CrossCheck).await?;
@@ -129,12 +128,16 @@ impl Workbench {
         drop(reader);
 
         // Proposals show gold, which bars an annotator from reopened units, so an annotator has to ask for them.
-        let mut is_catching_up = false;
+        let (proposals, is_catching_up);
         if only.map_or(!seat.roles.annotator, |only| only == InboxKind::LensProposal) {
             let queue = self.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?;
             (proposals, is_catching_up) = (queue.pending, queue.is_catching_up);
             let listed = queue.proposals.into_iter().take(room(InboxKind::LensProposal));
             items.extend(listed.map(InboxItem::LensProposal));
+        } else {
+            let mut reader = self.db.read().await?;
+            proposals = count_proposals(&mut reader, seat.layer, ProposalStatus::Pending).await?;
+            is_catching_up = false;
         }
         let counts = [
             (InboxKind::Question, questions, questions),

@@ -14,9 +14,7 @@ pub use editing::{GuidelineDraft, GuidelineEdit, GuidelineSource};
 pub use examples::{HiddenExample, NewGuideExample};
 pub use label_requests::{LabelAnswer, LabelRequest, LabelRequestState};
 pub(crate) use label_requests::{count_label_requests, open_label_requests};
-#[allow(unused_imports)]
-pub(crate) use quoting::forget_examples;
-pub(crate) use quoting::{quoted_places, spans_ruled_on};
+pub(crate) use quoting::{forget_examples, quoted_places, spans_ruled_on};
 pub use versions::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion};
 
 use crate::{Error, Result};

@@ -134,7 +134,6 @@ pub(crate) async fn quoted_places(source: &mut impl Source, units: Vec<i64>) -> 
 }
 
 /// Removes every example that quotes these units, which are about to be deleted for good.
-#[allow(dead_code)]
 pub(crate) async fn forget_examples(tx: &mut Tx, layer: i64, units: &[i64]) -> Result<()> {
     let forget =
         query!("DELETE FROM guideline_example WHERE layer = $1 AND unit = ANY($2)", layer, units.to_vec());

@@ -237,6 +237,18 @@ async fn an_example_is_shown_only_while_its_gold_says_the_same() {
 }
 
 #[tokio::test]
+async fn no_version_quotes_a_purged_document() {
+    let (world, judge, unit) = World::with_example().await;
+    let layer = &world.entities;
+    world.make_example(&judge, layer, unit, OSLO_AT, "Oslo is a city").await.unwrap();
+    world.set_standing(&world.admin, PROJECT, "d", Standing::Purged, "Private").await.unwrap();
+
+    assert_eq!(world.database.count("guideline_example").await, 0);
+    assert_eq!(world.database.texts("SELECT summary FROM guideline").await, ["Added an example"; 2]);
+    assert_eq!(world.guideline_change(&judge, layer, Some(0), None).await.unwrap().html, "");
+}
+
+#[tokio::test]
 async fn a_test_unit_that_is_quoted_stops_being_one() {
     let world = World::new().await;
     let layer = &world.entities;

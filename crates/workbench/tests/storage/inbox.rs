@@ -141,6 +141,16 @@ async fn the_history_names_each_difference_and_gives_the_notes_that_still_stand(
 }
 
 #[tokio::test]
+async fn a_withdrawn_unit_says_so_and_has_no_outcome() {
+    let (world, [person, _], _) = World::after_two([OSLO, ROME]).await;
+    world.work(&world.judge().await, OSLO).await;
+    world.set_standing(&world.admin, PROJECT, "d0", Standing::Withdrawn, "").await.unwrap();
+
+    let entry = world.own_entries(&person).await.remove(0);
+    assert!(entry.is_withdrawn && !entry.is_gold && !entry.revisable && entry.outcome.is_none(), "{entry:?}");
+}
+
+#[tokio::test]
 async fn seeing_an_outcome_bars_from_that_unit_alone() {
     let (world, [reader, other], unit) = World::after_two([OSLO, ROME]).await;
     let (layer, judge) = (&world.entities, world.judge().await);
