@@ -13,7 +13,7 @@ use crate::db::{Columns, FromRow, Value};
 #[schema(value_type = String, format = DateTime)]
 pub struct Timestamp(pub i64);
 
-/// The system's time, which a test can put forward.
+/// The system's time, which a test can put forward, and the demo back.
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     ahead: Arc<AtomicI64>,
@@ -22,6 +22,11 @@ pub struct Clock {
 impl Clock {
     pub fn now(&self) -> Timestamp {
         Timestamp(jiff::Timestamp::now().as_millisecond() + self.ahead.load(Ordering::Relaxed))
+    }
+
+    /// Runs this far behind the system's time.
+    pub fn set_behind(&self, by: Duration) {
+        self.ahead.store(-milliseconds(by), Ordering::Relaxed);
     }
 
     pub fn advance(&self, by: Duration) {

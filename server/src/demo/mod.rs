@@ -1,19 +1,24 @@
 //! The demo project. Its history is made by the same calls that people make.
 
 mod sample;
+mod team;
+
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use goldlens_model::{Annotation, Submission, Task};
+use goldlens_model::{Document, NewLabelRequest};
 use goldlens_workbench::{
-    Actor, ImportFile, ImportOptions, LayerName, MemberChange, NewProject, NextOptions, Roles, UnitFilter,
+    Actor, ImportAs, ImportFile, ImportOptions, LayerName, MemberChange, NewProject, Roles, UnitFilter,
     UnitList, Workbench,
 };
 use rand::distr::{Alphanumeric, SampleString};
 
-use self::sample::Reached;
+use self::team::Team;
 use crate::http::Demo;
 
 const PROJECT: &str = "Sample (model-labelled)";
+/// The work so far is spread over this long, so that the charts have something to show.
+const HISTORY: Duration = Duration::from_secs(6 * 24 * 3600);
 
 const ACCOUNTS: [(&str, Option<Roles>, &str); 6] = [
     ("annotator-1", Some(Roles::ANNOTATOR), "Marks and links mentions"),
@@ -26,6 +31,7 @@ const ACCOUNTS: [(&str, Option<Roles>, &str); 6] = [
 
 pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     let operator = Actor::command_line();
+    workbench.clock().set_behind(HISTORY);
     let password = Alphanumeric.sample_string(&mut rand::rng(), 12);
     workbench
         .create_project(
@@ -39,29 +45,29 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
             workbench.set_member(&operator, PROJECT, None, name, MemberChange::roles(roles)).await?;
         }
     }
-    let (documents, sentences) = sample::read()?;
-    let lines: Vec<String> = documents.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
-    let file = ImportFile::InMemory { name: "sample.jsonl".into(), bytes: lines.join("\n").into() };
-    workbench.import(&operator, PROJECT, vec![file], ImportOptions::default(), |_| {}).await?;
-
     let team = Team { workbench, layer: LayerName::new(PROJECT, "entities") };
+    team.write_guideline().await?;
+    let (documents, sentences) = sample::read()?;
+    let (pilot, others) = documents.split_at(1);
+    import(workbench, "pilot.jsonl", pilot, ImportOptions { pilot: true, ..ImportOptions::default() })
+        .await?;
+    import(
+        workbench,
+        "sample.jsonl",
+        others,
+        ImportOptions { kind: ImportAs::Suggestions, ..ImportOptions::default() },
+    )
+    .await?;
+
     let units = workbench
         .units(&operator, &team.layer, &UnitFilter { show: UnitList::All, ..UnitFilter::default() })
         .await?;
     for (position, (unit, sentence)) in units.iter().zip(&sentences).enumerate() {
         anyhow::ensure!(unit.excerpt == sentence.text, "the sample's sentences are its units");
-        let [first, second] = sentence.versions.clone();
-        if sentence.reached != Reached::Fresh {
-            let opener = if sentence.reached == Reached::Half { "annotator-2" } else { "annotator-1" };
-            team.submit(opener, unit.id, first.clone()).await?;
-        }
-        if matches!(sentence.reached, Reached::Agreed | Reached::Disputed | Reached::Gold) {
-            team.submit("annotator-2", unit.id, second).await?;
-        }
-        if sentence.reached == Reached::Gold {
-            team.submit(if position % 3 == 0 { "judge" } else { "checker" }, unit.id, first).await?;
-        }
+        workbench.clock().set_behind(HISTORY * (units.len() - position) as u32 / units.len() as u32);
+        team.bring_on(unit.id, sentence, unit.document == pilot[0].id, position).await?;
     }
+    workbench.clock().set_behind(Duration::ZERO);
 
     let holding = |words: &str| {
         units
@@ -74,6 +80,8 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     workbench.park(&asker, task.id, "Does the rank in “Inspector Maigret” belong to the mention?").await?;
     let report = "Bartholomew Lane is NIL here, but it may have an entry.";
     workbench.report_error(&asker, &team.layer, holding("Bartholomew Lane")?, report).await?;
+    let request = NewLabelRequest { name: "AWARD".into(), reason: "For prizes, which are OTHER now.".into() };
+    workbench.request_label(&asker, &team.layer, &request).await?;
     for name in ["annotator-1", "annotator-2", "checker"] {
         let (skipper, task) = team.hand(name, holding("his murals")?).await?;
         workbench.skip(&skipper, task.id).await?;
@@ -82,24 +90,14 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     Ok(Demo { password, accounts: ACCOUNTS.iter().map(|(name, _, does)| (*name, *does)).collect() })
 }
 
-struct Team<'a> {
-    workbench: &'a Workbench,
-    layer: LayerName,
-}
-
-impl Team<'_> {
-    /// Gives one unit to one person.
-    async fn hand(&self, name: &str, unit: i64) -> Result<(Actor, Task)> {
-        let operator = Actor::command_line();
-        let person = self.workbench.act_as(&operator, name).await?;
-        self.workbench.reassign(&operator, &self.layer, unit, name).await?;
-        let task = self.workbench.next_task(&person, &self.layer, NextOptions::default()).await?;
-        Ok((person, task.context("a unit that was handed over is held")?))
-    }
-
-    async fn submit(&self, name: &str, unit: i64, version: Annotation) -> Result<()> {
-        let (person, task) = self.hand(name, unit).await?;
-        self.workbench.submit(&person, task.id, Submission::new(version, None)).await?;
-        Ok(())
-    }
+async fn import(
+    workbench: &Workbench,
+    name: &str,
+    documents: &[Document],
+    options: ImportOptions,
+) -> Result<()> {
+    let lines: Vec<String> = documents.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
+    let file = ImportFile::InMemory { name: name.into(), bytes: lines.join("\n").into() };
+    workbench.import(&Actor::command_line(), PROJECT, vec![file], options, |_| {}).await?;
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Reads the demo's sample, whose first lines explain its notation.
 
 use anyhow::{Context, Result, bail};
-use goldlens_model::{Annotation, Document, Link, Offset, Range, Span};
+use goldlens_model::{Annotation, Document, Link, Offset, Range, RulingNote, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reached {
@@ -17,6 +17,7 @@ pub struct Sentence {
     pub reached: Reached,
     /// By the first and by the second annotator.
     pub versions: [Annotation; 2],
+    pub notes: Vec<RulingNote>,
 }
 
 pub fn read() -> Result<(Vec<Document>, Vec<Sentence>)> {
@@ -37,6 +38,14 @@ pub fn read() -> Result<(Vec<Document>, Vec<Sentence>)> {
                 sentences.last_mut().context("\"or\" follows a sentence")?.versions[1] = annotation;
                 continue;
             }
+            "note" => {
+                let sentence = sentences.last_mut().context("\"note\" follows a sentence")?;
+                let (words, note) = rest.split_once(": ").context("a note names its words")?;
+                let before = sentence.text.split(words).next().unwrap_or_default();
+                let (start, end) = Range::of(words).shifted(Offset::end_of(before)).into();
+                sentence.notes.push(RulingNote { start, end, text: note.into(), example: true });
+                continue;
+            }
             "fresh" => Reached::Fresh,
             "half" => Reached::Half,
             "agreed" => Reached::Agreed,
@@ -46,9 +55,22 @@ pub fn read() -> Result<(Vec<Document>, Vec<Sentence>)> {
         };
         let document = documents.last_mut().context("a sentence follows a document")?;
         document.text.push_str(if document.text.is_empty() { "" } else { " " });
-        document.sentences.push(Range::of(&text).shifted(Offset::end_of(&document.text)));
+        let range = Range::of(&text).shifted(Offset::end_of(&document.text));
+        document.sentences.push(range);
+        if reached == Reached::Fresh && !annotation.is_empty() {
+            let (layer, mut suggested) =
+                (document.layers.entry("entities".into()).or_default(), annotation.clone());
+            suggested.shift(range.start);
+            layer.annotation.append(suggested);
+            layer.covered.get_or_insert_default().push(range);
+        }
         document.text.push_str(&text);
-        sentences.push(Sentence { text, reached, versions: [annotation.clone(), annotation] });
+        sentences.push(Sentence {
+            text,
+            reached,
+            versions: [annotation.clone(), annotation],
+            notes: Vec::new(),
+        });
     }
     Ok((documents, sentences))
 }
