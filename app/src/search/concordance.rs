@@ -1,11 +1,12 @@
 //! The search form, the lines that it finds, and the form that starts a fix from them.
 
+use goldlens_model::Link;
 use goldlens_workbench::{
     Concordance, ConcordanceLine, HITS_PER_FIX, HITS_PER_PAGE, HitStanding, Layer, SearchQuery,
 };
 use leptos::prelude::*;
 
-use super::treatments::{bars, in_context, remark, treatment};
+use super::treatments::{bars, in_context, treatment};
 use super::{Part, catching_up, frame, search_address};
 use crate::blocks::{button_link, empty, pager, words};
 use crate::form::{Input, submit};
@@ -86,9 +87,8 @@ fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &F
         ),
         false => amount(found.total, "hit"),
     };
-    let is_narrowed = query.standing.is_some() || !query.label.is_empty() || !query.link.is_empty();
     let all = SearchQuery { words: query.words.clone(), ..SearchQuery::default() };
-    let widen = (is_narrowed && !query.words.trim().is_empty())
+    let widen = (is_narrowed(query) && !query.words.trim().is_empty())
         .then(|| view! { <a href=search_address(layer, &all)>"Show every treatment"</a> });
     let form = feedback.form("fix");
     let is_ticked = |id: &str| form.typed().is_some_and(|typed| typed.all("hit").any(|sent| sent == id));
@@ -118,7 +118,7 @@ fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> An
                 {treatment(schema, hit.standing, label, hit.link.as_ref())}
                 {hit.within.as_deref().map(|longer| (" ", words(longer)))}
             </span>
-            {hit.note.as_deref().map(|note| remark("Ruling: ", note))}
+            {hit.note.as_deref().map(|note| view! { <p class="remark"><span class="muted">"Ruling: "</span>{words(note)}</p> })}
         </li>
     }
     .into_any()
@@ -129,20 +129,9 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
     let form = feedback.form("fix");
     let usual = found.treatments.iter().find(|counted| counted.standing == HitStanding::Marked);
     let usual = usual.filter(|_| !query.words.trim().is_empty());
-    let label = usual.and_then(|usual| usual.label.as_deref()).unwrap_or_default();
+    let label = usual.and_then(|usual| usual.label.as_deref()).unwrap_or(&query.label);
     let link = usual.and_then(|usual| usual.link.as_ref());
-    let is_marked = |line: &&ConcordanceLine| line.standing == HitStanding::Marked;
-    let marked = || found.lines.iter().filter(is_marked);
-    let entity = link.map(|link| link.resolved());
-    let action = if marked().any(|line| line.label.as_deref() != Some(label)) {
-        "relabel"
-    } else if marked().any(|line| line.link.as_ref().map(|link| link.resolved()) != entity) {
-        "relink"
-    } else if marked().count() < found.lines.len() {
-        "mark"
-    } else {
-        "relabel"
-    };
+    let action = likely_action(query, found, label, link);
     let actions = [
         ("relabel", "Relabel"),
         ("relink", "Relink"),
@@ -174,4 +163,28 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
         </div>
     }
     .into_any()
+}
+
+fn likely_action(query: &SearchQuery, found: &Concordance, label: &str, link: Option<&Link>) -> &'static str {
+    // The counts cover every page, but not only what was asked for.
+    let seen: Vec<_> = match is_narrowed(query) {
+        true => found.lines.iter().map(|line| (line.standing, &line.label, &line.link)).collect(),
+        false => {
+            found.treatments.iter().map(|counted| (counted.standing, &counted.label, &counted.link)).collect()
+        }
+    };
+    let marked = || seen.iter().filter(|(standing, ..)| *standing == HitStanding::Marked);
+    if query.words.trim().is_empty() || marked().any(|(_, own, _)| own.as_deref() != Some(label)) {
+        "relabel"
+    } else if marked().any(|(.., own)| own.as_ref().map(Link::resolved) != link.map(Link::resolved)) {
+        "relink"
+    } else if marked().next().is_none() || seen.iter().any(|(_, label, _)| label.is_none()) {
+        "mark"
+    } else {
+        "relabel"
+    }
+}
+
+fn is_narrowed(query: &SearchQuery) -> bool {
+    query.standing.is_some() || !query.label.is_empty() || !query.link.is_empty()
 }

@@ -74,8 +74,11 @@ fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> A
             .form(format!("fix-{}", fix.id))
             .post("row", (hidden("fix", fix.id), submit("", "undo", name)))
     });
-    let quoted =
-        fix.words.iter().enumerate().map(|(place, text)| ((place > 0).then_some(" · "), words(text)));
+    let quoted = fix
+        .words
+        .iter()
+        .enumerate()
+        .map(|(place, text)| ((place > 0).then_some(", "), "“", words(text), "”"));
     let undone = fix.undone_by.as_deref().zip(fix.undone_at).map(|(by, at)| {
         view! { <p class="byline">{badge("warning", "undone")}" by "<strong>{words(by)}</strong>" · "{time(at)}</p> }
     });

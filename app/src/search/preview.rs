@@ -6,7 +6,7 @@ use goldlens_workbench::{
 use leptos::prelude::*;
 
 use super::fixes::destination;
-use super::treatments::{in_context, remark, treatment};
+use super::treatments::{in_context, treatment};
 use super::{Part, catching_up, frame, search_address};
 use crate::blocks::{button_link, empty, note, section};
 use crate::form::{Input, hidden, submit};
@@ -24,13 +24,13 @@ pub fn page(
     let changes = match preview.hits.is_empty() {
         true => empty("Nothing would change", "No hit can be changed in this way.", Some(back)),
         false => {
-            let lines = lines(layer, change.action, &preview.changes, preview.hits.len() as u64);
+            let lines = lines(layer, &preview.changes, preview.hits.len() as u64);
             (confirmation(layer, change, preview, back, feedback), section("What changes", lines)).into_any()
         }
     };
     let left_out = (preview.left_out_count > 0).then(|| {
         let title = format!("{} left out", amount(preview.left_out_count, "hit"));
-        section(&title, lines(layer, change.action, &preview.left_out, preview.left_out_count))
+        section(&title, lines(layer, &preview.left_out, preview.left_out_count))
     });
     let body = (catching_up(preview.not_yet_searchable), changes, left_out);
     frame(layer, Part::Concordance, "Preview", "Nothing has changed yet.", body)
@@ -83,25 +83,29 @@ fn confirmation(
     .into_any()
 }
 
-fn lines(layer: &Layer, action: FixAction, lines: &[FixPreviewLine], total: u64) -> AnyView {
-    let side = |side: &Option<FixSide>| match side {
-        Some(side) => treatment(&layer.schema, HitStanding::Marked, Some(&side.label), side.link.as_ref()),
-        None => treatment(&layer.schema, HitStanding::Unmarked, None, None),
-    };
+fn lines(layer: &Layer, lines: &[FixPreviewLine], total: u64) -> AnyView {
+    let side =
+        |side: &FixSide| treatment(&layer.schema, side.standing, side.label.as_deref(), side.link.as_ref());
     let line = |line: &FixPreviewLine| {
-        let after = (line.reason.is_none() && action != FixAction::Reopen).then(|| {
-            view! { <span class="muted" aria-hidden="true">" → "</span><span class="visually-hidden">" becomes "</span>{side(&line.after)} }
+        let after = line.after.as_ref().map(|after| {
+            view! {
+                <span class="muted" aria-hidden="true">" → "</span>
+                <span class="visually-hidden">" becomes "</span>
+                {side(after)}
+            }
         });
-        let hue = line.after.as_ref().map(|side| layer.schema.hue(&side.label));
+        let reason = line.reason.clone().map(|reason| view! { <p class="muted remark">{reason}</p> });
+        let shown = Some(line.after.as_ref().unwrap_or(&line.before))
+            .filter(|side| side.standing == HitStanding::Marked);
+        let hue = shown.and_then(|side| side.label.as_deref()).map(|label| layer.schema.hue(label));
         view! {
             <li>
                 {in_context(layer, (line.unit, &line.document), None, &line.quotation, hue)}
-                <span class="standing">{side(&line.before)}{after}</span>
-                {line.reason.as_deref().map(|reason| remark("", reason))}
+                <div class="standing">{side(&line.before)}{after}{reason}</div>
             </li>
         }
     };
     let shown = lines.len() as u64;
-    let rest = (total > shown).then(|| note(&format!("These are the first {shown} of {}.", number(total))));
+    let rest = (total > shown).then(|| note(&format!("These are {shown} of the {}.", number(total))));
     view! { <ul class="keyword-lines compared">{lines.iter().map(line).collect_view()}</ul>{rest} }.into_any()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::search_address;
 use crate::address;
-use crate::blocks::{badge, words};
+use crate::blocks::badge;
 use crate::marked::label_badge;
 use crate::wording::number;
 
@@ -90,8 +90,4 @@ pub fn in_context(
         </a>
     }
     .into_any()
-}
-
-pub fn remark(lead: &'static str, text: &str) -> AnyView {
-    view! { <p class="remark"><span class="muted">{lead}</span>{words(text)}</p> }.into_any()
 }

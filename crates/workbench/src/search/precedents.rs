@@ -1,10 +1,9 @@
 //! How the words of a dispute stand elsewhere in the gold.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use goldlens_model::{IndexedText, Precedents, Range, Schema, Stage, Treatment};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::HitStanding;
 use super::concordance::MOST_CHARS;
@@ -38,7 +37,7 @@ impl Workbench {
             return Ok(Precedents { words, treatments: Vec::new() });
         }
         let schema = self.schema_of(&mut reader, &seat).await?;
-        let mut hidden = HashSet::from([unit.id]);
+        let mut hidden = FxHashSet::from_iter([unit.id]);
         if !seat.roles.oversees() {
             let tests = query!("SELECT id FROM unit WHERE layer = $1 AND test = 1", seat.layer);
             hidden.extend(tests.all::<i64>(&mut reader).await?);
@@ -78,7 +77,7 @@ impl Workbench {
     }
 }
 
-fn treatments(index: &Index, schema: &Schema, phrase: &Phrase, hidden: &HashSet<i64>) -> Vec<Found> {
+fn treatments(index: &Index, schema: &Schema, phrase: &Phrase, hidden: &FxHashSet<i64>) -> Vec<Found> {
     let labels = Labels::new(schema);
     let mut ways: FxHashMap<Way, (u64, Hit)> = FxHashMap::default();
     index.each_hit(phrase, |hit| {

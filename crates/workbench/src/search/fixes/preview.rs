@@ -1,5 +1,6 @@
 //! What a fix would do, before it does it.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use goldlens_model::{IndexedText, Link, Quotation, Span};
@@ -7,14 +8,16 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::edit::{Edit, Subject, span_of};
-use super::{Chosen, FixChange, HITS_PER_FIX, HitId, by_unit, chosen};
+use super::{Chosen, FixAction, FixChange, HITS_PER_FIX, HitId, by_unit, chosen};
 use crate::access::Seat;
-use crate::search::SearchQuery;
 use crate::search::gold::quote;
+use crate::search::index::Phrase;
+use crate::search::{HitStanding, SearchQuery};
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 /// Of the changes, and of what is left out.
 const MOST_LINES: usize = 200;
+const LINES_PER_REASON: usize = 20;
 const UNITS_AT_ONCE: usize = 256;
 
 /// Give either `hits` or `matching`.
@@ -24,7 +27,8 @@ pub struct FixPreviewRequest {
     /// Ids from a search.
     #[serde(default)]
     pub hits: Vec<String>,
-    /// All the hits of this search, on every page.
+    /// All the hits of this search, on every page. Unless it names a `standing`, marking leaves out hits within
+    /// longer mentions and, if the words have a capital, those in lower case.
     pub matching: Option<SearchQuery>,
 }
 
@@ -36,7 +40,7 @@ pub struct FixPreview {
     /// The first 200.
     pub changes: Vec<FixPreviewLine>,
     pub left_out_count: u64,
-    /// The first 200.
+    /// Up to 20 for each reason and 200 in all, the rarest reasons first.
     pub left_out: Vec<FixPreviewLine>,
     /// Units that `matching` could not look at yet.
     pub not_yet_searchable: u64,
@@ -47,8 +51,8 @@ pub struct FixPreviewLine {
     pub unit: i64,
     pub document: String,
     pub quotation: Quotation,
-    /// Null where the words are not a mention.
-    pub before: Option<FixSide>,
+    pub before: FixSide,
+    /// Null where the hit is left out, or its unit reopened.
     pub after: Option<FixSide>,
     /// Why it is left out.
     pub reason: Option<String>,
@@ -56,13 +60,18 @@ pub struct FixPreviewLine {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct FixSide {
-    pub label: String,
+    pub standing: HitStanding,
+    /// Of the mention, or of the longer one.
+    pub label: Option<String>,
     pub link: Option<Link>,
 }
 
 #[derive(Default)]
 pub(super) struct Trial {
     preview: FixPreview,
+    /// Hits that were not chosen one by one, and are seldom meant.
+    spared: BTreeMap<HitId, &'static str>,
+    reasons: HashMap<Option<String>, usize>,
     /// Each unit, its hits that can be changed, and why any other cannot.
     pub plan: Vec<(i64, Vec<HitId>, Option<String>)>,
 }
@@ -76,8 +85,9 @@ impl Workbench {
     ) -> Result<FixPreview> {
         let (seat, schema) = self.searcher(actor, layer).await?;
         let edit = Edit::new(&schema, &request.change)?;
-        let (hits, not_yet_searchable) = match &request.matching {
-            None => (chosen(&request.hits)?, 0),
+        let mut trial = Trial::default();
+        let hits = match &request.matching {
+            None => chosen(&request.hits)?,
             Some(_) if !request.hits.is_empty() => {
                 return Err(Error::invalid("Give hits or a search, not both."));
             }
@@ -89,20 +99,42 @@ impl Workbench {
                         counts.total
                     )));
                 }
-                (by_unit(hits.into_iter().map(|(hit, ..)| hit).collect()), counts.not_yet_searchable)
+                trial.preview.not_yet_searchable = counts.not_yet_searchable;
+                if edit.action == FixAction::Mark && query.standing.is_none() {
+                    let has_capital = Phrase::parse(&query.words).has_capital;
+                    let spared = hits.iter().filter_map(|(hit, standing, _)| match standing {
+                        HitStanding::WithinLonger => {
+                            Some((*hit, "To mark it inside the longer mention, tick it in the search."))
+                        }
+                        HitStanding::Lowercase if has_capital => {
+                            Some((*hit, "It is in lower case. To mark it, tick it in the search."))
+                        }
+                        _ => None,
+                    });
+                    trial.spared = spared.collect();
+                }
+                by_unit(hits.into_iter().map(|(hit, ..)| hit).collect())
             }
         };
-        Ok(FixPreview { not_yet_searchable, ..self.try_out(&seat, &edit, hits).await?.preview })
+        let Trial { mut preview, reasons, .. } = self.try_out(&seat, &edit, hits, trial).await?;
+        preview.left_out.sort_by_cached_key(|line| (reasons[&line.reason], line.reason.clone()));
+        Ok(preview)
     }
 
-    pub(super) async fn try_out(&self, seat: &Seat, edit: &Edit, hits: Chosen) -> Result<Trial> {
+    pub(super) async fn try_out(
+        &self,
+        seat: &Seat,
+        edit: &Edit,
+        hits: Chosen,
+        mut trial: Trial,
+    ) -> Result<Trial> {
         // A correction that was abandoned must not stand in the way.
         let mut tx = self.db.write().await?;
         self.expire_leases(&mut tx, seat.layer).await?;
         tx.commit().await?;
         self.note_gold_seen(seat).await?;
         let units = Vec::from_iter(hits.keys().copied());
-        let (asked, mut trial) = (Arc::new((edit.clone(), hits)), Trial::default());
+        let asked = Arc::new((edit.clone(), hits));
         for units in units.chunks(UNITS_AT_ONCE) {
             let subjects = Subject::read(&mut self.db.read().await?, seat.layer, units.into()).await?;
             if let Some(missing) =
@@ -124,35 +156,75 @@ impl Workbench {
 
 impl Trial {
     fn add(&mut self, edit: &Edit, subject: &Subject, hits: &[HitId]) {
-        let (preview, refusals) = (&mut self.preview, edit.apply(subject, hits).refusals);
-        let fitting = hits.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
-        let fitting: Vec<HitId> = fitting.map(|(hit, _)| *hit).collect();
-        preview.units += u64::from(!fitting.is_empty());
-        self.plan.push((subject.unit.id, fitting, refusals.iter().find_map(Option::clone)));
+        let tried: Vec<HitId> = hits.iter().filter(|hit| !self.spared.contains_key(hit)).copied().collect();
+        let mut refusals = edit.apply(subject, &tried).refusals.into_iter();
         let (text, _) = subject.text.split();
         let text = IndexedText::new(&text);
-        let side = |span: &Span| FixSide { label: edit.name_of(span), link: span.link.clone() };
-        for (hit, reason) in hits.iter().zip(refusals) {
+        let (preview, mut fitting, mut first_reason) = (&mut self.preview, Vec::new(), None);
+        for hit in hits {
+            let reason =
+                self.spared.get(hit).map(|why| why.to_string()).or_else(|| refusals.next().flatten());
+            let alike = self.reasons.entry(reason.clone()).or_default();
+            *alike += 1;
             let lines = if reason.is_some() {
                 preview.left_out_count += 1;
-                &mut preview.left_out
+                first_reason = first_reason.or(reason.clone());
+                Some(&mut preview.left_out).filter(|_| *alike <= LINES_PER_REASON)
             } else {
                 preview.hits.push(hit.to_string());
-                &mut preview.changes
+                fitting.push(*hit);
+                Some(&mut preview.changes)
             };
-            if lines.len() < MOST_LINES {
-                let before =
-                    span_of(&subject.gold, hit).filter(|_| subject.unit.decision == Some(hit.decision));
-                let after = if reason.is_some() { before.cloned() } else { edit.outcome(hit, before) };
+            if let Some(lines) = lines.filter(|lines| lines.len() < MOST_LINES) {
+                let changes = reason.is_none() && edit.action != FixAction::Reopen;
                 lines.push(FixPreviewLine {
                     unit: subject.unit.id,
                     document: subject.unit.document_name.clone(),
                     quotation: quote(&text, hit.range),
-                    before: before.map(side),
-                    after: after.as_ref().map(side),
+                    before: before(edit, subject, hit),
+                    after: changes.then(|| after(edit, subject, hit)),
                     reason,
                 });
             }
         }
+        preview.units += u64::from(!fitting.is_empty());
+        self.plan.push((subject.unit.id, fitting, first_reason));
+    }
+}
+
+fn before(edit: &Edit, Subject { unit, gold, .. }: &Subject, hit: &HitId) -> FixSide {
+    match span_of(gold, hit).filter(|_| unit.decision == Some(hit.decision)) {
+        Some(own) => side(edit, HitStanding::Marked, Some(own)),
+        None => among(edit, hit, gold.spans.iter()),
+    }
+}
+
+fn after(edit: &Edit, Subject { gold, .. }: &Subject, hit: &HitId) -> FixSide {
+    let own = span_of(gold, hit);
+    match edit.outcome(hit, own) {
+        Some(span) => side(edit, HitStanding::Marked, Some(&span)),
+        None => among(edit, hit, gold.spans.iter().filter(|span| Some(*span) != own)),
+    }
+}
+
+/// How the hit's words stand to these spans.
+fn among<'a>(edit: &Edit, hit: &HitId, spans: impl Iterator<Item = &'a Span> + Clone) -> FixSide {
+    let mut near = spans.filter(|span| span.range().overlaps(hit.range));
+    let around =
+        near.clone().filter(|span| span.range().contains(hit.range)).min_by_key(|span| span.range().len());
+    let standing = match around {
+        Some(span) if span.range() == hit.range => HitStanding::Marked,
+        Some(_) => HitStanding::WithinLonger,
+        None if near.next().is_some() => HitStanding::PartlyMarked,
+        None => HitStanding::Unmarked,
+    };
+    side(edit, standing, around)
+}
+
+fn side(edit: &Edit, standing: HitStanding, span: Option<&Span>) -> FixSide {
+    FixSide {
+        standing,
+        label: span.map(|span| edit.name_of(span)),
+        link: span.and_then(|span| span.link.clone()),
     }
 }

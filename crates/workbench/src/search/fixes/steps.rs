@@ -29,7 +29,7 @@ impl Workbench {
             (edit.label.as_ref().map(|label| i64::from(label.id)), edit.link.as_ref().map(Link::as_str));
         let what = json(&(seat.layer, seat.account, edit.action, label, link));
         let digest = digest([what.as_str(), &listed(hits.values().flatten())]);
-        let plan = self.try_out(&seat, &edit, hits).await?.plan;
+        let plan = self.try_out(&seat, &edit, hits, Default::default()).await?.plan;
 
         let mut tx = self.db.write().await?;
         let id = match (same_fix(&mut tx, digest).await?, plan.iter().all(|(_, hits, _)| hits.is_empty())) {

@@ -52,18 +52,32 @@ async fn the_preview_says_what_is_left_out_and_why() {
     let mark = change(FixAction::Mark, "LOC", "");
     let found = preview(&world, words("new york"), &mark).await;
     let reasons: Vec<&str> = found.left_out.iter().filter_map(|line| line.reason.as_deref()).collect();
-    for (reason, cause) in reasons.iter().zip(["crosses", "marked already", "correcting"]) {
+    for (reason, cause) in reasons.iter().zip(["correcting", "crosses", "marked already"]) {
         assert!(reason.contains(cause), "{reason}");
     }
     assert_eq!((found.hits.len(), found.units, reasons.len()), (1, 1, 3));
+    let after = FixSide { standing: HitStanding::Marked, label: Some("LOC".into()), link: None };
     assert_eq!(
-        (&found.changes[0].before, &found.changes[0].after),
-        (&None, &Some(FixSide { label: "LOC".into(), link: None }))
+        (found.changes[0].before.standing, &found.changes[0].after),
+        (HitStanding::Unmarked, &Some(after))
     );
     assert_eq!(world.outcome(1).await.1, DecisionKind::Imported);
 
     world.let_leases_expire();
     assert_eq!(preview(&world, words("new york"), &mark).await.units, 2);
+}
+
+#[tokio::test]
+async fn marking_all_spares_longer_mentions_and_lower_case_unless_they_are_asked_for() {
+    let world = world_of(&[("The US Open", "US Open|EVENT"), ("The US told us", "")]).await;
+    let mark = change(FixAction::Mark, "LOC", "");
+    let found = preview(&world, words("US"), &mark).await;
+    let left_out: Vec<_> = found.left_out.iter().map(|line| (line.unit, line.before.standing)).collect();
+    assert_eq!(left_out, [(2, HitStanding::Unmarked), (1, HitStanding::WithinLonger)]);
+    fix_all(&world, words("US"), mark.clone()).await;
+    assert_eq!(world.exported_marks(None).await, ["US Open|EVENT", "US|LOC"]);
+    fix_all(&world, SearchQuery { standing: Some(HitStanding::WithinLonger), ..words("US") }, mark).await;
+    assert_eq!(world.outcome(1).await.0, "US Open|EVENT; US|LOC");
 }
 
 #[tokio::test]
