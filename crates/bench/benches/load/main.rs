@@ -3,15 +3,12 @@
 mod annotator;
 mod corpus;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
-use goldlens_bench::{Client, Installation};
-
-use crate::annotator::Annotator;
+use goldlens_bench::{Annotator, Client, Installation, Subject, milliseconds, percentile, run_loop, timed};
 
 #[derive(Parser)]
 struct Settings {
@@ -26,20 +23,13 @@ struct Settings {
     /// Units that one annotator does alone beforehand
     #[arg(long, default_value_t = 0)]
     head_start: usize,
-    /// A PostgreSQL server on which to make scratch databases, in place of SQLite
-    #[arg(long, value_name = "URL")]
-    postgres: Option<String>,
-    /// The binary to measure [default: a release build of this checkout]
-    #[arg(long)]
-    binary: Option<PathBuf>,
-    /// Cargo passes this
-    #[arg(long, hide = true)]
-    bench: bool,
+    #[command(flatten)]
+    subject: Subject,
 }
 
 fn main() -> Result<()> {
     let settings = Settings::parse();
-    let binary = settings.binary.clone().map_or_else(release_build, Ok)?;
+    let binary = settings.subject.binary()?;
     println!(
         "| Units | Import | Start | Idle memory | Cycles/s | p50 | p99 | Peak memory | Progress | Export |"
     );
@@ -47,15 +37,8 @@ fn main() -> Result<()> {
     settings.units.iter().try_for_each(|units| measure(&settings, &binary, *units))
 }
 
-fn release_build() -> Result<PathBuf> {
-    let build = Command::new(env!("CARGO")).args(["build", "--release", "-p", "goldlens"]).status()?;
-    ensure!(build.success(), "the server did not build");
-    // This program runs from the `deps` folder of the same profile.
-    Ok(std::env::current_exe()?.with_file_name(format!("../goldlens{}", std::env::consts::EXE_SUFFIX)))
-}
-
 fn measure(settings: &Settings, binary: &Path, units: usize) -> Result<()> {
-    let site = Installation::new(binary, settings.postgres.as_deref())?;
+    let site = Installation::new(binary, settings.subject.postgres.as_deref())?;
     corpus::write(&site.path("units.jsonl"), units)?;
     site.run(&["project", "create", "bench", "--unit", "document", "--seed", "1"])?;
     let (import, _) = timed(|| site.run(&["import", "bench", "units.jsonl"]))?;
@@ -70,11 +53,12 @@ fn measure(settings: &Settings, binary: &Path, units: usize) -> Result<()> {
     })?;
     let idle = server.memory("VmRSS");
     let mut annotators: Vec<Annotator> =
-        (0..).zip(&tokens).map(|(seed, token)| Annotator::new(&server.url, token, seed)).collect();
+        (0..).zip(&tokens).map(|(seed, token)| annotator::seeded(&server.url, token, seed)).collect();
     let alone: Vec<Duration> =
         (0..settings.head_start).map_while(|_| annotators[0].cycle().transpose()).collect::<Result<_>>()?;
 
-    let (elapsed, cycles) = timed(|| run_loop(annotators, Duration::from_secs(settings.seconds)))?;
+    let end = Instant::now() + Duration::from_secs(settings.seconds);
+    let (elapsed, cycles) = timed(|| run_loop(&mut annotators, || Instant::now() < end))?;
     let peak = server.memory("VmHWM");
     let manager = Client::with_token(&server.url, &manager);
     let (progress_time, progress) =
@@ -102,35 +86,4 @@ fn measure(settings: &Settings, binary: &Path, units: usize) -> Result<()> {
         eprintln!("alone for {} units: p50 {first} in the first tenth, {last} in the last", alone.len());
     }
     Ok(())
-}
-
-/// Each annotator works without pause. Gives the time of every cycle.
-fn run_loop(annotators: Vec<Annotator>, length: Duration) -> Result<Vec<Duration>> {
-    let end = Instant::now() + length;
-    let work = move |mut annotator: Annotator| {
-        std::iter::from_fn(|| (Instant::now() < end).then(|| annotator.cycle().transpose())?)
-            .collect::<Result<Vec<_>>>()
-    };
-    let threads: Vec<_> =
-        annotators.into_iter().map(|annotator| std::thread::spawn(move || work(annotator))).collect();
-    let mut cycles = Vec::new();
-    for thread in threads {
-        cycles.extend(thread.join().map_err(|_| anyhow!("an annotator panicked"))??);
-    }
-    Ok(cycles)
-}
-
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(Duration, T)> {
-    let start = Instant::now();
-    work().map(|result| (start.elapsed(), result))
-}
-
-fn percentile(times: &[Duration], percent: usize) -> String {
-    let mut sorted = times.to_vec();
-    sorted.sort();
-    sorted.get(sorted.len() * percent / 100).map_or("n/a".into(), |time| milliseconds(*time))
-}
-
-fn milliseconds(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
 }
