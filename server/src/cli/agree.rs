@@ -32,7 +32,7 @@ pub struct Agree {
     /// Count spans inside other spans as mentions, rather than as their parts
     #[arg(long)]
     nested: bool,
-    /// jsonl, iob2, csv, tsv or nif [default: by each file's extension]
+    /// jsonl, iob2, csv, tsv or nif [default: by each file's name and content]
     #[arg(long, value_name = "FORMAT")]
     from: Option<Format>,
     /// For files that are not UTF-8, such as windows-1252
@@ -77,7 +77,7 @@ impl Agree {
         output.finish()
     }
 
-    fn measure(&self, copies: Copies) -> Result<Outcome> {
+    fn measure(&self, mut copies: Copies) -> Result<Outcome> {
         let (layer, names) = (copies.layer.clone(), copies.names.clone());
         let mut study = Study::new(if self.nested { Style::Nested } else { Style::Min }, copies.labels()?);
         let (mut documents, bar) = (0, progress("documents", None));

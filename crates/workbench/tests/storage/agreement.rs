@@ -1,4 +1,7 @@
-//! The stored agreement figures follow whatever happens to the units, and keep open answers blind.
+//! What a layer's agreement report holds.
+
+mod blindness;
+mod upkeep;
 
 use std::time::Duration;
 
@@ -13,10 +16,7 @@ const TEXT: &str = "Oslo beat Rome.";
 const AS_ORG: &str = "Oslo|ORG";
 
 async fn report_for(world: &World, person: &Actor) -> AgreementReport {
-    world
-        .agreement(person, &world.entities, AgreementFilter::default())
-        .await
-        .unwrap()
+    world.agreement(person, &world.entities, AgreementFilter::default()).await.unwrap()
 }
 
 async fn report(world: &World) -> AgreementReport {
@@ -30,20 +30,11 @@ async fn headline(world: &World) -> (u64, Option<f64>) {
 }
 
 fn cell(kind: CellKind, label: &str, other: Option<&str>) -> AgreementCell {
-    AgreementCell {
-        kind,
-        label: label.into(),
-        other: other.map(Into::into),
-        batch: None,
-        before: None,
-    }
+    AgreementCell { kind, label: label.into(), other: other.map(Into::into), batch: None, before: None }
 }
 
 async fn cases(world: &World, person: &Actor, cell: &AgreementCell) -> AgreementCases {
-    world
-        .agreement_cases(person, &world.entities, cell)
-        .await
-        .unwrap()
+    world.agreement_cases(person, &world.entities, cell).await.unwrap()
 }
 
 /// Both annotate all that there is, each always in the same way.
@@ -59,77 +50,19 @@ fn scores(people: &[PersonAccuracy]) -> Vec<(&str, u64, [Option<f64>; 2])> {
     let values = |figures: [Figure; 2]| figures.map(|figure| figure.value);
     people
         .iter()
-        .map(|p| {
-            (
-                &*p.person,
-                p.accuracy.units,
-                values([p.accuracy.precision, p.accuracy.recall]),
-            )
-        })
+        .map(|p| (&*p.person, p.accuracy.units, values([p.accuracy.precision, p.accuracy.recall])))
         .collect()
 }
 
 fn marked_documents(prefix: &str, count: usize, marks: &str) -> Vec<Document> {
-    (0..count)
-        .map(|number| gold_document(&format!("{prefix}{number}"), TEXT, marks))
-        .collect()
-}
-
-#[tokio::test]
-async fn figures_follow_a_unit_from_its_first_version_to_a_new_round() {
-    let world = World::with_units(1).await;
-    let ([first, second], judge) = (world.annotators().await, world.judge().await);
-    world.work(&first, BOTH).await;
-    assert_eq!(
-        report(&world).await.agreement.cohen_kappa.undefined,
-        Some(Undefined::NoSharedUnits)
-    );
-
-    let task = world.work(&second, "").await;
-    assert_eq!(headline(&world).await, (1, Some(0.0)));
-    world.revise(&second, &task, OSLO, 1).await.unwrap();
-    assert_eq!(headline(&world).await, (1, Some(2.0 / 3.0)));
-    assert_eq!(report(&world).await.against_gold, []);
-
-    world.work(&judge, BOTH).await;
-    let decided = report(&world).await;
-    assert_eq!(
-        (decided.agreement.measures.units, decided.uncounted),
-        (1, 0)
-    );
-    assert_eq!(decided.agreement.measures.token_agreement.value, Some(0.75));
-    assert_eq!(
-        scores(&decided.against_gold),
-        [
-            ("annotator1", 1, [Some(1.0), Some(1.0)]),
-            ("annotator2", 1, [Some(1.0), Some(0.5)])
-        ]
-    );
-
-    world
-        .reopen(&judge, &world.entities, task.unit, "")
-        .await
-        .unwrap();
-    assert_eq!(headline(&world).await, (0, None));
-    for table in ["agreement_sum", "agreement_share", "agreement_cell"] {
-        assert_eq!(world.database.count(table).await, 0, "{table}");
-    }
+    (0..count).map(|number| gold_document(&format!("{prefix}{number}"), TEXT, marks)).collect()
 }
 
 #[tokio::test]
 async fn a_pilot_has_every_pair_and_figures_of_its_own() {
     let world = World::new().await;
     let people: [Actor; 3] = world.annotators().await;
-    world
-        .try_add(
-            &documents("p", 1),
-            ImportOptions {
-                pilot: true,
-                ..Default::default()
-            },
-        )
-        .await
-        .unwrap();
+    world.try_add(&documents("p", 1), ImportOptions { pilot: true, ..Default::default() }).await.unwrap();
     for (person, marks) in people.iter().zip([OSLO, OSLO, ROME]) {
         world.work(person, marks).await;
     }
@@ -137,121 +70,19 @@ async fn a_pilot_has_every_pair_and_figures_of_its_own() {
     annotate_all(&world, [(&people[0], OSLO), (&people[2], OSLO)]).await;
 
     let all = report(&world).await.agreement;
-    let pairs: Vec<_> = all
-        .pairs
-        .iter()
-        .map(|p| (p.people.join("+"), p.units, p.exact_f1.value))
-        .collect();
-    let expected = [
-        ("1+annotator2", 1, 1.0),
-        ("1+annotator3", 3, 2.0 / 3.0),
-        ("2+annotator3", 1, 0.0),
-    ];
-    assert_eq!(
-        pairs,
-        expected.map(|(names, units, f1)| (format!("annotator{names}"), units, Some(f1)))
-    );
+    let pairs: Vec<_> = all.pairs.iter().map(|p| (p.people.join("+"), p.units, p.exact_f1.value)).collect();
+    let expected = [("1+annotator2", 1, 1.0), ("1+annotator3", 3, 2.0 / 3.0), ("2+annotator3", 1, 0.0)];
+    assert_eq!(pairs, expected.map(|(names, units, f1)| (format!("annotator{names}"), units, Some(f1))));
     assert_eq!(headline(&world).await, (3, Some(5.0 / 7.0)));
 
     let batches = world.batches(&world.admin, &world.entities).await.unwrap();
-    let of_batch = async |id| {
-        world
-            .agreement(
-                &world.admin,
-                &world.entities,
-                AgreementFilter { batch: Some(id) },
-            )
-            .await
-    };
+    let of_batch =
+        async |id| world.agreement(&world.admin, &world.entities, AgreementFilter { batch: Some(id) }).await;
     let pilot = of_batch(batches[1].id).await.unwrap().agreement.measures;
     assert_eq!((pilot.units, pilot.exact_f1.value), (1, Some(1.0 / 3.0)));
-    let later = AgreementCell {
-        batch: Some(batches[0].id),
-        ..cell(CellKind::Same, "LOC", None)
-    };
+    let later = AgreementCell { batch: Some(batches[0].id), ..cell(CellKind::Same, "LOC", None) };
     assert_eq!(cases(&world, &world.admin, &later).await.units.len(), 2);
     assert_refused(of_batch(99).await, "NotFound", "no batch 99");
-}
-
-#[tokio::test]
-async fn someone_who_annotates_learns_nothing_of_open_answers() {
-    let mut shown = Vec::new();
-    for answer in [OSLO, AS_ORG] {
-        let world = World::with_units(1).await;
-        let [colleague] = world.annotators().await;
-        let lead = world
-            .member("lead", ANNOTATING_JUDGE.union(Roles::MANAGER))
-            .await;
-        world.work(&colleague, answer).await;
-        let own = world.work(&lead, OSLO).await;
-        assert_eq!(headline(&world).await.0, 1);
-        assert_refused(
-            world
-                .agreement(&colleague, &world.entities, Default::default())
-                .await,
-            "Forbidden",
-            "judge",
-        );
-        let cells = [
-            cell(CellKind::Same, "LOC", None),
-            cell(CellKind::Label, "LOC", Some("ORG")),
-        ];
-        assert_refused(
-            world
-                .agreement_cases(&colleague, &world.entities, &cells[0])
-                .await,
-            "Forbidden",
-            "judge",
-        );
-
-        // Giving up the role does not end revising, so it must not open the figures.
-        for roles in [ANNOTATING_JUDGE, Roles::MANAGER] {
-            world.member("lead", roles).await;
-            shown.push(report_for(&world, &lead).await);
-            for cell in &cells {
-                assert!(cases(&world, &lead, cell).await.units.is_empty());
-            }
-        }
-        world.revise(&lead, &own, ROME, 1).await.unwrap();
-        world.work(&world.judge().await, OSLO).await;
-        assert_eq!(
-            report_for(&world, &lead).await.agreement,
-            report(&world).await.agreement
-        );
-    }
-    assert!(
-        shown
-            .iter()
-            .all(|report| *report == shown[0] && report.gold_only)
-    );
-    assert_eq!(shown[0].agreement.measures.units, 0);
-}
-
-#[tokio::test]
-async fn whoever_opens_a_cell_cannot_annotate_its_units_again() {
-    let (world, [_, _, unaware], unit) = World::after_two([OSLO, AS_ORG]).await;
-    world.work(&world.judge().await, OSLO).await;
-    let reader = world.member("reader", ANNOTATING_JUDGE).await;
-
-    let found = cases(&world, &reader, &cell(CellKind::Label, "ORG", Some("LOC")))
-        .await
-        .units;
-    let labels: Vec<_> = found[0]
-        .versions
-        .iter()
-        .map(|spans| spans[0].label.as_str())
-        .collect();
-    assert_eq!(
-        (found.len(), found[0].id, found[0].text.as_str(), labels),
-        (1, unit, TEXT, vec!["LOC", "ORG"])
-    );
-
-    world
-        .reopen(&world.admin, &world.entities, unit, "")
-        .await
-        .unwrap();
-    assert_eq!(world.next(&reader).await, None);
-    assert_eq!(world.claim(&unaware).await.unit, unit);
 }
 
 #[tokio::test]
@@ -260,16 +91,8 @@ async fn cross_checks_are_counted_by_what_came_of_them() {
     let ([first, second, checker], judge) = (world.annotators().await, world.judge().await);
     annotate_all(&world, [(&first, OSLO), (&second, OSLO)]).await;
     let check = async |person: &Actor, marks| {
-        let task = world
-            .ask(
-                person,
-                NextOptions {
-                    stage: Some(Stage::CrossCheck),
-                    besides: None,
-                },
-            )
-            .await
-            .unwrap();
+        let task =
+            world.ask(person, NextOptions { stage: Some(Stage::CrossCheck), besides: None }).await.unwrap();
         world.send(person, &task, marks).await;
     };
     check(&checker, OSLO).await;
@@ -281,48 +104,23 @@ async fn cross_checks_are_counted_by_what_came_of_them() {
     check(&checker, BOTH).await;
 
     let checks = report(&world).await.cross_checks;
-    assert_eq!(
-        [
-            checks.confirmed,
-            checks.upheld,
-            checks.overturned,
-            checks.in_dispute
-        ],
-        [1, 1, 2, 1]
-    );
-    assert_eq!(
-        (checks.overturned_share.value, checks.overturned_share.count),
-        (Some(0.5), 4)
-    );
+    assert_eq!([checks.confirmed, checks.upheld, checks.overturned, checks.in_dispute], [1, 1, 2, 1]);
+    assert_eq!((checks.overturned_share.value, checks.overturned_share.count), (Some(0.5), 4));
 }
 
 #[tokio::test]
 async fn answers_to_hidden_tests_count_only_there() {
     let world = World::with_units(12).await;
-    let tests = ImportOptions {
-        kind: ImportAs::Tests,
-        ..Default::default()
-    };
-    world
-        .try_add(&marked_documents("t", 3, BOTH), tests)
-        .await
-        .unwrap();
-    world
-        .change(LayerChange {
-            test_percent: Some(50),
-            ..Default::default()
-        })
-        .await;
+    let tests = ImportOptions { kind: ImportAs::Tests, ..Default::default() };
+    world.try_add(&marked_documents("t", 3, BOTH), tests).await.unwrap();
+    world.change(LayerChange { test_percent: Some(50), ..Default::default() }).await;
     let [first, second] = world.annotators().await;
     annotate_all(&world, [(&first, OSLO), (&second, OSLO)]).await;
 
     let report = report(&world).await;
     let expected = ["annotator1", "annotator2"].map(|name| (name, 3, [Some(1.0), Some(0.5)]));
     assert_eq!(scores(&report.on_tests), expected);
-    assert_eq!(
-        (report.agreement.measures.units, report.against_gold),
-        (12, vec![])
-    );
+    assert_eq!((report.agreement.measures.units, report.against_gold), (12, vec![]));
 }
 
 #[tokio::test]
@@ -330,31 +128,13 @@ async fn units_with_and_without_suggestions_are_kept_apart() {
     let world = World::new().await;
     let [first, second] = world.annotators().await;
     for (prefix, withheld, count, marks) in [("s", 0, 3, OSLO), ("w", 100, 2, ROME)] {
-        world
-            .change(LayerChange {
-                withheld_percent: Some(withheld),
-                ..Default::default()
-            })
-            .await;
-        let options = ImportOptions {
-            kind: ImportAs::Suggestions,
-            ..Default::default()
-        };
-        world
-            .try_add(&marked_documents(prefix, count, BOTH), options)
-            .await
-            .unwrap();
+        world.change(LayerChange { withheld_percent: Some(withheld), ..Default::default() }).await;
+        let options = ImportOptions { kind: ImportAs::Suggestions, ..Default::default() };
+        world.try_add(&marked_documents(prefix, count, BOTH), options).await.unwrap();
         annotate_all(&world, [(&first, OSLO), (&second, marks)]).await;
     }
-    let SuggestionEffect {
-        shown,
-        withheld,
-        kept,
-    } = report(&world).await.suggestions.unwrap();
-    assert_eq!(
-        [shown, withheld].map(|of| (of.units, of.exact_f1.value)),
-        [(3, Some(1.0)), (2, Some(0.0))]
-    );
+    let SuggestionEffect { shown, withheld, kept } = report(&world).await.suggestions.unwrap();
+    assert_eq!([shown, withheld].map(|of| (of.units, of.exact_f1.value)), [(3, Some(1.0)), (2, Some(0.0))]);
     assert_eq!((kept.value, kept.count), (Some(0.5), 12));
 }
 
@@ -362,121 +142,18 @@ async fn units_with_and_without_suggestions_are_kept_apart() {
 async fn periods_grow_from_hours_to_weeks() {
     let world = World::new().await;
     let [first, second] = world.annotators().await;
-    for (wait, period_hours, periods) in [
-        (0, 1, 1),
-        (2, 1, 2),
-        (24 * 10, 24, 2),
-        (24 * 100, 24 * 7, 3),
-    ] {
+    for (wait, period_hours, periods) in [(0, 1, 1), (2, 1, 2), (24 * 10, 24, 2), (24 * 100, 24 * 7, 3)] {
         world.clock().advance(Duration::from_secs(wait * 3600));
         world.add(&documents(&format!("d{wait}-"), 1)).await;
-        annotate_all(
-            &world,
-            [
-                (&first, OSLO),
-                (&second, if wait > 24 { OSLO } else { ROME }),
-            ],
-        )
-        .await;
+        annotate_all(&world, [(&first, OSLO), (&second, if wait > 24 { OSLO } else { ROME })]).await;
         let report = report(&world).await;
         assert_eq!(report.period_hours, period_hours);
         // The first two hours may lie on both sides of midnight.
-        assert!(
-            (periods..=periods + 1).contains(&report.periods.len()),
-            "{:?}",
-            report.periods
-        );
+        assert!((periods..=periods + 1).contains(&report.periods.len()), "{:?}", report.periods);
         assert_eq!(
-            report
-                .periods
-                .iter()
-                .map(|period| period.units)
-                .sum::<u64>(),
+            report.periods.iter().map(|period| period.units).sum::<u64>(),
             report.agreement.measures.units
         );
-        assert_eq!(
-            report.periods.last().unwrap().exact_f1.value,
-            Some(f64::from(wait > 24))
-        );
+        assert_eq!(report.periods.last().unwrap().exact_f1.value, Some(f64::from(wait > 24)));
     }
-}
-
-#[tokio::test]
-async fn withdrawn_and_purged_documents_leave_the_figures() {
-    let world = World::with_units(2).await;
-    let [first, second] = world.annotators().await;
-    annotate_all(&world, [(&first, OSLO), (&second, BOTH)]).await;
-    let before = report(&world).await;
-    let set = async |standing| {
-        world
-            .set_standing(&world.admin, PROJECT, "d0", standing, "A test")
-            .await
-            .unwrap()
-    };
-
-    set(Standing::Withdrawn).await;
-    assert_eq!(headline(&world).await.0, 1);
-    set(Standing::Present).await;
-    assert_eq!(report(&world).await, before);
-    set(Standing::Purged).await;
-    assert_eq!(world.database.count("agreement_share").await, 1);
-    assert_eq!(headline(&world).await, (1, Some(2.0 / 3.0)));
-}
-
-#[tokio::test]
-async fn a_backlog_is_told_and_worked_off_and_merges_are_followed() {
-    let world = World::with_units(300).await;
-    let [first, second] = world.annotators().await;
-    annotate_all(&world, [(&first, OSLO), (&second, AS_ORG)]).await;
-    assert_eq!(report(&world).await.uncounted, 300);
-    // Two at once must not count a unit twice, and while people work a turn takes only so many.
-    let (one, other) = tokio::join!(world.tend(), world.tend());
-    one.and(other).unwrap();
-    assert!(world.database.count("agreement_share").await >= 256);
-    assert_eq!(headline(&world).await, (300, Some(0.0)));
-
-    let mut wanted = cell(CellKind::Label, "LOC", Some("ORG"));
-    let mut listed = std::collections::BTreeSet::new();
-    for _ in 0..300 / AGREEMENT_CASES_PER_PAGE {
-        let page = cases(&world, &world.admin, &wanted).await;
-        listed.extend(page.units.iter().map(|unit| unit.id));
-        wanted.before = page.next;
-    }
-    assert_eq!((listed.len(), wanted.before), (300, None));
-
-    let names = |from: &str, to: &str| [(from.to_owned(), to.to_owned())].into();
-    world
-        .change(LayerChange {
-            rename: names("LOC", "PLACE"),
-            ..Default::default()
-        })
-        .await;
-    let renamed = report(&world).await;
-    assert_eq!(
-        (
-            renamed.uncounted,
-            renamed.agreement.cell(CellKind::Label, "PLACE", "ORG")
-        ),
-        (0, 300)
-    );
-
-    world
-        .change(LayerChange {
-            merge: names("ORG", "PLACE"),
-            ..Default::default()
-        })
-        .await;
-    assert_eq!(report(&world).await.uncounted, 300);
-    world.tend().await.unwrap();
-    assert_eq!(headline(&world).await, (300, Some(1.0)));
-    assert_eq!(report(&world).await.agreement.labels.len(), 1);
-
-    world
-        .change(LayerChange {
-            unmerge: vec!["ORG".into()],
-            ..Default::default()
-        })
-        .await;
-    world.tend().await.unwrap();
-    assert_eq!(report(&world).await, renamed);
 }

@@ -1,6 +1,6 @@
 //! The annotators' files, matched document by document.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -76,13 +76,24 @@ impl Copies {
         Ok(Copies { names, layer, documents, skip_bad, notes })
     }
 
-    pub fn labels(&self) -> Result<Vec<String>> {
-        let layers = self.documents.iter().flatten().map(|(_, copy)| &copy.document.layers[&self.layer]);
-        let labels: BTreeSet<&String> =
-            layers.flat_map(|layer| &layer.annotation.spans).map(|span| &span.label).collect();
-        let (count, most) = (labels.len(), limits::LABELS);
+    /// Notes those that only one file uses, since they may be another spelling of a label.
+    pub fn labels(&mut self) -> Result<Vec<String>> {
+        let mut users: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+        for (file, copy) in self.documents.iter().filter(|copies| copies.len() > 1).flatten() {
+            for span in &copy.document.layers[&self.layer].annotation.spans {
+                users.entry(&span.label).or_default().insert(*file);
+            }
+        }
+        let (count, most) = (users.len(), limits::LABELS);
         ensure!(count <= most, "the files use {count} labels, and up to {most} can be compared");
-        Ok(labels.into_iter().cloned().collect())
+        for (file, name) in self.names.iter().enumerate() {
+            let own = users.iter().filter(|(_, users)| users.iter().eq([&file]));
+            let own: Vec<String> = own.map(|(label, _)| format!("{label:?}")).collect();
+            self.notes.extend(
+                (!own.is_empty()).then(|| format!("only {name} uses {} as a label", own.join(" or "))),
+            );
+        }
+        Ok(users.into_keys().map(String::from).collect())
     }
 
     /// Visits each document that two or more files annotate, with every file's layer in its offsets. Gives
