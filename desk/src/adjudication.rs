@@ -9,6 +9,8 @@ pub struct Review {
     pub diff: Diff,
     /// The dispute that is on show.
     pub at: usize,
+    /// The dispute that the walk has just left by deciding it.
+    pub just_decided: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,12 @@ pub enum Verdict {
 impl Review {
     pub fn dispute(&self) -> Option<&Dispute> {
         self.diff.disputes.get(self.at)
+    }
+
+    pub fn is_settled(&self, span: &Span) -> bool {
+        let settled = &self.diff.settled.spans;
+        let from_there = &settled[settled.partition_point(|other| other.start < span.start)..];
+        from_there.iter().take_while(|other| other.start == span.start).any(|other| other == span)
     }
 
     /// The first undecided dispute from the one on show, wrapping round.
@@ -42,7 +50,7 @@ impl Review {
         let annotation = Diff { settled: rest, disputes: vec![dispute.clone()] }.merge(schema, &[choice]);
         let mut decided = work.decided.clone();
         decided[self.at] = true;
-        Work { annotation, decided }
+        Work { annotation, decided, notes: work.notes.clone() }
     }
 
     pub fn verdict(&self, work: &Work, index: usize) -> Verdict {
@@ -121,6 +129,17 @@ impl Review {
 /// Every version's spans in a dispute.
 pub fn marks(dispute: &Dispute) -> impl Iterator<Item = &Span> {
     dispute.options.iter().flat_map(|option| &option.spans)
+}
+
+/// Puts the options that differ first, so that each has a key however many people agree on another.
+pub fn bring_distinct_forward(dispute: &mut Dispute) {
+    let (mut distinct, mut repeated) = (Vec::new(), Vec::new());
+    for option in std::mem::take(&mut dispute.options) {
+        let is_repeat = distinct.iter().any(|earlier| says_the_same(earlier, &option));
+        if is_repeat { repeated.push(option) } else { distinct.push(option) }
+    }
+    distinct.append(&mut repeated);
+    dispute.options = distinct;
 }
 
 /// Unlike agreement, this counts the parts of a mention: the judge sees them, and chooses them.

@@ -1,5 +1,7 @@
 //! What each key does. A letter goes by what it types on a Latin layout, and by its place on any other.
 
+use goldlens_model::Range;
+
 use crate::passage::Grain;
 use crate::selection::Direction::{self, Backward, Forward};
 
@@ -13,9 +15,12 @@ pub enum Command {
     Mention(Direction),
     /// Go to a mention by its index.
     Focus(usize),
+    /// Go to these words, or to their mention.
+    PointAt(Range),
     /// By position among the usable labels.
     Label(usize),
     FindLabel,
+    RequestLabel,
     Remove,
     Occurrences,
     Nil,
@@ -26,6 +31,15 @@ pub enum Command {
     Redo,
     /// A version, or neither.
     Choose(Option<usize>),
+    Accept,
+    AcceptAll,
+    Dismiss,
+    DismissAll,
+    Suggestion(Direction),
+    Recall,
+    Note,
+    Example,
+    Guideline,
     OwnAnswer,
     Dispute(Direction),
     ShowDispute(usize),
@@ -52,62 +66,12 @@ pub struct Press<'a> {
     pub control: bool,
     /// Whether the selection is in text that runs from right to left.
     pub right_to_left: bool,
+    /// Whether the task has suggestions, which then have the keys of disputes.
+    pub has_suggestions: bool,
 }
 
-/// The versions that have a key: A to H.
-pub const VERSION_KEYS: usize = 8;
-
-/// The list that `?` shows: headings, each with keys and what they do.
-pub const KEY_TABLE: [(&str, &[(&str, &str)]); 4] = [
-    (
-        "Select",
-        &[
-            ("← → ↑ ↓", "Move the word cursor"),
-            ("Space", "Next run of capitalised words"),
-            ("Shift+← Shift+→", "Move the edge by a word"),
-            ("Alt+← Alt+→", "Move the edge by a character"),
-            ("W", "Switch to the other edge"),
-            ("M Shift+M", "Next or previous mention"),
-            ("Alt+drag", "Select characters"),
-            ("Esc", "Close the menu, or deselect"),
-        ],
-    ),
-    (
-        "Mark",
-        &[
-            ("1…9 0", "Label; with Shift, labels 11 to 20"),
-            ("T", "Find a label by typing"),
-            ("O", "Mark the other occurrences"),
-            ("L Ctrl+V", "Type or paste a link"),
-            ("N", "Link to NIL, or take NIL away"),
-            ("V", "Use the link these words had before"),
-            ("Delete", "Remove the mention"),
-            ("Ctrl+Z Ctrl+Y", "Undo or redo"),
-        ],
-    ),
-    (
-        "Decide",
-        &[
-            ("A B C…", "Take that version"),
-            ("X", "Take neither"),
-            ("Y", "Give your own answer"),
-            ("J K", "Next or previous dispute"),
-            ("U Shift+U", "Reopen this dispute, or all"),
-            ("Shift+P", "Pass the unit to a judge"),
-        ],
-    ),
-    (
-        "Go on",
-        &[
-            ("Enter", "Submit or confirm"),
-            ("Shift+S", "Skip the unit for good"),
-            ("Q", "Ask the judge"),
-            ("R", "Revise the last submission"),
-            ("Ctrl+C", "Copy the selected words"),
-            ("?", "Show these keys"),
-        ],
-    ),
-];
+/// The versions that have a key: A to D.
+pub const VERSION_KEYS: usize = 4;
 
 impl Press<'_> {
     pub fn command(self) -> Option<Command> {
@@ -118,23 +82,25 @@ impl Press<'_> {
                 _ => None,
             };
         }
-        if matches!(self.key, "ArrowLeft" | "ArrowRight") {
-            let direction = if (self.key == "ArrowLeft") == self.right_to_left { Forward } else { Backward };
+        // An input method reports every key as "Process". These keys' places are named as they are.
+        let key = if matches!(self.key, "Process" | "Unidentified") { self.code } else { self.key };
+        if matches!(key, "ArrowLeft" | "ArrowRight") {
+            let direction = if (key == "ArrowLeft") == self.right_to_left { Forward } else { Backward };
             return Some(match (self.alt, self.shift) {
                 (true, _) => Command::Extend(direction, Grain::Character),
                 (_, true) => Command::Extend(direction, Grain::Word),
                 _ => Command::Word(direction),
             });
         }
-        Some(match self.key {
+        Some(match key {
             _ if self.alt => return None,
             "ArrowUp" => Command::Line(Backward),
             "ArrowDown" => Command::Line(Forward),
-            " " => Command::Name,
-            "Enter" => Command::Submit,
+            " " | "\u{3000}" | "Space" => Command::Name,
+            "Enter" | "NumpadEnter" => Command::Submit,
             "Escape" => Command::Cancel,
             "Delete" | "Backspace" => Command::Remove,
-            "?" | "؟" => Command::Help,
+            "?" | "؟" | "？" => Command::Help,
             _ if self.code == "Slash" && self.shift && self.letter().is_none() => Command::Help,
             _ => return self.label().map(Command::Label).or_else(|| self.letter_command()),
         })
@@ -142,7 +108,17 @@ impl Press<'_> {
 
     fn letter_command(self) -> Option<Command> {
         Some(match (self.letter()?, self.shift) {
-            (version @ 'a'..='h', _) => Command::Choose(Some(version as usize - 'a' as usize)),
+            ('a', false) if self.has_suggestions => Command::Accept,
+            ('a', true) if self.has_suggestions => Command::AcceptAll,
+            ('x', false) if self.has_suggestions => Command::Dismiss,
+            ('x', true) if self.has_suggestions => Command::DismissAll,
+            ('j', _) if self.has_suggestions => Command::Suggestion(Forward),
+            ('k', _) if self.has_suggestions => Command::Suggestion(Backward),
+            ('u', true) if self.has_suggestions => Command::Recall,
+            (version @ 'a'..='d', _) => Command::Choose(Some(version as usize - 'a' as usize)),
+            ('e', _) => Command::Example,
+            ('f', _) => Command::Note,
+            ('g', _) => Command::Guideline,
             ('j', _) => Command::Dispute(Forward),
             ('k', _) => Command::Dispute(Backward),
             ('l', _) => Command::EditLink,
@@ -155,7 +131,8 @@ impl Press<'_> {
             ('s', true) => Command::Skip,
             ('q', _) => Command::Ask,
             ('r', _) => Command::Revise,
-            ('t', _) => Command::FindLabel,
+            ('t', false) => Command::FindLabel,
+            ('t', true) => Command::RequestLabel,
             ('u', false) => Command::Reopen,
             ('u', true) => Command::Reset,
             ('v', _) => Command::KnownLink,
@@ -176,15 +153,25 @@ impl Press<'_> {
         let position = |digit: &str| Some((digit.parse::<char>().ok()?.to_digit(10)? as usize + 9) % 10);
         // Some layouts need Shift to type a digit at all.
         position(self.key)
+            .or_else(|| position(self.code.strip_prefix("Numpad")?).filter(|_| self.key == "Process"))
             .or_else(|| Some(position(self.code.strip_prefix("Digit")?)? + 10 * usize::from(self.shift)))
     }
 }
 
 impl Command {
+    /// Whether it changes something about a mention, so that a suggestion must first become one.
+    pub fn mends_a_mention(self) -> bool {
+        use Command::*;
+        matches!(self, Extend(..) | SwapEdge | Occurrences | Nil | EditLink | KnownLink)
+    }
+
     /// Whether holding the key down may repeat it. A held Enter must not submit unit after unit.
     pub fn repeats(self) -> bool {
         use Command::*;
-        matches!(self, Word(_) | Line(_) | Name | Extend(..) | Mention(_) | Dispute(_) | Undo | Redo)
+        matches!(
+            self,
+            Word(_) | Line(_) | Name | Extend(..) | Mention(_) | Dispute(_) | Suggestion(_) | Undo | Redo
+        )
     }
 }
 
@@ -212,6 +199,18 @@ mod tests {
             Press { key: "ζ", code: "KeyZ", control: true, ..Press::default() }.command(),
             Some(Command::Undo)
         );
+    }
+
+    #[test]
+    fn keys_work_under_an_input_method() {
+        assert_eq!(press("Process", "Space", false), Some(Command::Name));
+        assert_eq!(press("\u{3000}", "Space", false), Some(Command::Name));
+        assert_eq!(press("Process", "Enter", false), Some(Command::Submit));
+        assert_eq!(press("Process", "ArrowRight", true), Some(Command::Extend(Forward, Grain::Word)));
+        assert_eq!(press("Process", "Slash", true), Some(Command::Help));
+        for (key, code) in [("Process", "Digit3"), ("Process", "Numpad3"), ("３", "Digit3")] {
+            assert_eq!(press(key, code, false), Some(Command::Label(2)));
+        }
     }
 
     #[test]

@@ -7,10 +7,13 @@ pub mod adjudication;
 mod browser;
 pub mod editor;
 pub mod json;
+pub mod key_table;
 pub mod keys;
 pub mod known_links;
 pub mod outbox;
 pub mod passage;
+pub mod precedents;
+pub mod relabelling;
 #[cfg(test)]
 mod samples;
 pub mod selection;

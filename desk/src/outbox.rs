@@ -47,9 +47,9 @@ impl<S: Shelf> Outbox<S> {
     }
 
     pub fn keep_draft(&mut self, kept: &Kept) {
-        match kept.saved && kept.work.decided.is_empty() {
-            true => self.drop_draft(kept.task),
-            false => self.shelf.set(&self.draft_key(kept.task), &to_json(kept)),
+        match kept.is_needed() {
+            true => self.shelf.set(&self.draft_key(kept.task), &to_json(kept)),
+            false => self.drop_draft(kept.task),
         }
     }
 
@@ -147,7 +147,8 @@ impl<S: Shelf> Outbox<S> {
 
 impl Parcel {
     pub fn submission(&self) -> Submission {
-        Submission::new(self.kept.work.annotation.clone(), self.kept.lineage.submitted)
+        let Kept { work, lineage, rulings, .. } = &self.kept;
+        Submission { notes: rulings.clone(), ..Submission::new(work.annotation.clone(), lineage.submitted) }
     }
 }
 

@@ -10,6 +10,18 @@ pub fn schema() -> Schema {
     Schema::preset("entities").unwrap()
 }
 
+/// The next schema, in which ORG is merged into PER.
+pub fn merged() -> Schema {
+    let mut schema = Schema { version: 2, ..schema() };
+    (schema.labels[1].retired, schema.labels[1].merged_into) = (true, Some(1));
+    schema
+}
+
+pub fn suggesting(marked: &str) -> Task {
+    let (text, suggestions) = parse(marked);
+    Task { suggestions: Some(suggestions), ..task(&text) }
+}
+
 pub fn task(text: &str) -> Task {
     let words = text.split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty());
     Task {

@@ -1,9 +1,10 @@
 //! One task from opening to leaving: how the work on the desk relates to what the server has.
 
-use goldlens_model::{Annotation, Draft, LabelId, Schema, Task};
+use goldlens_model::{Annotation, Draft, Range, RulingNote, Schema, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::editor::Editor;
+use crate::relabelling::{LabelNames, Relabelling, label_names};
 use crate::undo::Work;
 
 pub struct Sitting {
@@ -33,11 +34,17 @@ pub struct Kept {
     /// Tells the task from one with the same id in another database at the same address.
     text: u32,
     pub lineage: Lineage,
-    /// Whether the server has the annotation. It never has the decisions of a review.
+    /// Whether the server has the annotation. It never has what was decided against, or unsubmitted notes.
     pub saved: bool,
     pub work: Work,
+    /// The words that `work.decided` is about.
+    #[serde(default)]
+    questions: Vec<Range>,
+    /// The notes in the form that is submitted.
+    #[serde(default)]
+    pub rulings: Vec<RulingNote>,
     /// What the names in `work` stood for, in case a label is renamed or merged meanwhile.
-    labels: Vec<(String, LabelId)>,
+    labels: LabelNames,
 }
 
 impl Sitting {
@@ -45,11 +52,14 @@ impl Sitting {
         let (lineage, editor) = (Lineage::of(&task), Editor::new(task, schema));
         let mut sitting = Sitting { editor, lineage, saved_at: Some(0), rival: None, refusal: None };
         let Some(mut kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
-        kept.rename_labels(&sitting.editor.schema);
+        kept.follow(&sitting.editor.schema);
         if fingerprint(&kept.work.annotation) == fingerprint(&sitting.editor.work().annotation) {
-            sitting.editor.resume(kept.work);
-        } else if !kept.saved {
-            sitting.editor.resume(kept.work);
+            sitting.editor.resume(kept.work, &kept.questions);
+        } else if kept.saved {
+            let work = Work { notes: kept.work.notes, ..sitting.editor.work().clone() };
+            sitting.editor.resume(work, &sitting.editor.questions());
+        } else {
+            sitting.editor.resume(kept.work, &kept.questions);
             (sitting.lineage, sitting.saved_at) = (kept.lineage, None);
             sitting.compare_with(sitting.editor.task.clone());
         }
@@ -63,8 +73,26 @@ impl Sitting {
             lineage: self.lineage.clone(),
             saved: self.is_saved(),
             work: self.editor.work().clone(),
-            labels: self.editor.schema.usable_labels().map(|label| (label.name.clone(), label.id)).collect(),
+            questions: self.editor.questions(),
+            rulings: Vec::new(),
+            labels: label_names(&self.editor.schema),
         }
+    }
+
+    /// The work to submit; or else shows what stands in the way.
+    pub fn finish(&mut self) -> Result<Kept, String> {
+        let annotation = self.editor.finish()?;
+        let mut kept = self.keep();
+        (kept.work.annotation, kept.rulings) = (annotation, self.editor.rulings()?);
+        Ok(kept)
+    }
+
+    pub fn follow(&mut self, schema: Schema) {
+        if let Some(rival) = &mut self.rival {
+            Relabelling::between(&self.editor.schema, &schema).apply_to_task(rival);
+        }
+        self.editor.follow(schema);
+        self.refusal = None;
     }
 
     pub fn is_saved(&self) -> bool {
@@ -150,121 +178,38 @@ impl Kept {
         self.task == task.id && self.text == hash(&task.text)
     }
 
-    fn rename_labels(&mut self, schema: &Schema) {
-        for span in &mut self.work.annotation.spans {
-            let id = self.labels.iter().find(|(name, _)| *name == span.label).map(|(_, id)| *id);
-            if let Some(label) = id.and_then(|id| schema.label(id)) {
-                span.label.clone_from(&label.name);
-            }
-        }
+    /// Gives the work today's names for its labels.
+    pub fn follow(&mut self, schema: &Schema) {
+        let old = std::mem::replace(&mut self.labels, label_names(schema));
+        Relabelling::new(old, schema).apply(&mut self.work.annotation);
+    }
+
+    /// Whether it says anything that the server's draft does not.
+    pub fn is_needed(&self) -> bool {
+        !self.saved || self.work.decided.contains(&true) || !self.work.notes.is_empty()
     }
 }
 
 /// Ignores the order of spans, and what the server adds to them.
 fn fingerprint(annotation: &Annotation) -> u32 {
     let hashes = annotation.spans.iter().map(|span| {
-        hash(&format!(
-            "{} {} {}",
-            span.range(),
-            span.label,
-            span.link.as_ref().map_or("", |link| link.as_str())
-        ))
+        let link = span.link.as_ref().map_or("", |link| link.as_str());
+        let parts = [span.start.0 as u32, span.end.0 as u32, hash(&span.label), hash(link)];
+        parts.into_iter().fold(0, |so_far: u32, part| mixed(so_far.wrapping_mul(31).wrapping_add(part)))
     });
     hashes.fold(0, u32::wrapping_add)
 }
 
-/// FNV-1a with a final mix, so that sums of similar inputs differ. Unlike the standard hasher it is the
-/// same in every build, as stored values need.
+/// FNV-1a. Unlike the standard hasher it is the same in every build, as stored values need.
 fn hash(text: &str) -> u32 {
-    let hash =
-        text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    mixed(text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)))
+}
+
+/// Spreads the bits, so that sums of similar inputs differ.
+fn mixed(hash: u32) -> u32 {
     let mixed = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
     mixed ^ (mixed >> 13)
 }
 
 #[cfg(test)]
-mod tests {
-    use goldlens_model::Range;
-
-    use super::*;
-    use crate::samples::{marked, parse, review, schema, task};
-
-    fn stored(revision: u32, work: &str) -> Task {
-        let (text, annotation) = parse(work);
-        Task { draft: Some(Draft { revision, annotation }), ..task(&text) }
-    }
-
-    fn edited(task: Task) -> Sitting {
-        let mut sitting = Sitting::open(task, schema(), None);
-        sitting.editor.select(Range::new(0, 1));
-        sitting.editor.label("PER").unwrap();
-        sitting
-    }
-
-    #[test]
-    fn an_edit_made_while_saving_is_not_called_saved() {
-        let mut sitting = edited(task("a b"));
-        let (_, edits) = sitting.begin_save();
-        sitting.editor.label("ORG").unwrap();
-        sitting.acknowledge(edits, 1);
-        assert!(sitting.needs_saving());
-        assert_eq!(sitting.begin_save().0.revision, 1);
-    }
-
-    #[test]
-    fn unsent_work_survives_a_reload_even_when_an_answer_was_lost() {
-        let mut sitting = edited(task("a b"));
-        sitting.begin_save();
-        sitting.editor.label("ORG").unwrap();
-        let mut reloaded = Sitting::open(stored(1, "[a|PER] b"), schema(), Some(sitting.keep()));
-        assert_eq!(marked(&reloaded.editor), "[a|ORG] b");
-        assert!(reloaded.needs_saving());
-        assert_eq!(reloaded.begin_save().0.revision, 1);
-    }
-
-    #[test]
-    fn a_conflict_waits_for_a_choice_and_loses_neither_side() {
-        let sides = ["[a|PER] b", "a [b|LOC]"];
-        for take_stored in [false, true] {
-            let mut sitting = edited(stored(3, "a b"));
-            assert!(sitting.compare_with(stored(4, sides[1])));
-            assert!(!sitting.needs_saving() && !sitting.is_saved());
-            sitting.resolve(take_stored);
-            assert_eq!(marked(&sitting.editor), sides[usize::from(take_stored)]);
-            assert_eq!(sitting.is_saved(), take_stored);
-            sitting.editor.undo().unwrap();
-            assert_eq!(marked(&sitting.editor), sides[usize::from(!take_stored)]);
-            assert_eq!(sitting.begin_save().0.revision, 4);
-        }
-    }
-
-    #[test]
-    fn a_revision_is_kept_in_the_browser_only() {
-        let submitted = || Task { submitted: Some(Draft { revision: 1, ..Draft::default() }), ..task("a b") };
-        let reloaded = Sitting::open(submitted(), schema(), Some(edited(submitted()).keep()));
-        assert_eq!(marked(&reloaded.editor), "[a|PER] b");
-        assert!(!reloaded.is_saved() && !reloaded.needs_saving() && reloaded.rival.is_none());
-    }
-
-    #[test]
-    fn kept_work_follows_a_renamed_label() {
-        let renamed = schema().with_labels(&[(Some(1), "PERSON".into(), String::new())]).unwrap();
-        let sitting = Sitting::open(task("a b"), renamed, Some(edited(task("a b")).keep()));
-        assert_eq!(marked(&sitting.editor), "[a|PERSON] b");
-    }
-
-    #[test]
-    fn kept_work_is_never_put_on_another_text() {
-        let sitting = Sitting::open(task("x y"), schema(), Some(edited(task("a b")).keep()));
-        assert_eq!(marked(&sitting.editor), "x y");
-    }
-
-    #[test]
-    fn neither_stays_decided_across_a_reload() {
-        let disputed = || review(&["[a|PER] [b|PER]", "[a|ORG] [b|ORG]"]);
-        let mut sitting = Sitting::open(disputed(), schema(), None);
-        sitting.editor.choose(None).unwrap();
-        let reloaded = Sitting::open(disputed(), schema(), Some(sitting.keep()));
-        assert_eq!(reloaded.editor.work().decided, [true, false]);
-    }
-}
+mod tests;

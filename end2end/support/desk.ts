@@ -1,5 +1,9 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import type { Project } from "./project";
+import type { Project, Span } from "./project";
+import type { Server } from "./server";
+
+const MANAGER = "desk-manager";
+const managed = new WeakSet<Server>();
 
 /** What a person does at the desk. */
 export class Desk {
@@ -83,6 +87,16 @@ export class Desk {
     await expect.poll(listed).toEqual(mentions);
   }
 
+  /** Presses the key of the option that shows `text`. Versions come in random order. */
+  async take(text: string): Promise<void> {
+    await this.press((await this.page.locator(".option", { hasText: text }).locator("kbd").innerText()).toLowerCase());
+  }
+
+  /** A box beside the text, by its title. */
+  panel(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
   async expectSaved(): Promise<void> {
     await expect(this.status).toHaveText("Saved");
   }
@@ -94,4 +108,32 @@ export class Desk {
     expect((await answer).status()).toBe(200);
     await this.expectSaved();
   }
+}
+
+/** Calls the API of a project's layer as its manager, whose account is made on first use. */
+export async function manage(project: Project, method: string, path: string, data?: unknown): Promise<unknown> {
+  const { server } = project;
+  if (!managed.has(server)) server.addUser(MANAGER);
+  managed.add(server);
+  project.addMember(MANAGER, "manager");
+  const response = await fetch(`${server.url}/api/v1${project.home}${path}`, {
+    method,
+    headers: { authorization: `Bearer ${server.run(["user", "token", MANAGER]).trim()}`, "content-type": "application/json" },
+    ...(data === undefined ? {} : { body: JSON.stringify(data) }),
+  });
+  const body = await response.text();
+  if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${body}`);
+  return body ? JSON.parse(body) : undefined;
+}
+
+/** Imports suggestions for the project's documents, in their order, and withholds none. */
+export async function suggest(project: Project, documents: { text: string; spans: Span[] }[]): Promise<void> {
+  await manage(project, "PATCH", "", { withheld_percent: 0 });
+  const lines = documents.map(({ text, spans }, index) => JSON.stringify({ id: `d${index + 1}`, text, layers: { entities: { spans } } }));
+  project.server.run(["import", project.name, project.server.file("suggestions.jsonl", lines.join("\n")), "--as", "suggestions"]);
+}
+
+/** Publishes a version of the guideline. `help` is by label. */
+export async function writeGuideline(project: Project, text: string, help: Record<string, string> = {}, summary = ""): Promise<void> {
+  await manage(project, "POST", "/guideline", { text, help, summary });
 }

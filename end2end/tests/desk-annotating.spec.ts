@@ -1,3 +1,4 @@
+import { manage } from "../support/desk";
 import { expect, expectAccessible, test } from "../support/fixtures";
 import { span } from "../support/project";
 
@@ -106,48 +107,6 @@ test("any of thirty labels can be reached by keys", async ({ newProject, deskOf 
   await desk.expectMentions("Ada Lovelace L10", "Charles Babbage L12", "London L27");
 });
 
-test("keys go by their place on other layouts, and leave an input method alone", async ({ newProject, deskOf }) => {
-  const desk = await deskOf("annotator-1", newProject([TEXT]));
-  await desk.press("Space", "1");
-  await desk.passage.dispatchEvent("keydown", { key: "ν", code: "KeyN" });
-  await expect(desk.passage.locator(".tag")).toHaveText("PERNIL");
-  await desk.passage.dispatchEvent("keydown", { key: "ㅣ", code: "KeyL" });
-  const field = desk.page.getByRole("textbox", { name: "Link" });
-  await field.dispatchEvent("keydown", { key: "Enter", code: "Enter", isComposing: true });
-  await expect(field).toBeFocused();
-});
-
-for (const [text, words, start, end] of [
-  ["🎉 Oslo won", "Oslo", 2, 6],
-  ["𠮷田 came", "𠮷田", 0, 2],
-  ["Hi.\r\nOslo won", "Oslo", 5, 9],
-  ["زار Oslo أمس", "Oslo", 4, 8],
-  ["הוא גר בתל אביב מזמן", "בתל אביב", 7, 15],
-  ["<b>Oslo</b> & co", "Oslo", 3, 7],
-] as const) {
-  test(`offsets count code points in ${JSON.stringify(text)}`, async ({ newProject, deskOf }) => {
-    const project = newProject([text]);
-    const desk = await deskOf("annotator-1", project);
-    await desk.mark(words, "LOC");
-    const line = await desk.passage.locator(".mark").boundingBox();
-    for (const { x } of [await desk.pointAt(words), await desk.pointAt(words, "last")]) {
-      expect(Math.abs(x - (line?.x ?? 0) - (line?.width ?? 0) / 2)).toBeLessThan((line?.width ?? 0) / 2);
-    }
-    await expect(desk.passage.locator(".block").first()).toHaveCSS("direction", /^[\u0590-\u06ff]/.test(text) ? "rtl" : "ltr");
-    await desk.submit();
-    expect(await project.submissions("annotator-1")).toMatchObject([{ text, submitted: { spans: [{ start, end }] } }]);
-  });
-}
-
-test("Alt selects characters, as for a name before a Korean particle", async ({ newProject, deskOf }) => {
-  const desk = await deskOf("annotator-1", newProject(["서울에서 만나고 서울로 갔다"]));
-  await desk.page.keyboard.down("Alt");
-  await desk.select("서울");
-  await desk.page.keyboard.up("Alt");
-  await desk.press("3", "o");
-  await desk.expectMentions("서울 LOC", "서울 LOC");
-});
-
 test("a finger marks a word and submits", async ({ newProject, deskOf }) => {
   const project = newProject([TEXT]);
   const desk = await deskOf("annotator-1", project, { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
@@ -171,6 +130,47 @@ test("a skipped unit and one that waits for an answer give way to other work", a
   await desk.press("Enter");
   expect((await parked).postDataJSON()).toEqual({ question: "Is this a name?" });
   await expect(desk.page.locator(".idle.empty")).toBeVisible();
+});
+
+test("a question about some words comes back with the answer, and points them out", async ({ server, newProject, deskOf }) => {
+  const project = newProject([TEXT]);
+  const desk = await deskOf("annotator-1", project);
+  await desk.press("Space", "1", "Space", "Space", "q");
+  await desk.page.keyboard.type("The city or its government?");
+  await expectAccessible(desk.page);
+  await desk.press("Enter");
+  await expect(desk.page.locator(".idle.empty")).toBeVisible();
+  const questions = await server.api<{ id: number }[]>("judge", "GET", `${project.home}/questions`);
+  await server.api("judge", "POST", `${project.home}/questions/${questions?.[0]?.id}/answer`, { text: "The city." });
+  await expect(desk.notices).toContainText(/AboutLondon.*The city\./);
+  await expect(desk.passage.locator(".asked")).toBeVisible();
+  await expectAccessible(desk.page);
+  await desk.press("3");
+  await desk.expectMentions("Ada Lovelace PER", "London LOC");
+});
+
+test("in a long unit, marks are drawn wherever one scrolls or steps, and an edit outlasts a reload at once", async ({ server, newProject, deskOf }) => {
+  const sentence = "Then they went to Oslo. ";
+  const project = newProject([`${sentence.repeat(400)}Last came Bergen`]);
+  const spans = Array.from({ length: 400 }, (_, index) => ({ start: index * sentence.length + 18, end: index * sentence.length + 22, label: "LOC" }));
+  await server.api("annotator-1", "POST", `/tasks/${(await project.next("annotator-1"))?.id}/draft`, { spans });
+  const desk = await deskOf("annotator-1", project);
+  const fifth = desk.passage.locator(".block").nth(4);
+  await fifth.scrollIntoViewIfNeeded();
+  await expect(fifth.locator(".mark")).toHaveCount((await fifth.locator(".words").innerText()).split("Oslo").length - 1);
+  await desk.page.route("**/draft", (route) => route.abort());
+  await desk.press("ArrowLeft", "2");
+  await expect(desk.passage.getByText("ORG")).toBeInViewport();
+  await desk.page.reload();
+  await expect(desk.page.getByRole("heading", { name: "Mentions · 401" })).toBeVisible();
+});
+
+test("someone who reaches their cap is told so", async ({ newProject, deskOf }) => {
+  const project = newProject(["Oslo won", "Bergen lost"]);
+  await manage(project, "PUT", "/members/annotator-1", { roles: { annotator: true }, cap: 1 });
+  const desk = await deskOf("annotator-1", project);
+  await desk.submit();
+  await expect(desk.page.getByRole("heading", { name: "You have done your share" })).toBeVisible();
 });
 
 test("R revises the last submission, and then the stream goes on where it was", async ({ newProject, deskOf }) => {

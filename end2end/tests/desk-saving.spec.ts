@@ -1,6 +1,7 @@
 import type { Page, Route } from "@playwright/test";
 import { Desk } from "../support/desk";
 import { expect, expectAccessible, signIn, test } from "../support/fixtures";
+import { PASSWORD } from "../support/server";
 
 const TEXTS = ["Oslo beat Bergen", "Bodø beat Molde", "Hamar beat Skien"];
 
@@ -156,6 +157,19 @@ test("work waits for its own author to sign in again", async ({ server, newProje
   expect(await project.submissions("annotator-1")).toMatchObject([{ text }]);
 });
 
+test("after a sign-in has ended, signing in again leads back to the desk and sends the work", async ({ newProject, deskOf }) => {
+  const project = newProject(TEXTS);
+  const desk = await deskOf("annotator-1", project);
+  const text = await submitWhileCutOff(desk, () => desk.page.context().clearCookies());
+  await expectAccessible(desk.page);
+  await desk.page.getByRole("link", { name: "Sign in again" }).press("Enter");
+  await desk.page.locator("[name=name]").fill("annotator-1");
+  await desk.page.locator("[name=password]").fill(PASSWORD);
+  await desk.press("Enter");
+  await desk.expectSaved();
+  expect(await project.submissions("annotator-1")).toMatchObject([{ text, submitted: { spans: [{ label: "LOC" }] } }]);
+});
+
 test("a refused submission comes back with the reason and the work", async ({ newProject, deskOf }) => {
   const project = newProject(TEXTS);
   const desk = await deskOf("annotator-1", project);
@@ -185,4 +199,26 @@ test("work that no longer counts is kept, and its author is told why", async ({ 
   await desk.submit();
   await desk.page.reload();
   await expect(desk.notices).toContainText("is kept, but does not count");
+});
+
+test("on a slow network the next unit is fetched while a submission is still unanswered", async ({ newProject, signedIn }) => {
+  const project = newProject(TEXTS);
+  const page = await signedIn("annotator-1");
+  await page.route("**/api/**", async (route) => {
+    if (route.request().url().endsWith("/submit")) return void (await route.fetch());
+    await page.waitForTimeout(300);
+    return route.continue();
+  });
+  const prefetched = page.waitForResponse("**/next?*");
+  const desk = await Desk.open(page, project);
+  await prefetched;
+  await page.waitForLoadState("networkidle");
+  const texts = [await desk.text()];
+  await Promise.all([page.waitForRequest("**/submit"), desk.press("Enter")]);
+  texts.push(await desk.text());
+  await desk.press("Enter");
+  texts.push(await desk.text());
+  expect(texts.toSorted()).toEqual(TEXTS.toSorted());
+  await expect(desk.status).toHaveText("Saving…");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });

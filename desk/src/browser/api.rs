@@ -1,5 +1,7 @@
 //! Calls to the REST API.
 
+use std::cell::Cell;
+
 use goldlens_model::ErrorBody;
 use leptos::prelude::window;
 use serde::de::DeserializeOwned;
@@ -7,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, Headers, RequestInit, Response};
 
-use super::dom::url_escaped;
+use super::dom::{now, url_escaped};
 use super::state::peek;
 use crate::json::from_json;
 use crate::outbox::is_passing;
@@ -20,6 +22,15 @@ pub struct Failure {
 }
 
 const TIMEOUT_MS: u32 = 30_000;
+
+thread_local! {
+    static ROUND_TRIP: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Milliseconds that the last answer took.
+pub fn round_trip() -> u64 {
+    ROUND_TRIP.get()
+}
 
 pub fn task_url(task: i64, action: &str) -> String {
     format!("/api/v1/tasks/{task}{action}")
@@ -59,8 +70,10 @@ pub fn verdict<T>(answer: Result<T, Failure>) -> Result<Result<T, Failure>, Fail
 
 async fn call(method: &str, url: String, body: Option<String>) -> Result<String, Failure> {
     let unreachable = |_| Failure::unanswered("The server cannot be reached.");
+    let started = now();
     let sent = window().fetch_with_str_and_init(&url, &request(method, body));
     let response: Response = JsFuture::from(sent).await.map_err(unreachable)?.unchecked_into();
+    ROUND_TRIP.set(now().saturating_sub(started));
     let text = JsFuture::from(response.text().map_err(unreachable)?).await.map_err(unreachable)?;
     let text = text.as_string().unwrap_or_default();
     if response.ok() {

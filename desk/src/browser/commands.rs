@@ -31,8 +31,7 @@ pub fn act(change: &dyn Fn(&mut State) -> Outcome) {
         if state.errand.is_some() || state.opened != before.0 || state.sitting.is_none() {
             sync::run_in(0);
         } else if version(state) != before {
-            state.keep_draft();
-            sync::run_in(sync::DRAFT_DELAY_MS);
+            sync::note_edit(state);
         }
     });
 }
@@ -42,14 +41,21 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
     match command {
         Command::Help => return show(state, Overlay::Help),
         Command::Cancel if overlay != Overlay::None => return Ok(String::new()),
+        Command::Cancel if state.has_news() => {
+            state.clear_news();
+            return Ok(String::new());
+        }
         Command::Revise if state.sitting.is_none() => return leave(state, Errand::Revise),
         _ => {}
     }
-    let Some(sitting) = &mut state.sitting else { return Ok(String::new()) };
-    let is_offered = offers(sitting, state.is_judge, command);
-    let editor = &mut sitting.editor;
+    let is_offered = offers(state, command);
+    let Some(Sitting { editor, .. }) = state.sitting.as_mut().filter(|_| is_offered) else {
+        return Ok(String::new());
+    };
+    if command.mends_a_mention() {
+        editor.adopt()?;
+    }
     match command {
-        _ if !is_offered => Ok(String::new()),
         Command::Word(direction) => editor.step_word(direction),
         Command::Line(direction) => match editor.target() {
             Some(from) => {
@@ -64,6 +70,7 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::SwapEdge => editor.swap_edge(),
         Command::Mention(direction) => editor.step_mention(direction),
         Command::Focus(index) => Ok(editor.focus_on(index)),
+        Command::PointAt(range) => Ok(editor.point_at(range)),
         Command::Label(position) => {
             let label = editor.schema.usable_labels().nth(position).ok_or("No label has that key.")?;
             editor.label(&label.name.clone())
@@ -71,6 +78,10 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::FindLabel => {
             editor.target().ok_or("Select some words first.")?;
             show(state, Overlay::FindLabel)
+        }
+        Command::RequestLabel => show(state, Overlay::LabelRequest),
+        Command::Remove if editor.selection.is_none() && editor.shown_suggestion().is_some() => {
+            editor.dismiss()
         }
         Command::Remove => editor.remove(),
         Command::Occurrences => editor.mark_occurrences(),
@@ -90,6 +101,18 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::Undo => editor.undo(),
         Command::Redo => editor.redo(),
         Command::Choose(choice) => editor.choose(choice),
+        Command::Accept => editor.accept(None),
+        Command::AcceptAll => editor.accept_all(),
+        Command::Dismiss => editor.dismiss(),
+        Command::DismissAll => editor.dismiss_all(),
+        Command::Suggestion(direction) => editor.step_suggestion(direction),
+        Command::Recall => editor.recall_suggestions(),
+        Command::Note => editor.require_ruling().and_then(|_| show(state, Overlay::Note)),
+        Command::Example => editor.toggle_example(),
+        Command::Guideline => {
+            state.guidance.toggle(&mut state.outbox.shelf);
+            Ok(if state.guidance.is_open { "Guideline open" } else { "Guideline closed" }.into())
+        }
         Command::OwnAnswer => {
             let overlay = if editor.begin_own_answer()? { Overlay::Link } else { Overlay::Labels };
             show(state, overlay)
@@ -111,11 +134,15 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
 }
 
 /// Whether the command makes sense for this task. One that does not has no button, and its key does nothing.
-pub fn offers(sitting: &Sitting, is_judge: bool, command: Command) -> bool {
-    let editor = &sitting.editor;
+pub fn offers(state: &State, command: Command) -> bool {
+    let Some(sitting) = &state.sitting else { return false };
+    let (editor, is_judge) = (&sitting.editor, state.is_judge);
     let is_routed = editor.task.purpose == Purpose::Routed;
     match command {
-        Command::Skip | Command::Ask => is_routed && !sitting.is_revision(),
+        Command::Skip => is_routed && !sitting.is_revision(),
+        Command::Ask => is_routed && !sitting.is_revision() && !is_judge,
+        Command::Note => editor.is_review(),
+        Command::Example => editor.is_review() && state.can_rule,
         Command::Pass => {
             is_routed && !sitting.is_revision() && editor.task.stage == Stage::Adjudicate && !is_judge
         }
@@ -127,11 +154,12 @@ pub fn offers(sitting: &Sitting, is_judge: bool, command: Command) -> bool {
 }
 
 pub fn show(state: &mut State, overlay: Overlay) -> Outcome {
-    let link = || {
-        let editor = state.editor().filter(|_| overlay == Overlay::Link)?;
-        editor.spans()[editor.current()?].link.as_ref().map(Link::to_string)
+    let given = |editor: &Editor| match overlay {
+        Overlay::Link => editor.spans()[editor.current()?].link.as_ref().map(Link::to_string),
+        Overlay::Note => Some(editor.note_on(editor.ruling()?)?.text.clone()),
+        _ => None,
     };
-    state.query = link().unwrap_or_default();
+    state.query = state.editor().and_then(given).unwrap_or_default();
     (state.overlay, state.highlighted) = (overlay, (overlay == Overlay::FindLabel).then_some(0));
     Ok(String::new())
 }
@@ -139,9 +167,10 @@ pub fn show(state: &mut State, overlay: Overlay) -> Outcome {
 /// Links the current mention to what was typed or pasted. Nothing at all takes the link away.
 pub fn link_to(state: &mut State, given: &str) -> Outcome {
     let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
-    let words = editor.words(&editor.spans()[editor.mention()?]);
     let link = (!given.trim().is_empty()).then(|| Link::parse(given)).transpose();
     let link = link.map_err(|error| format!("{error}."))?;
+    editor.adopt()?;
+    let words = editor.words(&editor.spans()[editor.mention()?]);
     let said = editor.link(link.clone())?;
     if let Some(link) = link.filter(|link| *link != Link::nil()) {
         state.known_links.remember(&mut state.outbox.shelf, words, link);
@@ -151,7 +180,7 @@ pub fn link_to(state: &mut State, given: &str) -> Outcome {
 }
 
 pub fn leave(state: &mut State, errand: Errand) -> Outcome {
-    if !matches!(errand, Errand::Skip | Errand::StopRevising) {
+    if !matches!(errand, Errand::Skip | Errand::StopRevising | Errand::RequestLabel(_)) {
         state.sitting.as_ref().map(require_no_conflict).transpose()?;
     }
     state.errand = Some(errand);
@@ -165,9 +194,7 @@ fn require_no_conflict(sitting: &Sitting) -> Result<(), String> {
 fn submit(state: &mut State) -> Outcome {
     let sitting = state.sitting.as_mut().ok_or("")?;
     require_no_conflict(sitting)?;
-    let annotation = sitting.editor.finish()?;
-    let mut kept = sitting.keep();
-    kept.work.annotation = annotation;
+    let kept = sitting.finish()?;
     let task = &sitting.editor.task;
     let mut excerpt: String = task.text.chars().take(60).collect();
     excerpt.extend((excerpt.len() < task.text.len()).then_some('…'));

@@ -8,6 +8,16 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok()?.map(JsCast::unchecked_into)
 }
 
+/// What a field holds.
+pub fn value(selector: &str) -> String {
+    let value = find(selector).and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok());
+    value.and_then(|value| value.as_string()).unwrap_or_default()
+}
+
+pub fn set_value(selector: &str, value: &str) {
+    find(selector).map(|field| js_sys::Reflect::set(&field, &"value".into(), &value.into()));
+}
+
 pub fn append(parent: &Element, tag: &str, class: &str) -> HtmlElement {
     let child = document().create_element(tag).unwrap_throw();
     child.set_class_name(class);
@@ -49,6 +59,13 @@ pub fn reveal(element: &Element) {
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
     js_sys::Date::now() as u64
+}
+
+pub async fn sleep(milliseconds: i32) {
+    let timer = js_sys::Promise::new(&mut |wake, _| {
+        let _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, milliseconds);
+    });
+    let _ = wasm_bindgen_futures::JsFuture::from(timer).await;
 }
 
 pub fn url_escaped(text: &str) -> String {

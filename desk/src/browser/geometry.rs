@@ -37,7 +37,7 @@ pub struct Ruler<'a> {
 }
 
 /// Part of a line. Pixels count from the side where the text starts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stretch {
     pub line: i32,
     pub start: i32,
@@ -102,7 +102,14 @@ impl Page {
         passage.snap(character, Grain::Word)
     }
 
-    fn index_at(&self, offset: Offset) -> usize {
+    /// The blocks that reach between two heights in the viewport.
+    pub fn blocks_between(&self, top: f64, bottom: f64) -> std::ops::Range<usize> {
+        let frame = |block: &Block| block.element.get_bounding_client_rect();
+        let first = self.blocks.partition_point(|block| frame(block).bottom() < top);
+        first..first + self.blocks[first..].partition_point(|block| frame(block).top() <= bottom)
+    }
+
+    pub fn index_at(&self, offset: Offset) -> usize {
         self.blocks.partition_point(|block| block.range.end <= offset)
     }
 }

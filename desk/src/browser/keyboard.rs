@@ -35,11 +35,14 @@ fn on_key(event: Event) {
         alt: press.alt_key(),
         control: press.ctrl_key() || press.meta_key(),
         right_to_left: painter::with_page(|page| page.is_right_to_left_at(target.unwrap_or_default().start)),
+        has_suggestions: peek(|state| {
+            state.editor().is_some_and(|editor| !editor.suggestions.spans.is_empty())
+        }),
     };
     let Some(command) = command.command().filter(|_| is_for_the_desk(&event)) else { return };
     let own_use = match command {
         Command::Submit | Command::Name => dom::target_in(&event, "button, a, summary"),
-        Command::Line(_) => dom::target_in(&event, ".context"),
+        Command::Line(_) => dom::target_in(&event, ".context, .panel .body"),
         _ => None,
     };
     if own_use.is_none() {

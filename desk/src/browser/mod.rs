@@ -3,8 +3,11 @@
 mod api;
 mod commands;
 mod dom;
+mod drawing;
+mod figures;
 mod geometry;
 mod keyboard;
+mod lookups;
 mod painter;
 mod pointer;
 mod state;
@@ -26,6 +29,6 @@ fn start() {
     leptos::mount::mount_to(root, views::desk).forget();
     keyboard::listen();
     pointer::listen();
-    painter::watch_width();
+    painter::watch();
     sync::start();
 }

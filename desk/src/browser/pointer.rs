@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Event, MouseEvent};
 
 use super::commands::{act, show};
+use super::figures::{mention_name, suggestion_name};
 use super::state::{Overlay, State, peek};
 use super::{dom, painter};
 use crate::editor::{Editor, Outcome};
@@ -30,6 +31,7 @@ enum Hold {
     /// The margin, or the empty end of a line.
     Blank,
     Label(usize),
+    Suggestion(usize),
     /// An edge of the selection.
     Edge,
 }
@@ -79,20 +81,20 @@ fn on_press(event: &Event) -> Option<()> {
         return None;
     }
     let (character, distance) = character_under(event)?;
-    let named = dom::target_in(event, ".mark").and_then(|mark| mark.get_attribute("data-mention"));
+    let named = dom::target_in(event, ".mark").and_then(|mark| mark.get_attribute("data-name"));
     let gesture = peek(|state| {
         let editor = state.editor()?;
         let selected =
             editor.selection.map_or(&[][..], |at| editor.passage.steps_in(at.range, Grain::Character));
-        let is_named =
-            |span: &goldlens_model::Span| named == Some(format!("{} {}", span.range(), span.label));
-        let (anchor, hold) = match (
-            dom::target_in(event, ".grip"),
-            named.as_ref().and_then(|_| editor.spans().iter().position(is_named)),
-        ) {
+        let labelled = named.and_then(|name| {
+            let mention = editor.spans().iter().position(|span| mention_name(span) == name);
+            let suggestion = editor.open_suggestions().find(|(index, _)| suggestion_name(*index) == name);
+            mention.map(Hold::Label).or(suggestion.map(|(index, _)| Hold::Suggestion(index)))
+        });
+        let (anchor, hold) = match (dom::target_in(event, ".grip"), labelled) {
             (Some(grip), _) if grip.class_list().contains("start") => (*selected.last()?, Hold::Edge),
             (Some(_), _) => (*selected.first()?, Hold::Edge),
-            (_, Some(index)) => (character, Hold::Label(index)),
+            (_, Some(hold)) => (character, hold),
             _ => (character, if distance < REACH { Hold::Text } else { Hold::Blank }),
         };
         // Shift and a click extends the selection, as in any editor.
@@ -146,14 +148,12 @@ fn on_release(event: &Event) -> Option<()> {
                 None => Ok(editor.select(range)),
             },
             (Hold::Label(index), _) => Ok(editor.focus_on(index)),
+            (Hold::Suggestion(index), _) => Ok(editor.show_suggestion(index)),
             (Hold::Blank, _) => {
                 editor.deselect();
                 Ok(String::new())
             }
-            _ => match editor.spans().iter().rposition(|span| span.range().contains(anchor)) {
-                Some(index) if grain(event) == Grain::Word => Ok(editor.focus_on(index)),
-                _ => select(editor, anchor, grain(event)),
-            },
+            _ => click(editor, anchor, grain(event)),
         };
     let is_done = is_resizing || (hold == Hold::Blank && !has_moved);
     gesture_step(&finish, if is_done { Overlay::None } else { Overlay::Labels });
@@ -171,6 +171,17 @@ fn gesture_step(step: &dyn Fn(&mut Editor) -> Outcome, overlay: Overlay) {
 
 fn live_gesture() -> Option<Gesture> {
     GESTURE.get().filter(|gesture| peek(|state| state.sitting_at(gesture.opened).is_some()))
+}
+
+/// Takes the innermost mention there, or else the innermost suggestion, or else the word.
+fn click(editor: &mut Editor, character: Range, grain: Grain) -> Outcome {
+    let mention = editor.spans().iter().rposition(|span| span.range().contains(character));
+    let suggestion = editor.open_suggestions().rfind(|(_, span)| span.range().contains(character));
+    match (grain, mention, suggestion.map(|(index, _)| index)) {
+        (Grain::Word, Some(index), _) => Ok(editor.focus_on(index)),
+        (Grain::Word, _, Some(index)) => Ok(editor.show_suggestion(index)),
+        _ => select(editor, character, grain),
+    }
 }
 
 fn select(editor: &mut Editor, character: Range, grain: Grain) -> Outcome {

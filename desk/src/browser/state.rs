@@ -2,23 +2,28 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
-use goldlens_model::{Schema, Task, Waiting};
+use goldlens_model::{Asking, NewLabelRequest, Range, Schema, Task, Waiting};
 use leptos::prelude::*;
 use web_sys::{HtmlElement, UrlSearchParams};
 
 use super::api::Failure;
 use super::dom::{self, url_escaped};
+use super::lookups::{self, Guidance};
 use super::storage::LocalShelf;
 use super::{painter, views};
 use crate::editor::{Editor, Outcome};
 use crate::json::from_json;
 use crate::known_links::KnownLinks;
 use crate::outbox::Outbox;
+use crate::precedents::PrecedentCache;
+use crate::relabelling::{self, Relabelling};
 use crate::sitting::Sitting;
 
 pub struct State {
     pub user: String,
     pub is_judge: bool,
+    /// A judge or a manager.
+    pub can_rule: bool,
     /// The address of the layer's page.
     pub home: String,
     pub layer_api: String,
@@ -30,7 +35,15 @@ pub struct State {
     pub sitting: Option<Sitting>,
     /// Counts the tasks that were opened, so that what was drawn for one is not kept for the next.
     pub opened: u32,
+    /// Whether the sitting has edits that the browser has not stored yet.
+    pub is_keep_due: bool,
     pub upcoming: Option<Task>,
+    /// What will be in question when the upcoming task opens.
+    pub upcoming_words: Vec<Range>,
+    pub guidance: Guidance,
+    pub precedents: PrecedentCache,
+    /// Word about the labels, until it is dismissed.
+    pub news: String,
     /// A task to open before going on with the stream.
     pub wanted: Option<i64>,
     /// The page to go to once everything is sent.
@@ -45,7 +58,7 @@ pub struct State {
     pub submitted: u32,
     pub clock: Clock,
     pub overlay: Overlay,
-    /// The text in the menu's field.
+    /// The text in the menu's field, or that a dialog starts with.
     pub query: String,
     /// The row of the menu that Enter takes.
     pub highlighted: Option<usize>,
@@ -60,13 +73,16 @@ pub struct Clock {
     pub active: u64,
     pub renewed: u64,
     pub next_poll: u64,
+    /// The first and the last edit since a draft was last sent.
+    pub edited: Option<(u64, u64)>,
 }
 
-/// Ways of leaving a task that need the server's answer first.
+/// Ways of leaving a task, and requests, that need the server's answer first.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Errand {
     Skip,
-    Park(String),
+    Park(Asking),
+    RequestLabel(NewLabelRequest),
     Pass,
     Revise,
     StopRevising,
@@ -79,6 +95,8 @@ pub enum Overlay {
     FindLabel,
     Link,
     Question,
+    Note,
+    LabelRequest,
     Help,
 }
 
@@ -120,6 +138,7 @@ pub fn redraw() {
             IS_DRAW_DUE.set(false);
             peek(painter::paint);
             views::settle_focus();
+            peek(lookups::catch_up);
         });
     }
 }
@@ -131,8 +150,11 @@ impl State {
         let query = UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?;
         let shelf = LocalShelf::of(&user);
         let tab = format!("{}-{}", dom::now(), (js_sys::Math::random() * 1e9) as u32);
+        let roles = data("role")?;
+        let has_role = |wanted| roles.split(' ').any(|role| role == wanted);
         Some(State {
-            is_judge: data("role")?.split(' ').any(|role| role == "judge"),
+            is_judge: has_role("judge"),
+            can_rule: has_role("judge") || has_role("manager"),
             home: data("home")?,
             layer_api: format!(
                 "/api/v1/projects/{}/layers/{}",
@@ -142,12 +164,17 @@ impl State {
             stage: query.get("stage"),
             schema: from_json(&data("schema")?)?,
             known_links: KnownLinks::load(&shelf, &project),
+            guidance: Guidance::remembered(&shelf),
             outbox: Outbox::new(shelf, tab),
             wanted: query.get("task").and_then(|id| id.parse().ok()),
             user,
             sitting: None,
             opened: 0,
+            is_keep_due: false,
             upcoming: None,
+            upcoming_words: Vec::new(),
+            precedents: PrecedentCache::default(),
+            news: String::new(),
             destination: None,
             errand: None,
             waiting: None,
@@ -188,7 +215,39 @@ impl State {
         self.keep_draft();
     }
 
+    /// Brings all work in this tab up to a newer schema.
+    pub fn follow_schema(&mut self, schema: Schema) {
+        if schema.version <= self.schema.version {
+            return;
+        }
+        if let Some(news) = relabelling::news(&self.schema, &schema) {
+            self.news = format!("{} {news}", self.news).trim_start().into();
+        }
+        if let Some(task) = &mut self.upcoming {
+            Relabelling::between(&self.schema, &schema).apply_to_task(task);
+        }
+        self.sitting.iter_mut().for_each(|sitting| sitting.follow(schema.clone()));
+        self.precedents.expire();
+        self.schema = schema;
+    }
+
+    pub fn has_news(&self) -> bool {
+        !self.news.is_empty() || !self.guidance.changes.is_empty()
+    }
+
+    pub fn clear_news(&mut self) {
+        self.news.clear();
+        self.guidance.changes.clear();
+    }
+
+    pub fn keep_if_due(&mut self) {
+        if self.is_keep_due {
+            self.keep_draft();
+        }
+    }
+
     pub fn keep_draft(&mut self) {
+        self.is_keep_due = false;
         if let Some(sitting) = &self.sitting {
             self.outbox.keep_draft(&sitting.keep());
         }
@@ -197,6 +256,7 @@ impl State {
     /// Leaves the task, and shows the prefetched one if it is there.
     pub fn advance(&mut self) {
         (self.sitting, self.errand, self.overlay, self.clock.next_poll) = (None, None, Overlay::None, 0);
+        (self.clock.edited, self.is_keep_due) = (None, false);
         self.show_address(None);
         if let Some(task) = self.upcoming.take().filter(|task| !self.outbox.holds(task.id)) {
             self.open(task);

@@ -6,9 +6,15 @@ use super::{Editor, Outcome};
 use crate::undo::Work;
 
 impl Editor {
-    /// Labels the mention in focus, or marks the selection, or else the dispute on show.
+    /// Labels the mention in focus, or marks the selection, or else the dispute or the suggestion on show.
     pub fn label(&mut self, label: &str) -> Outcome {
         let range = self.target().ok_or("Select some words first: click or drag, or press → or Space.")?;
+        if self.selection.is_none() && self.shown_suggestion().is_some() {
+            return self.accept(Some(label));
+        }
+        if let Some(index) = self.suggestion_over(range).filter(|_| self.focus.is_none()) {
+            return self.take_suggestion(index, Some(label));
+        }
         let can_stack = self.schema.style == Style::Nested;
         let same = self.spans().iter().position(|s| s.range() == range && (!can_stack || s.label == label));
         if let Some(index) = self.focus.or(same) {
@@ -23,13 +29,18 @@ impl Editor {
             next.decided[dispute] = true;
         }
         next.annotation.spans.push(span.clone());
-        self.commit_and_focus(next, &span)
+        let said = self.commit_and_focus(next, &span)?;
+        if let Some(review) = &mut self.review {
+            review.just_decided = review.dispute_under(range).or(review.just_decided);
+        }
+        Ok(said)
     }
 
     /// The text that a label would go on.
     pub fn target(&self) -> Option<Range> {
         let disputed = || Some(self.review.as_ref()?.dispute()?.range);
-        self.selection.map(|selection| selection.range).or_else(disputed)
+        let suggested = || Some(self.shown_suggestion()?.1.range());
+        self.selection.map(|selection| selection.range).or_else(disputed).or_else(suggested)
     }
 
     pub fn resize(&mut self, index: usize, range: Range) -> Outcome {
@@ -97,10 +108,16 @@ impl Editor {
             span.parts = None;
         }
         let span = span.clone();
+        // A note on a mention goes where it goes; one on a dispute stays with that.
+        let old = self.spans()[index].range();
+        if self.note_on(span.range()).is_none() && !self.questions().contains(&old) {
+            let noted = next.notes.iter_mut().filter(|note| note.range() == old);
+            noted.for_each(|note| (note.start, note.end) = span.range().into());
+        }
         self.commit_and_focus(next, &span)
     }
 
-    fn commit_and_focus(&mut self, next: Work, span: &Span) -> Outcome {
+    pub(super) fn commit_and_focus(&mut self, next: Work, span: &Span) -> Outcome {
         self.commit(next)?;
         let index = self.spans().iter().position(|other| other == span);
         Ok(index.map(|index| self.focus_on(index)).unwrap_or_default())

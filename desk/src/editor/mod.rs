@@ -3,14 +3,19 @@
 
 mod marking;
 mod moving;
+mod noting;
 mod reviewing;
+mod suggesting;
 #[cfg(test)]
 mod tests;
 
-use goldlens_model::{Annotation, Problem, Schema, Span, Task, diff};
+use goldlens_model::{Annotation, Problem, Range, Schema, Span, Task, diff};
 
-use crate::adjudication::Review;
+use self::suggesting::Suggestions;
+use crate::adjudication::{Review, bring_distinct_forward};
+use crate::keys::VERSION_KEYS;
 use crate::passage::Passage;
+use crate::relabelling::Relabelling;
 use crate::selection::Selection;
 use crate::undo::{History, Work};
 
@@ -23,6 +28,7 @@ pub struct Editor {
     pub focus: Option<usize>,
     /// Present when there are several versions to decide between.
     pub review: Option<Review>,
+    pub suggestions: Suggestions,
     pub history: History,
     work: Work,
     /// The work before anyone touched it: nothing, the one version, or what the versions share.
@@ -41,7 +47,10 @@ impl Editor {
             let mut diff = diff(&schema, &task.versions);
             let options = diff.disputes.iter_mut().flat_map(|dispute| &mut dispute.options);
             options.chain([&mut diff.settled]).for_each(|part| tidy(&schema, part));
-            Review { diff, at: 0 }
+            if task.versions.len() > VERSION_KEYS {
+                diff.disputes.iter_mut().for_each(bring_distinct_forward);
+            }
+            Review { diff, at: 0, just_decided: None }
         });
         let untouched = match &review {
             Some(review) => review.diff.merge(&schema, &[]),
@@ -51,6 +60,7 @@ impl Editor {
             passage: Passage::new(&task.text, &task.tokens),
             selection: None,
             focus: None,
+            suggestions: Suggestions::take_from(&mut task),
             history: History::default(),
             work: Work::default(),
             edits: 0,
@@ -59,7 +69,7 @@ impl Editor {
             review,
             untouched,
         };
-        editor.resume(editor.stored_work(&editor.task));
+        editor.start_from(editor.stored_work(&editor.task));
         editor
     }
 
@@ -68,20 +78,65 @@ impl Editor {
         let stored = task.draft.as_ref().or(task.submitted.as_ref());
         let mut annotation = stored.map_or(&self.untouched, |stored| &stored.annotation).clone();
         tidy(&self.schema, &mut annotation);
-        let mut decided = self.review.as_ref().map(|r| r.decided_in(&annotation)).unwrap_or_default();
+        let mut decided = self.decided_in(&annotation);
         if task.draft.is_none() && task.submitted.is_some() {
             decided.fill(true);
         }
-        Work { annotation, decided }
+        Work { annotation, decided, notes: self.work.notes.clone() }
     }
 
-    /// Carries on from earlier work on this task.
-    pub fn resume(&mut self, mut work: Work) {
-        if let Some(review) = self.review.as_ref().filter(|r| r.diff.disputes.len() != work.decided.len()) {
-            work.decided = review.decided_in(&work.annotation);
+    /// Carries on from earlier work on this task, whose `decided` was about the words in `asked`. Those differ
+    /// from today's after new suggestions, or when a merge of labels has ended a dispute.
+    pub fn resume(&mut self, mut work: Work, asked: &[Range]) {
+        let questions = self.questions();
+        if asked != questions || work.decided.len() != questions.len() {
+            let were = |state| asked.iter().zip(&work.decided).filter(move |(_, decided)| **decided == state);
+            let mut decided = self.decided_in(&work.annotation);
+            for (range, decided) in questions.iter().zip(&mut decided) {
+                *decided |= were(true).any(|(asked, _)| asked == range);
+            }
+            let spans = &mut work.annotation.spans;
+            for (ended, _) in were(false).filter(|(range, _)| !questions.contains(range)) {
+                for agreed in self.untouched.spans.iter().filter(|span| ended.contains(span.range())) {
+                    spans.extend((!spans.contains(agreed)).then(|| agreed.clone()));
+                }
+            }
+            work.annotation.sort();
+            work.decided = decided;
         }
-        self.work = work;
-        self.show_open_dispute();
+        self.start_from(work);
+    }
+
+    /// Brings all labels up to a newer schema. That is no edit: the server's copy follows by itself.
+    pub fn follow(&mut self, schema: Schema) {
+        let (relabelling, count) = (Relabelling::between(&self.schema, &schema), self.spans().len());
+        relabelling.apply(&mut self.work.annotation);
+        relabelling.apply(&mut self.untouched);
+        relabelling.apply_to_task(&mut self.task);
+        if let Some(Review { diff, .. }) = &mut self.review {
+            let options = diff.disputes.iter_mut().flat_map(|dispute| &mut dispute.options);
+            options.chain([&mut diff.settled]).for_each(|part| relabelling.apply(part));
+        }
+        let mut offered = Annotation::of_spans(std::mem::take(&mut self.suggestions.spans));
+        self.history.stored_mut().chain([&mut offered]).for_each(|part| relabelling.rename(part));
+        self.suggestions.spans = offered.spans;
+        // Steps and the focus go by position.
+        if self.spans().len() != count {
+            (self.history, self.focus) = (History::default(), None);
+        }
+        self.schema = schema;
+    }
+
+    /// The words of each dispute, or of each suggestion.
+    pub fn questions(&self) -> Vec<Range> {
+        let disputed =
+            self.review.iter().flat_map(|review| &review.diff.disputes).map(|dispute| dispute.range);
+        disputed.chain(self.suggestions.spans.iter().map(Span::range)).collect()
+    }
+
+    /// How many disputes, or suggestions, are open.
+    pub fn undecided(&self) -> usize {
+        self.work.decided.iter().filter(|&&decided| !decided).count()
     }
 
     pub fn work(&self) -> &Work {
@@ -130,12 +185,19 @@ impl Editor {
         self.history.apply(&mut self.work, work);
         self.focus = None;
         self.edits += 1;
+        self.find_open_suggestion();
     }
 
     /// The annotation to submit, with each span's words; or else shows what stands in the way.
     pub fn finish(&mut self) -> Result<Annotation, String> {
-        match self.open_disputes() {
+        match self.undecided() {
             0 => {}
+            open if self.review.is_none() => {
+                self.deselect();
+                return Err(format!(
+                    "Decide every suggestion first: {open} still open. A accepts and X dismisses; with Shift, all."
+                ));
+            }
             open => {
                 self.show_open_dispute();
                 return Err(format!("Decide every dispute first: {open} still open."));
@@ -159,15 +221,34 @@ impl Editor {
         self.focus = None;
         self.edits += 1;
         let changed = before.iter().zip(&self.work.decided).position(|(before, now)| before != now);
-        if let (Some(review), Some(index)) = (&mut self.review, changed) {
-            review.at = index;
+        match (&mut self.review, changed) {
+            (Some(review), Some(index)) => (review.at, review.just_decided) = (index, None),
+            (None, Some(index)) => drop(self.show_suggestion(index)),
+            (_, None) => {}
         }
         true
+    }
+
+    fn start_from(&mut self, work: Work) {
+        self.work = work;
+        self.show_open_dispute();
+        self.turn_to_suggestion(0);
+        if let Some(asked) = self.task.exchanges.last().and_then(|exchange| exchange.span) {
+            self.point_at(asked);
+        }
+    }
+
+    fn decided_in(&self, annotation: &Annotation) -> Vec<bool> {
+        match &self.review {
+            Some(review) => review.decided_in(annotation),
+            None => self.suggestions.decided_in(annotation),
+        }
     }
 
     /// Work that is already at fault, as after a label is retired, may be edited so long as it gets no worse.
     fn commit(&mut self, mut next: Work) -> Result<(), String> {
         next.annotation.sort();
+        self.suggestions.close_covered(&mut next);
         let problems = self.problems(&next);
         if !problems.is_empty() && problems.len() > self.problems(&self.work).len() {
             return Err(format!("Not possible: {}.", problems[0]));

@@ -10,6 +10,9 @@ impl Editor {
     /// Selects text, and says what it is.
     pub fn select(&mut self, range: Range) -> String {
         (self.selection, self.focus) = (Some(Selection::of(range)), None);
+        if let Some(index) = self.suggestion_over(range) {
+            self.turn_to_suggestion(index);
+        }
         let within = self.current().map(|index| format!(", in {}", self.describe(&self.spans()[index])));
         self.passage.text(range) + &within.unwrap_or_default()
     }
@@ -20,6 +23,14 @@ impl Editor {
         self.selection.get_or_insert(Selection::of(span.range())).range = span.range();
         self.focus = Some(index);
         self.describe(span)
+    }
+
+    /// Selects the mention over these words, or else the words.
+    pub fn point_at(&mut self, range: Range) -> String {
+        match self.spans().iter().position(|span| span.range() == range) {
+            Some(index) => self.focus_on(index),
+            None => self.passage.snap(range, Grain::Character).map(|at| self.select(at)).unwrap_or_default(),
+        }
     }
 
     pub fn deselect(&mut self) {

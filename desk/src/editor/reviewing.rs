@@ -15,9 +15,11 @@ impl Editor {
             return Err(format!("There is no version {}.", version_name(version)));
         }
         // Not validated here: an option with a retired label must be taken before it can be relabelled.
+        let at = review.at;
         self.replace(review.choose(&self.schema, &self.work, choice));
         self.deselect();
         self.show_open_dispute();
+        self.review.iter_mut().for_each(|review| review.just_decided = Some(at));
         let taken = choice.map_or_else(|| "neither".into(), version_name);
         Ok(format!("Took {taken}. {}", self.describe_dispute()))
     }
@@ -40,14 +42,14 @@ impl Editor {
         let review = self.walk()?;
         let mut next = review.choose(&self.schema, &self.work, None);
         next.decided[review.at] = false;
+        let at = review.at;
         self.replace(next);
-        self.deselect();
-        Ok(self.describe_dispute())
+        self.show_dispute(at)
     }
 
     pub fn reset_decisions(&mut self) -> Outcome {
-        let annotation = self.untouched.clone();
-        self.replace(Work { annotation, decided: vec![false; self.work.decided.len()] });
+        let (annotation, notes) = (self.untouched.clone(), self.work.notes.clone());
+        self.replace(Work { annotation, decided: vec![false; self.work.decided.len()], notes });
         self.show_dispute(0)
     }
 
@@ -57,13 +59,9 @@ impl Editor {
     }
 
     pub fn show_dispute(&mut self, index: usize) -> Outcome {
-        self.review.iter_mut().for_each(|review| review.at = index);
+        self.review.iter_mut().for_each(|review| (review.at, review.just_decided) = (index, None));
         self.deselect();
         Ok(self.describe_dispute())
-    }
-
-    pub fn open_disputes(&self) -> usize {
-        self.work.decided.iter().filter(|&&decided| !decided).count()
     }
 
     pub(super) fn show_open_dispute(&mut self) {
@@ -82,8 +80,7 @@ impl Editor {
 
     fn describe_dispute(&self) -> String {
         let Some(dispute) = self.review.as_ref().and_then(Review::dispute) else { return String::new() };
-        let mut said =
-            format!("{} open. Dispute on {}.", self.open_disputes(), self.passage.text(dispute.range));
+        let mut said = format!("{} open. Dispute on {}.", self.undecided(), self.passage.text(dispute.range));
         for (version, option) in dispute.options.iter().enumerate() {
             let spans: Vec<String> = option.spans.iter().map(|span| self.describe(span)).collect();
             let spans = if spans.is_empty() { "no mention".into() } else { spans.join("; ") };

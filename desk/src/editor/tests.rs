@@ -1,10 +1,10 @@
-use goldlens_model::{Draft, Link, Range, Schema, Style, Task, agree};
+use goldlens_model::{Draft, Link, Range, Schema, Span, Style, Task, agree};
 use proptest::collection::vec;
 
 use super::Editor;
 use crate::adjudication::Verdict;
 use crate::passage::Grain;
-use crate::samples::{marked, review, runner, schema, task};
+use crate::samples::{marked, review, runner, schema, suggesting, task};
 use crate::selection::Direction::{Backward, Forward};
 
 fn editor(text: &str) -> Editor {
@@ -179,4 +179,97 @@ fn always_taking_one_side_gives_that_version_whatever_was_chosen_before() {
     runner()
         .run(&([version(), version(), version()], vec(0..4usize, 0..6), proptest::bool::ANY), check)
         .unwrap();
+}
+
+#[test]
+fn suggestions_count_only_once_decided() {
+    let mut editor = Editor::new(suggesting("[a|PER] [b|PER] [c|PER] [d|LOC]"), schema());
+    assert!(editor.finish().unwrap_err().contains("4 still open"));
+    editor.accept(None).unwrap();
+    editor.label("ORG").unwrap();
+    editor.dismiss().unwrap();
+    editor.undo().unwrap();
+    assert_eq!(editor.target(), Some(Range::new(4, 5)));
+    mark(&mut editor, 6, 7, "ORG").unwrap();
+    assert!(editor.finish().unwrap_err().contains("1 still open"));
+    editor.dismiss_all().unwrap();
+    assert_eq!(marked(&editor), "[a|PER] [b|ORG] c [d|ORG]");
+    assert_eq!(editor.finish().unwrap().spans.len(), 3);
+    editor.recall_suggestions().unwrap();
+    assert_eq!(editor.work().decided, [true, true, false, true]);
+}
+
+#[test]
+fn accepting_all_keeps_own_marks_and_leaves_open_only_what_cannot_be_added() {
+    type Marks = Vec<(i32, i32, usize)>;
+    let marks = || vec((0..8, 0..3, 0..2usize), 0..7);
+    let check = |(own, offered, nested): (Marks, Marks, bool)| {
+        let spans = |marks: Marks| {
+            let span = |(at, length, label): (i32, i32, usize)| {
+                Span::new(Range::new(2 * at, 2 * (at + length) + 1), ["PER", "ORG"][label])
+            };
+            marks.into_iter().map(span).collect::<Vec<_>>()
+        };
+        let schema = Schema { style: if nested { Style::Nested } else { Style::Min }, ..schema() };
+        let suggestions = Some(goldlens_model::Annotation::of_spans(spans(offered)));
+        let mut editor = Editor::new(Task { suggestions, ..task("a b c d e f g h i j") }, schema);
+        for span in spans(own) {
+            let _ = mark(&mut editor, span.start.0, span.end.0, &span.label);
+        }
+        let (before, open) = (editor.work().clone(), editor.undecided());
+        let outcome = editor.accept_all();
+        assert_eq!(outcome.is_ok(), open > 0 && editor.undecided() == 0);
+        assert_eq!(editor.problems(editor.work()), []);
+        assert!(before.annotation.spans.iter().all(|span| editor.spans().contains(span)));
+        for (index, offer) in editor.suggestions.spans.iter().enumerate().filter(|(i, _)| !before.decided[*i])
+        {
+            let mut with_it = editor.work().clone();
+            with_it.annotation.spans.push(offer.clone());
+            assert_ne!(editor.problems(&with_it), []);
+            assert_eq!(editor.work().decided[index], editor.spans().contains(offer));
+        }
+        Ok(())
+    };
+    runner().run(&(marks(), marks(), proptest::bool::ANY), check).unwrap();
+}
+
+#[test]
+fn a_note_goes_to_the_dispute_just_decided_and_ends_on_the_mention_that_stands() {
+    let mut editor = Editor::new(review(&VERSIONS), schema());
+    editor.choose(None).unwrap();
+    editor.write_note("No name").unwrap();
+    editor.choose(Some(0)).unwrap();
+    editor.toggle_example().unwrap();
+    editor.show_dispute(1).unwrap();
+    editor.choose(Some(1)).unwrap();
+    assert!(editor.write_note(&"é".repeat(2001)).is_err());
+    let said = |editor: &Editor| {
+        let notes = editor.rulings().unwrap().into_iter();
+        notes.map(|note| (editor.passage.text(note.range()), note.text, note.example)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        said(&editor),
+        [("Kim".into(), "No name".into(), false), ("York".into(), String::new(), true)]
+    );
+    editor.undo().unwrap();
+    editor.undo().unwrap();
+    assert_eq!(said(&editor).len(), 1);
+}
+
+#[test]
+fn a_note_in_a_cross_check_moves_with_its_mention() {
+    let mut editor = Editor::new(review(&["[a|PER] b"]), schema());
+    editor.focus_on(0);
+    editor.write_note("Both words").unwrap();
+    editor.extend(Forward, Grain::Word).unwrap();
+    assert_eq!(editor.rulings().unwrap()[0].range(), Range::new(0, 3));
+}
+
+#[test]
+fn a_lone_opinion_among_many_versions_has_a_key() {
+    let mut versions = ["[a|PER]"; 7];
+    versions[6] = "[a|ORG]";
+    let mut editor = Editor::new(review(&versions), schema());
+    editor.choose(Some(1)).unwrap();
+    assert_eq!(marked(&editor), "[a|ORG]");
 }

@@ -20,7 +20,7 @@ pub fn actions(state: &State) -> Option<AnyView> {
         (Command::Ask, "Ask the judge", "Q"),
         (Command::Pass, "Pass to a judge", "⇧P"),
     ];
-    let offered = ways_out.into_iter().filter(|(command, ..)| offers(sitting, state.is_judge, *command));
+    let offered = ways_out.into_iter().filter(|(command, ..)| offers(state, *command));
     let mut ways: Vec<AnyView> =
         offered.map(|(command, caption, key)| Button::keyed(QUIET, caption, key).runs(command)).collect();
     if editor.task.purpose != Purpose::Routed {
@@ -41,7 +41,7 @@ pub fn actions(state: &State) -> Option<AnyView> {
         step("↶", "Undo", editor.history.can_undo()).runs(Command::Undo),
         step("↷", "Redo", editor.history.can_redo()).runs(Command::Redo),
         Button::keyed("button primary once", &caption(sitting), "Enter")
-            .enabled(editor.open_disputes() == 0)
+            .enabled(editor.undecided() == 0)
             .runs(Command::Submit),
     ];
     Some(group("desk-actions", vec![group("ways", ways), group("finish", finish)]))
@@ -50,7 +50,7 @@ pub fn actions(state: &State) -> Option<AnyView> {
 fn caption(sitting: &Sitting) -> String {
     let editor = &sitting.editor;
     let caption = match (editor.task.purpose, editor.task.stage) {
-        _ if editor.open_disputes() > 0 => return format!("{} to decide", editor.open_disputes()),
+        _ if editor.undecided() > 0 => return format!("{} to decide", editor.undecided()),
         _ if sitting.is_revision() => "Submit revision",
         (Purpose::Correction, _) => "Submit correction",
         (Purpose::Decision, _) | (_, Stage::Adjudicate) => "Submit decision",
@@ -65,6 +65,6 @@ fn caption(sitting: &Sitting) -> String {
 /// Why the last thing that was asked for did not happen. A field shows its own errors.
 pub fn refusal(state: &State) -> Option<AnyView> {
     let reason = state.outcome.as_ref().err().filter(|reason| !reason.is_empty())?;
-    (!matches!(state.overlay, Overlay::Link | Overlay::Question))
+    (!matches!(state.overlay, Overlay::Link | Overlay::Question | Overlay::Note | Overlay::LabelRequest))
         .then(|| text("notice error refusal", reason))
 }

@@ -1,6 +1,6 @@
 //! The small pieces that views are made of. Each is one view type, built once, which keeps the bundle small.
 
-use goldlens_model::{Schema, Span};
+use goldlens_model::{Quotation, Schema, Span};
 use leptos::prelude::*;
 
 use crate::browser::commands::run;
@@ -115,7 +115,30 @@ pub fn anchor(class: &str, caption: &str, address: String, in_new_tab: bool) -> 
 }
 
 pub fn badge(schema: &Schema, span: &Span) -> AnyView {
-    text(&format!("badge {}", schema.hue(&span.label)), &span.label)
+    label_badge(schema, &span.label)
+}
+
+pub fn label_badge(schema: &Schema, label: &str) -> AnyView {
+    text(&format!("badge {}", schema.hue(label)), label)
+}
+
+/// A titled box beside the text, whose content scrolls.
+pub fn panel(class: &str, title: &str, controls: Vec<AnyView>, content: Vec<AnyView>) -> AnyView {
+    let body = view! { <div class="body" tabindex="0">{content}</div> }.into_any();
+    section(&format!("panel {class}"), title, vec![group("controls", controls), body])
+}
+
+/// Only for what the server has sanitised.
+pub fn prose(html: &str) -> AnyView {
+    // Following a link must not take the desk away.
+    let on_click = |event: web_sys::MouseEvent| {
+        dom::target_in(&event, "a:not([href^='#'])").map(|link| link.set_attribute("target", "_blank"));
+    };
+    view! { <div class="rules" dir="auto" inner_html=html.to_string() on:click=on_click></div> }.into_any()
+}
+
+pub fn quotation(Quotation { before, words, after }: &Quotation) -> AnyView {
+    quoted("quotation", vec![text("", before), text("taken", words), text("", after)])
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

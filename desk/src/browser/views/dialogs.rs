@@ -1,18 +1,24 @@
-//! The list of keys, and the question for the judge.
+//! The list of keys, and the dialogs to write in: a question, a note, and a request for a label.
 
+use goldlens_model::{Asking, NewLabelRequest, Range};
 use leptos::prelude::*;
-use web_sys::KeyboardEvent;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlInputElement, KeyboardEvent};
 
-use super::controls::{Button, group, inline, section, text};
+use super::controls::{Button, group, inline, section, text, words};
 use crate::browser::commands::{act, leave};
+use crate::browser::dom;
 use crate::browser::keyboard::is_composing;
-use crate::browser::state::{Errand, Overlay, State, peek, write};
-use crate::keys::KEY_TABLE;
+use crate::browser::state::{Errand, Overlay, State, write};
+use crate::editor::Outcome;
+use crate::key_table::KEY_TABLE;
 
 pub fn dialog(state: &State) -> Option<AnyView> {
     let (class, title, content) = match state.overlay {
         Overlay::Help => ("key-list", "Keys", key_list()),
-        Overlay::Question => ("question", "Ask the judge", question(state)),
+        Overlay::Question => ("writing", "Ask the judge", question(state)),
+        Overlay::Note => ("writing", "Note on the ruling", note(state)),
+        Overlay::LabelRequest => ("writing", "Ask for a new label", label_request(state)),
         _ => return None,
     };
     let dialog = view! {
@@ -41,29 +47,72 @@ fn key_list() -> Vec<AnyView> {
 }
 
 fn question(state: &State) -> Vec<AnyView> {
+    let mut fields = vec![long_field("Question")];
+    if let Some(range) = state.editor().and_then(|editor| editor.target()) {
+        let about = vec![text("", "Only about"), excerpt(state, range)];
+        fields
+            .push(view! { <label class="only"><input type="checkbox" checked />{about}</label> }.into_any());
+    }
+    let hint = text("muted", "The unit waits with your draft, and comes back with the answer.");
+    form(state, hint, fields, "Ask and go on")
+}
+
+fn note(state: &State) -> Vec<AnyView> {
+    let range = state.editor().and_then(|editor| editor.ruling()).unwrap_or_default();
+    let hint = vec![excerpt(state, range), text("muted", " Reviewers see the note when these words recur.")];
+    form(state, group("", hint), vec![long_field("Note")], "Keep the note")
+}
+
+fn label_request(state: &State) -> Vec<AnyView> {
+    let name = view! { <label>"Name"<input type="text" dir="auto" autocomplete="off" /></label> }.into_any();
+    let hint = text("muted", "A manager decides. You can go on working meanwhile.");
+    form(state, hint, vec![name, long_field("What it is for")], "Ask")
+}
+
+fn excerpt(state: &State, range: Range) -> AnyView {
+    words("lead", &state.editor().map(|editor| editor.passage.text(range)).unwrap_or_default())
+}
+
+fn long_field(name: &'static str) -> AnyView {
+    view! { <label>{name}<textarea rows="4" dir="auto"></textarea></label> }.into_any()
+}
+
+fn form(state: &State, hint: AnyView, fields: Vec<AnyView>, action: &str) -> Vec<AnyView> {
     let on_key = |event: KeyboardEvent| {
         if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
             event.prevent_default();
-            send();
+            act(&send);
         }
     };
-    let on_input = |event: web_sys::Event| peek(|state| state.query = event_target_value(&event));
     let error = state.outcome.clone().err().unwrap_or_default();
     let controls = vec![
         Button::keyed("button quiet", "Cancel", "Esc").does(Box::new(close)),
-        Button::keyed("button primary", "Ask and go on", "Enter").does(Box::new(send)),
+        Button::keyed("button primary", action, "Enter").does(Box::new(|| act(&send))),
     ];
     vec![
-        text("muted", "The unit waits with your draft, and comes back with the answer."),
-        view! { <textarea aria-label="Question" rows="4" dir="auto" on:input=on_input on:keydown=on_key></textarea> }.into_any(),
+        hint,
+        view! { <div class="fields" on:keydown=on_key>{fields}</div> }.into_any(),
         view! { <div class="field-error" role="alert">{error}</div> }.into_any(),
         group("controls", controls),
     ]
 }
 
-fn send() {
-    act(&|state| match state.query.trim() {
-        "" => Err("Write your question first.".into()),
-        question => leave(state, Errand::Park(question.into())),
-    });
+fn send(state: &mut State) -> Outcome {
+    let written = dom::value("#desk dialog textarea").trim().to_string();
+    let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
+    match state.overlay {
+        Overlay::Note => editor.write_note(&written).inspect(|_| state.overlay = Overlay::None),
+        Overlay::Question if written.is_empty() => Err("Write your question first.".into()),
+        Overlay::Question => {
+            let only = dom::find("#desk .only input").map(JsCast::unchecked_into::<HtmlInputElement>);
+            let span = editor.target().filter(|_| only.is_some_and(|only| only.checked()));
+            leave(state, Errand::Park(Asking { question: written, span }))
+        }
+        _ => match dom::value("#desk dialog input").trim() {
+            "" => Err("Give the label a name first.".into()),
+            name => {
+                leave(state, Errand::RequestLabel(NewLabelRequest { name: name.into(), reason: written }))
+            }
+        },
+    }
 }

@@ -80,10 +80,12 @@ fn steps(editor: &Editor, review: &Review) -> AnyView {
 fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool) -> AnyView {
     let option: &Annotation = &dispute.options[versions[0]];
     let names: Vec<String> = versions.iter().map(|&version| version_name(version)).collect();
-    let keys = versions
-        .iter()
-        .filter(|&&version| version < VERSION_KEYS)
-        .map(|&version| key(&version_name(version)));
+    let keyed = versions.iter().filter(|&&version| version < VERSION_KEYS);
+    let mut keys: Vec<AnyView> = keyed.map(|&version| key(&version_name(version))).collect();
+    if dispute.options.len() > VERSION_KEYS {
+        keys.truncate(1);
+        keys.push(text("support", &format!("{} of {}", versions.len(), dispute.options.len())));
+    }
     let between = |start, end| editor.passage.text(Range { start, end });
     // Read aloud with these words, two boundaries would sound the same.
     let left_out = |start, end| {
@@ -124,7 +126,7 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
     }
     let content = vec![
         text("visually-hidden", &format!("Version {}: ", names.join(", "))),
-        inline("versions", keys.collect()),
+        inline("versions", keys),
         inline("readings", readings),
     ];
     let mut parts =

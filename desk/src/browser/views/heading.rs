@@ -16,6 +16,10 @@ pub fn heading(state: &State) -> Option<AnyView> {
     let links = vec![
         text("tally muted", &tally),
         anchor("button quiet", "History", format!("{}/history", state.home), false),
+        Button::keyed("button quiet", "Guideline", "G")
+            .pressed(state.guidance.is_open)
+            .enabled(state.sitting.is_some())
+            .runs(Command::Guideline),
         Button::keyed("button quiet keys", "Keys", "?").runs(Command::Help),
     ];
     let heading = view! {
@@ -56,6 +60,9 @@ fn save_status(state: &State) -> (&'static str, String) {
         }
         _ if is_unsaved || waiting > 0 => ("busy", "Saving…".into()),
         _ if state.outbox.reports().iter().any(|report| report.refused) => ("failing", "Not accepted".into()),
+        _ if sitting.is_some_and(|sitting| !sitting.editor.work().notes.is_empty()) => {
+            ("busy", "Notes not submitted".into())
+        }
         _ if state.has_saved || sitting.is_some_and(Sitting::has_stored_draft) => ("done", "Saved".into()),
         _ => ("", String::new()),
     }

@@ -9,8 +9,9 @@ use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::Command;
 
-/// A long list is shown a page at a time, around the selection.
-const PAGE: usize = 25;
+/// A list longer than this is shown a page at a time, around the selection.
+const LONG: usize = 25;
+const PAGE: usize = 10;
 
 pub fn mentions(state: &State) -> Option<AnyView> {
     let editor = state.editor()?;
@@ -22,17 +23,18 @@ pub fn mentions(state: &State) -> Option<AnyView> {
             ("Enter", "submits"),
         ];
         let mut content = vec![text("muted", "None yet.")];
-        let hints = hints.into_iter().filter(|_| editor.task.versions.is_empty());
+        let hints = hints.into_iter().filter(|_| editor.task.versions.is_empty() && editor.undecided() == 0);
         content.extend(hints.map(|(name, effect)| group("hint muted", vec![key(name), text("", effect)])));
         return Some(section("mentions", "Mentions", content));
     }
     let near = || editor.target().map_or(0, |at| spans.partition_point(|span| span.start < at.start));
-    let first = current.unwrap_or_else(near).min(spans.len() - 1) / PAGE * PAGE;
-    let last = spans.len().min(first + PAGE);
+    let page = if spans.len() > LONG { PAGE } else { LONG };
+    let first = current.unwrap_or_else(near).min(spans.len() - 1) / page * page;
+    let last = spans.len().min(first + page);
     let rows: Vec<AnyView> =
         (first..last).map(|index| row(state, editor, index, current == Some(index))).collect();
     let mut content = vec![view! { <ol>{rows}</ol> }.into_any()];
-    if spans.len() > PAGE {
+    if spans.len() > page {
         let turn = |caption, to: Option<usize>| {
             Button::keyed("button quiet", caption, "")
                 .enabled(to.is_some())
@@ -58,7 +60,7 @@ fn row(state: &State, editor: &Editor, index: usize, is_current: bool) -> AnyVie
     };
     let surface = editor.words(span);
     let mut name = vec![words("surface", &surface), badge(&editor.schema, span)];
-    if editor.review.as_ref().is_some_and(|review| review.diff.settled.spans.contains(span)) {
+    if editor.review.as_ref().is_some_and(|review| review.is_settled(span)) {
         name.insert(1, text("agreed", "agreed"));
     }
     let mut cells = vec![

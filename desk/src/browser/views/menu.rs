@@ -19,12 +19,15 @@ const ROWS: usize = 8;
 struct Offer {
     caption: String,
     detail: String,
-    /// A label's position; otherwise `detail` is a link.
-    label: Option<usize>,
+    /// Without one, `detail` is a link.
+    command: Option<Command>,
 }
 
 pub fn palette(state: &State) -> Option<AnyView> {
-    Some(group("palette", label_buttons(state.editor()?)))
+    let mut buttons = label_buttons(state.editor()?);
+    let request = Button::new("label request", vec![text("", "+")]).named("Ask for a new label");
+    buttons.push(request.runs(Command::RequestLabel));
+    Some(group("palette", buttons))
 }
 
 pub fn menu(state: &State) -> Option<AnyView> {
@@ -54,13 +57,18 @@ fn label_buttons(editor: &Editor) -> Vec<AnyView> {
 }
 
 fn mention_commands(editor: &Editor) -> AnyView {
+    let is_mention = editor.focus.is_some();
+    let suggested = editor.shown_suggestion().map(|(_, span)| span.range());
+    let is_suggestion = !is_mention && suggested.is_some() && suggested == editor.target();
     let commands = [
-        (Command::EditLink, "Link", "L", editor.schema.links),
-        (Command::Nil, "NIL", "N", editor.schema.links),
-        (Command::Occurrences, "Mark others", "O", true),
-        (Command::Remove, "Remove", "Del", true),
+        (Command::Accept, "Accept", "A", is_suggestion),
+        (Command::Dismiss, "Dismiss", "X", is_suggestion),
+        (Command::EditLink, "Link", "L", is_mention && editor.schema.links),
+        (Command::Nil, "NIL", "N", is_mention && editor.schema.links),
+        (Command::Occurrences, "Mark others", "O", is_mention),
+        (Command::Remove, "Remove", "Del", is_mention),
     ];
-    let offered = commands.into_iter().filter(|(.., is_offered)| *is_offered && editor.focus.is_some());
+    let offered = commands.into_iter().filter(|(.., is_offered)| *is_offered);
     group(
         "commands",
         offered
@@ -110,7 +118,7 @@ fn offers(state: &State) -> Vec<Offer> {
         let words = editor.current().map(|index| editor.words(&editor.spans()[index])).unwrap_or_default();
         let known = state.known_links.offers(&words);
         return known
-            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), label: None })
+            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), command: None })
             .collect();
     }
     let query = lower_case(state.query.trim());
@@ -128,11 +136,15 @@ fn offers(state: &State) -> Vec<Offer> {
             offers.push(Offer {
                 caption: label.name.clone(),
                 detail: label.description.clone(),
-                label: Some(position),
+                command: Some(Command::Label(position)),
             });
         }
     }
     offers.truncate(ROWS);
+    if offers.is_empty() {
+        let (caption, detail) = ("Ask for a new label".into(), state.query.trim().into());
+        offers.push(Offer { caption, detail, command: Some(Command::RequestLabel) });
+    }
     offers
 }
 
@@ -146,7 +158,11 @@ fn take(row: Option<usize>) {
     let (offer, overlay) =
         peek(|state| (row.and_then(|row| offers(state).into_iter().nth(row)), state.overlay));
     match offer {
-        Some(Offer { label: Some(position), .. }) => run(Command::Label(position)),
+        Some(Offer { command: Some(Command::RequestLabel), detail, .. }) => {
+            run(Command::RequestLabel);
+            peek(|state| state.query = detail);
+        }
+        Some(Offer { command: Some(command), .. }) => run(command),
         Some(offer) => act(&|state| link_to(state, &offer.detail)),
         None if overlay == Overlay::Link => act(&|state| link_to(state, &state.query.clone())),
         None => {}

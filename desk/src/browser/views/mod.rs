@@ -2,12 +2,15 @@
 
 mod actions;
 mod controls;
+mod deciding;
 mod dialogs;
 mod disputes;
+mod guideline;
 mod heading;
 mod mentions;
 mod menu;
 mod notices;
+mod precedents;
 
 use std::cell::Cell;
 
@@ -23,7 +26,7 @@ pub fn desk() -> impl IntoView {
         {region(heading::heading)}
         <div class="desk-notices" role="status">{region(notices::notices)}</div>
         {region(notices::idle)}
-        <div class="workspace" hidden=|| read(|state| state.sitting.is_none())>
+        <div class=|| read(workspace_class) hidden=|| read(|state| state.sitting.is_none())>
             <div class=|| read(bench_class)>
                 {region(menu::palette)}
                 <div class="sheet">
@@ -39,11 +42,19 @@ pub fn desk() -> impl IntoView {
                 </div>
                 <div class="dock">
                     {region(disputes::disputes)}
+                    {region(deciding::suggestion)}
+                    {region(deciding::ruling)}
                     <div role="alert">{region(actions::refusal)}</div>
                     {region(actions::actions)}
                 </div>
             </div>
-            {region(mentions::mentions)}
+            <div class="side">
+                <div class="news-slot" role="status">{still_region(guideline::news_key, guideline::news)}</div>
+                {region(precedents::precedents)}
+                {still_region(guideline::guideline_key, guideline::guideline)}
+                {region(guideline::label_at_hand)}
+                {region(mentions::mentions)}
+            </div>
         </div>
         <p class="visually-hidden" aria-live="polite">{region(announcement)}</p>
         {region(dialogs::dialog)}
@@ -55,9 +66,26 @@ fn region(render: fn(&State) -> Option<AnyView>) -> impl IntoView {
     move || read(render)
 }
 
+/// A region that is built again only when its key changes.
+fn still_region(key: fn(&State) -> String, render: fn(&State) -> Option<AnyView>) -> impl IntoView {
+    let key = Memo::new(move |_| read(key));
+    move || {
+        key.with(|_| ());
+        peek(|state| render(state))
+    }
+}
+
+fn workspace_class(state: &State) -> &'static str {
+    if state.guidance.is_open { "workspace guided" } else { "workspace" }
+}
+
 /// Not left to `:has()`, which would restyle every mark of a long unit on each edit.
 fn bench_class(state: &State) -> &'static str {
-    if state.editor().is_some_and(|editor| editor.review.is_some()) { "bench deciding" } else { "bench" }
+    match state.editor() {
+        Some(editor) if editor.review.is_some() => "bench deciding",
+        Some(editor) if editor.is_review() || !editor.suggestions.spans.is_empty() => "bench with-bar",
+        _ => "bench",
+    }
 }
 
 fn context(state: &State, is_before: bool) -> Option<AnyView> {
@@ -93,6 +121,11 @@ pub fn settle_focus() {
     if let Some(dialog) = dom::find("#desk dialog") {
         if has_changed {
             let _ = dialog.unchecked_into::<HtmlDialogElement>().show_modal();
+            dom::set_value("#desk dialog :is(input, textarea)", &query);
+            let is_named = !dom::value("#desk dialog input[type=text]").is_empty();
+            if is_named {
+                dom::focus("#desk dialog textarea");
+            }
         }
     } else if let Some(field) = dom::find(".menu input").map(JsCast::unchecked_into::<HtmlInputElement>) {
         if has_changed {

@@ -37,6 +37,13 @@ pub fn notices(state: &State) -> Option<AnyView> {
             text("lead", if is_report { "Reported" } else { "You asked" }),
             words("", &exchange.question),
         ];
+        if let Some(range) = exchange.span {
+            let about = Button::new("about", vec![words("", &sitting.editor.passage.text(range))]);
+            lines.extend([
+                text("lead", "About"),
+                about.title("Select these words").runs(Command::PointAt(range)),
+            ]);
+        }
         lines.extend(exchange.answer.iter().flat_map(|answer| [text("lead", "Answer"), words("", answer)]));
         notices.push(group("notice exchange", lines));
     }
@@ -154,6 +161,7 @@ pub fn idle(state: &State) -> Option<AnyView> {
     };
     let title = match waiting.code.as_str() {
         "all_gold" => "Everything is gold",
+        "capped" => "You have done your share",
         "no_work_yet" => "No work yet",
         "no_role" | "refused" => "No work for you in this layer",
         _ => "Nothing for you right now",
