@@ -147,8 +147,12 @@ impl<S: Shelf> Outbox<S> {
 
 impl Parcel {
     pub fn submission(&self) -> Submission {
-        let Kept { work, lineage, rulings, .. } = &self.kept;
-        Submission { notes: rulings.clone(), ..Submission::new(work.annotation.clone(), lineage.submitted) }
+        let Kept { work, lineage, rulings, schema_version, .. } = &self.kept;
+        Submission {
+            notes: rulings.clone(),
+            schema_version: *schema_version,
+            ..Submission::new(work.annotation.clone(), lineage.submitted)
+        }
     }
 }
 

@@ -45,6 +45,7 @@ pub struct Kept {
     pub rulings: Vec<RulingNote>,
     /// What the names in `work` stood for, in case a label is renamed or merged meanwhile.
     labels: LabelNames,
+    pub schema_version: Option<u32>,
 }
 
 impl Sitting {
@@ -76,6 +77,7 @@ impl Sitting {
             questions: self.editor.questions(),
             rulings: Vec::new(),
             labels: label_names(&self.editor.schema),
+            schema_version: Some(self.editor.schema.version),
         }
     }
 
@@ -182,6 +184,7 @@ impl Kept {
     pub fn follow(&mut self, schema: &Schema) {
         let old = std::mem::replace(&mut self.labels, label_names(schema));
         Relabelling::new(old, schema).apply(&mut self.work.annotation);
+        self.schema_version = Some(schema.version);
     }
 
     /// Whether it says anything that the server's draft does not.

@@ -127,7 +127,7 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 390]] as const) {
     await visit("See the stuck units", "Units");
     await page.locator(".unit-text").click();
     await check(/^Unit \d+$/);
-    for (const tab of ["Review", "People", "Export", "Settings", "Lenses"]) await visit(tab);
+    for (const tab of ["Inbox", "Search", "Agreement", "Guideline", "People", "Export", "Settings", "Lenses"]) await visit(tab);
     await visit("Edit", /./);
     await visit("Open the unit", /^Unit \d+$/);
     await follow(page, "Import");

@@ -3,7 +3,7 @@
 mod pace;
 mod people;
 
-use goldlens_workbench::{Activity, Batch, Layer, MOST_PARTITIONS, Progress, Workload};
+use goldlens_workbench::{Activity, Batch, Layer, MOST_PARTITIONS, PilotBatch, Progress, Workload};
 use leptos::prelude::*;
 
 use crate::blocks::{
@@ -22,14 +22,15 @@ pub struct Overview {
     /// For judges and managers.
     pub oversight: Option<(Progress, Activity)>,
     pub batches: Vec<Batch>,
+    pub pilots: Vec<PilotBatch>,
 }
 
 pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
-    let Overview { workload, oversight, batches, .. } = overview;
+    let Overview { workload, oversight, batches, pilots, .. } = overview;
+    let pilots = crate::history::pilot::links(layer, pilots);
     let body = match oversight {
-        None => {
-            (own_work(layer, overview), own_counts(workload), section("Labels", labels(layer))).into_any()
-        }
+        None => (own_work(layer, overview), own_counts(workload), pilots, section("Labels", labels(layer)))
+            .into_any(),
         Some((progress, activity)) => {
             let mut parts = Vec::new();
             if layer.roles.manager && workload.total == 0 {
@@ -39,6 +40,7 @@ pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
                 parts.push(needs_attention(layer, progress));
                 parts.extend((workload.total > 0).then(|| dashboard(layer, activity)));
             }
+            parts.extend(pilots);
             parts.extend((!batches.is_empty()).then(|| section("Batches", batch_table(batches, feedback))));
             view! { <div id="dashboard" data-live="">{parts}</div> }.into_any()
         }

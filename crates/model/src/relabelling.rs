@@ -1,6 +1,6 @@
 //! The ways from one version of a schema's labels to the next. None of them touches stored work.
 
-use crate::{Label, LabelId, Schema, limits};
+use crate::{Annotation, Label, LabelId, Schema, limits};
 
 impl Schema {
     /// The next version, in which exactly `wanted` can be used, in that order. An entry with an id renames
@@ -89,6 +89,19 @@ impl Schema {
         let mut wanted = self.as_wanted();
         wanted.push((Some(label.id), label.name.clone(), label.description.clone()));
         self.with_labels(&wanted)
+    }
+
+    /// Gives work that was made under this version the names of a `later` one. Work with a name that this
+    /// version lacks stays as it is.
+    pub fn rename_for(&self, later: &Schema, annotation: &mut Annotation) {
+        let mut encoded = annotation.clone();
+        self.encode_labels(&mut encoded);
+        let is_known =
+            |name: &String| self.labels.iter().chain(&self.arc_labels).any(|label| label.name == *name);
+        if annotation.labels_mut().all(|name| is_known(name)) {
+            later.decode_labels(&mut encoded);
+            *annotation = encoded;
+        }
     }
 
     fn as_wanted(&self) -> Vec<(Option<LabelId>, String, String)> {

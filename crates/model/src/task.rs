@@ -129,6 +129,10 @@ pub struct Submission {
     /// The revision that this one replaces.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<u32>,
+    /// The schema version that the labels are named by, so that a rename or a merge meanwhile is followed. By
+    /// default, the current one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema_version: Option<u32>,
     /// Only in reviews.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<RulingNote>,
@@ -185,7 +189,7 @@ impl Task {
 impl Submission {
     pub fn new(annotation: Annotation, replaces: Option<u32>) -> Submission {
         let Annotation { spans, arcs, chains } = annotation;
-        Submission { spans, arcs, chains, replaces, notes: Vec::new() }
+        Submission { spans, arcs, chains, replaces, schema_version: None, notes: Vec::new() }
     }
 
     pub fn into_annotation(self) -> Annotation {

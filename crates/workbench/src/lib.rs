@@ -41,13 +41,17 @@ use tokio::sync::Semaphore;
 
 pub use access::{Actor, LayerName};
 pub use accounts::{Account, ApiToken, Invitation, MIN_PASSWORD_CHARS, SESSION_LIFETIME};
+pub use activity::*;
+pub use agreement::*;
 pub use batches::Batch;
 pub use clock::{Clock, Timestamp};
 pub use documents::{DOCUMENTS_PER_PAGE, RemovedDocument, Standing};
 pub use error::{Error, Result};
 pub use events::Event;
 pub use export::{Export, ExportOptions, ExportSummary};
+pub use guidelines::*;
 pub use import::{ImportAs, ImportFile, ImportOptions, ImportReport};
+pub use inbox::*;
 pub use lenses::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus, Ruling};
 pub use members::{Member, MemberChange};
 pub use mending::{Mend, Neighbour};
@@ -55,12 +59,11 @@ pub use progress::{Progress, StageCounts, Stuck, Workload};
 pub use projects::{LabelChange, Layer, LayerChange, NewProject, Project};
 pub use questions::Question;
 pub use routing::{Adjudicators, Roles};
+pub use search::*;
 pub use test_units::MOST_TEST_UNITS;
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
 pub use work::*;
-#[allow(unused_imports)]
-pub use {activity::*, agreement::*, guidelines::*, inbox::*, search::*};
 
 /// By layer and version. A version never changes, so an entry cannot go stale.
 type SchemaCache = HashMap<(i64, u32), Arc<Schema>>;
@@ -100,15 +103,16 @@ impl Workbench {
         db::query!("SELECT 1").one::<i64>(&mut self.db.read().await?).await.map(drop)
     }
 
-    /// Does the work that no request waits for: it ends interrupted imports and proposes decompositions for
-    /// new gold. A server calls it every second or so; whatever depends on it also catches up by itself.
+    /// Does the work that no request waits for: it ends what was interrupted, and brings the statistics, the
+    /// search and the lenses up to date.
+    /// A server calls it every second or so; whatever depends on it also catches up by itself.
     pub async fn tend(&self) -> Result<()> {
         self.tidy_imports().await?;
         self.finish_document_changes().await?;
-        self.refresh_all_lenses().await?;
-        self.tend_search().await?;
+        self.tend_activity().await?;
         self.tend_agreement().await?;
-        self.tend_activity().await
+        self.tend_search().await?;
+        self.refresh_all_lenses().await
     }
 
     pub async fn close(&self) {

@@ -25,6 +25,10 @@ impl Workbench {
         if is_test && unit.state.phase != Phase::Gold {
             return Err(Error::conflict("Only a gold unit can be a test unit."));
         }
+        let is_quoted = query!("SELECT COUNT(*) FROM guideline_example WHERE unit = $1", unit.id);
+        if is_test && is_quoted.one(&mut tx).await? {
+            return Err(Error::conflict("The guideline has quoted this unit, so people know its gold."));
+        }
         if unit.is_test != is_test {
             tx.stage(query!("UPDATE unit SET test = $2 WHERE id = $1", unit.id, is_test));
             self.record(
@@ -49,6 +53,7 @@ impl Workbench {
         }
         let gold = query!(
             "SELECT u.id FROM unit u WHERE u.layer = $1 AND u.decision IS NOT NULL AND u.test = 0
+                AND NOT EXISTS (SELECT 1 FROM guideline_example e WHERE e.unit = u.id)
                 AND (SELECT state FROM batch WHERE id = u.batch) = 'released'",
             seat.layer
         );

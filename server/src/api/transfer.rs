@@ -71,7 +71,7 @@ async fn import_files(
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct ExportQuery {
-    /// `jsonl` (the default), `csv`, `tsv` or `nif`.
+    /// `jsonl` (the default), `csv`, `tsv`, `nif` or `iob2`.
     #[serde(alias = "to")]
     format: Option<String>,
     /// `min`, `max` or `omax`. Without one, the gold as it was decided.

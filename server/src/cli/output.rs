@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 #[derive(clap::Args)]
 pub struct Target {
-    /// jsonl, csv, tsv or nif
+    /// jsonl, csv, tsv, nif or iob2
     #[arg(long, value_name = "FORMAT", value_parser = writable)]
     pub to: Format,
     /// min, max or omax [default: the annotations as they are]

@@ -23,6 +23,7 @@ async fn show_overview(visit: LayerVisit) -> Reply {
         why_idle: workbench.why_no_task(actor, layer).await?.message,
         oversight: progress.zip(activity),
         batches: when(roles.manager, workbench.batches(actor, layer)).await?.unwrap_or_default(),
+        pilots: workbench.pilot_batches(actor, layer).await?,
     };
     visit.show(app::overview::page(&visit.layer, &overview, visit.feedback()))
 }

@@ -93,6 +93,7 @@ impl Rollup {
                     t.stage <> 'annotate' AND t.purpose <> 'correction'
                         AND (SELECT COUNT(*) FROM decision d WHERE d.unit = t.unit AND d.task = t.id) > 0
                  FROM task t WHERE t.layer = $1 AND t.account = $2 AND t.submitted_at > $3 AND t.submitted_at < $4
+                    AND NOT EXISTS (SELECT 1 FROM task o WHERE o.id = t.carried_from AND o.submitted_at + 0 = t.submitted_at)
                  ORDER BY t.submitted_at LIMIT $5",
                 layer, account, person.until, before, most
             );

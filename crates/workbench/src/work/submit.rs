@@ -18,13 +18,19 @@ impl Workbench {
     /// Sending the same again is harmless, and gets the same answer.
     pub async fn submit(&self, actor: &Actor, task: i64, mut submission: Submission) -> Result<Receipt> {
         let revision = submission.replaces.unwrap_or(0).saturating_add(1);
-        let notes = std::mem::take(&mut submission.notes);
+        let (notes, named_by) = (std::mem::take(&mut submission.notes), submission.schema_version);
         let mut annotation = submission.into_annotation();
         // Decompositions come from judges' rulings, never from a version.
         annotation.spans.iter_mut().for_each(|span| span.parts = None);
 
         let mut tx = self.db.write().await?;
         let mut work = Work::find(&mut tx, actor, task).await?;
+        if let Some(schema_version) =
+            named_by.filter(|version| (1..work.seat.schema_version).contains(version))
+        {
+            let then = self.schema_of(&mut tx, &Seat { schema_version, ..work.seat.clone() }).await?;
+            then.rename_for(&*self.schema_of(&mut tx, &work.seat).await?, &mut annotation);
+        }
         let receipt = match revision.checked_sub(work.task.revision) {
             Some(1) => {
                 let notes = notes::checked(&work, notes)?;

@@ -84,3 +84,19 @@ async fn the_note_of_a_challenge_explains_no_gold() {
     let record = world.record_of(unit).await;
     assert!(record.notes.is_empty() && record.events.iter().any(|event| event.detail == "The club plays."));
 }
+
+#[tokio::test]
+async fn work_keeps_its_meaning_when_two_labels_swap_names_meanwhile() {
+    let world = World::with_units(1).await;
+    let [a] = world.annotators().await;
+    let task = world.claim(&a).await;
+    let labels =
+        [(2, "LOC"), (3, "ORG")].map(|(id, name)| LabelChange { id: Some(id), ..LabelChange::named(name) });
+    world.change(LayerChange { labels: Some(labels.into()), ..LayerChange::default() }).await;
+    let submission = Submission {
+        schema_version: Some(task.schema_version),
+        ..Submission::new(marked(&task.text, OSLO), None)
+    };
+    world.submit(&a, task.id, submission).await.unwrap();
+    assert_eq!(marks(&task.text, &world.record_of(task.unit).await.versions[0].annotation), "Oslo|ORG");
+}
