@@ -45,6 +45,7 @@ pub(crate) enum Tab {
     History,
     People,
     Import,
+    Corpus,
     Export,
     Settings,
 }
@@ -167,6 +168,7 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
         (Tab::History, "History", below("history"), roles.works() || current == Tab::History),
         (Tab::People, "People", below("people"), manager),
         (Tab::Import, "Import", below("import"), manager),
+        (Tab::Corpus, "Corpus", below("corpus"), manager),
         (Tab::Export, "Export", below("export"), manager),
         (Tab::Settings, "Settings", below("settings"), manager),
     ];

@@ -217,7 +217,7 @@ CREATE TABLE pairing (
 
 -- `test` marks a task on a hidden test unit, which leaves the unit as it is. `suggestions` is the batch whose
 -- suggestions the task shows: 0 where they were withheld, and null where there were none.
--- `carried_from` is the task that this one continues, after a break was mended.
+-- `carried_from` is the task that this one continues, after a break was mended; an imported task names itself.
 CREATE TABLE task (
     id INTEGER PRIMARY KEY,
     layer INTEGER NOT NULL,
@@ -287,6 +287,15 @@ CREATE TABLE arriving_gold (
     body TEXT NOT NULL,
     test INTEGER NOT NULL,
     PRIMARY KEY (batch, unit)
+);
+
+-- Imported versions, which go to routing once their batch is released.
+CREATE TABLE arriving_version (
+    batch INTEGER NOT NULL REFERENCES batch,
+    unit INTEGER NOT NULL,
+    annotator TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (batch, unit, annotator)
 );
 
 CREATE TABLE event (

@@ -78,3 +78,14 @@ pub fn whole_of_stretch(document: &Document) -> Option<&str> {
     (Range::new(start.parse().ok()?, end.parse().ok()?).len() == document.text.chars().count())
         .then_some(whole)
 }
+
+/// Ranges in order, with those that overlap joined.
+pub fn joined(mut ranges: Vec<Range>) -> Vec<Range> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };
+        overlaps
+    });
+    ranges
+}

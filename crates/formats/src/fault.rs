@@ -6,8 +6,9 @@ use std::fmt;
 pub struct Fault {
     pub file: String,
     pub line: Option<u64>,
+    /// What is wrong, with the value in quotes; then `; ` and the remedy.
     pub message: String,
-    /// Whether reading ends here. Otherwise one document is lost, and reading goes on.
+    /// Whether reading this file ends here. Otherwise one document is lost, and reading goes on.
     pub fatal: bool,
 }
 
@@ -15,6 +16,11 @@ pub struct Fault {
 impl Fault {
     pub(crate) fn in_document(line: u64, message: impl Into<String>) -> Fault {
         Fault { fatal: false, ..Fault::fatal(line, message) }
+    }
+
+    /// Names the file, unless it has been named.
+    pub(crate) fn in_file(self, file: &str) -> Fault {
+        if self.file.is_empty() { Fault { file: file.into(), ..self } } else { self }
     }
 
     pub(crate) fn fatal(line: impl Into<Option<u64>>, message: impl Into<String>) -> Fault {

@@ -3,58 +3,153 @@
 use std::fmt;
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
 pub enum Format {
     Text,
     Jsonl,
     Csv,
     Tsv,
+    Xlsx,
     Nif,
+    Brat,
     Iob2,
+    Iob1,
+    Bioes,
+    Webanno,
+    LabelStudio,
+    Doccano,
+    Prodigy,
+    Tac,
+    Neleval,
+    Hipe,
+    Elevant,
+    Html,
+    Docx,
 }
 
 struct Names {
     name: &'static str,
-    /// The first is the one that is written.
+    title: &'static str,
+    /// The first is the one that is written. Where formats share one, it stands for the earliest in `ALL`.
     extensions: &'static [&'static str],
     media_type: &'static str,
 }
 
+const PLAIN: &str = "text/plain; charset=utf-8";
+const TABS: &str = "text/tab-separated-values; charset=utf-8";
+const JSON_LINES: &str = "application/x-ndjson";
+const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+const WORD: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
+
 impl Format {
-    pub const ALL: [Format; 6] =
-        [Format::Text, Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif, Format::Iob2];
-    pub const WRITABLE: [Format; 5] = [Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif, Format::Iob2];
+    pub const ALL: [Format; 20] = {
+        use Format::*;
+        [
+            Text,
+            Jsonl,
+            Csv,
+            Tsv,
+            Xlsx,
+            Nif,
+            Brat,
+            Iob2,
+            Iob1,
+            Bioes,
+            Webanno,
+            LabelStudio,
+            Doccano,
+            Prodigy,
+            Tac,
+            Neleval,
+            Hipe,
+            Elevant,
+            Html,
+            Docx,
+        ]
+    };
+    pub const WRITABLE: [Format; 15] = {
+        use Format::*;
+        [
+            Jsonl,
+            Csv,
+            Tsv,
+            Xlsx,
+            Nif,
+            Brat,
+            Iob2,
+            Iob1,
+            Bioes,
+            Webanno,
+            LabelStudio,
+            Doccano,
+            Prodigy,
+            Tac,
+            Neleval,
+        ]
+    };
 
     fn names(self) -> Names {
-        let (name, extensions, media_type): (_, &[_], _) = match self {
-            Format::Text => ("text", &["txt", "text", "md"], "text/plain; charset=utf-8"),
-            Format::Jsonl => ("jsonl", &["jsonl", "ndjson", "json"], "application/x-ndjson"),
-            Format::Csv => ("csv", &["csv", "psv"], "text/csv; charset=utf-8"),
-            Format::Tsv => ("tsv", &["tsv", "tab"], "text/tab-separated-values; charset=utf-8"),
-            Format::Nif => ("nif", &["ttl", "nif", "nt"], "text/turtle; charset=utf-8"),
-            Format::Iob2 => (
-                "iob2",
-                &["iob2", "iob", "iob1", "bio", "bioes", "iobes", "bilou", "biluo", "bmes", "conll"],
-                "text/plain; charset=utf-8",
-            ),
+        let (name, title, extensions, media_type): (_, _, &[_], _) = match self {
+            Format::Text => ("text", "Plain text", &["txt", "text", "md"], PLAIN),
+            Format::Jsonl => ("jsonl", "JSONL", &["jsonl", "ndjson", "json"], JSON_LINES),
+            Format::Csv => ("csv", "CSV", &["csv", "psv"], "text/csv; charset=utf-8"),
+            Format::Tsv => ("tsv", "TSV", &["tsv", "tab"], TABS),
+            Format::Xlsx => ("xlsx", "Excel", &["xlsx", "xlsm"], WORKBOOK),
+            Format::Nif => ("nif", "NIF", &["ttl", "nif", "nt"], "text/turtle; charset=utf-8"),
+            Format::Brat => ("brat", "brat", &["ann"], PLAIN),
+            Format::Iob2 => ("iob2", "IOB2", &["iob2", "iob", "bio", "conll"], PLAIN),
+            Format::Iob1 => ("iob1", "IOB1", &["iob1"], PLAIN),
+            Format::Bioes => ("bioes", "BIOES", &["bioes", "iobes", "bilou", "biluo", "bmes"], PLAIN),
+            Format::Webanno => ("webanno", "WebAnno TSV 3", &["tsv", "tsv3"], TABS),
+            Format::LabelStudio => ("label-studio", "Label Studio", &["json"], "application/json"),
+            Format::Doccano => ("doccano", "doccano", &["jsonl"], JSON_LINES),
+            Format::Prodigy => ("prodigy", "Prodigy", &["jsonl"], JSON_LINES),
+            Format::Tac => ("tac", "TAC-KBP", &["xml"], "application/xml"),
+            Format::Neleval => ("neleval", "neleval", &["tsv"], TABS),
+            Format::Hipe => ("hipe", "HIPE", &["tsv"], TABS),
+            Format::Elevant => ("elevant", "ELEVANT", &["jsonl"], JSON_LINES),
+            Format::Html => ("html", "HTML", &["html", "htm", "xhtml"], "text/html; charset=utf-8"),
+            Format::Docx => ("docx", "Word", &["docx"], WORD),
         };
-        Names { name, extensions, media_type }
+        Names { name, title, extensions, media_type }
     }
 
     pub fn name(self) -> &'static str {
         self.names().name
     }
 
+    /// What people call it.
+    pub fn title(self) -> &'static str {
+        self.names().title
+    }
+
+    /// Of a download, which is an archive where the format has several files.
     pub fn extension(self) -> &'static str {
+        if self.has_many_files() { "zip" } else { self.member_extension() }
+    }
+
+    pub fn member_extension(self) -> &'static str {
         self.names().extensions[0]
     }
 
     pub fn media_type(self) -> &'static str {
-        self.names().media_type
+        if self.has_many_files() { "application/zip" } else { self.names().media_type }
     }
 
     pub fn holds_many_layers(self) -> bool {
         self == Format::Jsonl
+    }
+
+    pub fn has_many_files(self) -> bool {
+        matches!(self, Format::Brat | Format::Webanno | Format::Tac)
+    }
+
+    /// Whether its annotations lie apart from their texts.
+    pub fn is_standoff(self) -> bool {
+        matches!(self, Format::Brat | Format::Tac | Format::Neleval)
     }
 
     /// The format that the file's extension stands for.
@@ -67,7 +162,7 @@ impl Format {
         Format::ALL.into_iter().find(|format| format.names().extensions.contains(&extension.as_str()))
     }
 
-    pub(crate) fn list(formats: &[Format]) -> String {
+    pub fn list(formats: &[Format]) -> String {
         formats.iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
     }
 }
@@ -75,10 +170,28 @@ impl Format {
 impl FromStr for Format {
     type Err = String;
     fn from_str(name: &str) -> Result<Format, String> {
-        let named = Format::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
+        let bare = |name: &str| name.replace(['-', '_', ' '], "").to_ascii_lowercase();
+        let wanted = bare(name);
+        let is_named =
+            |format: &Format| [format.name(), format.title()].into_iter().any(|known| bare(known) == wanted);
+        let named =
+            Format::ALL.into_iter().find(is_named).or((wanted == "webannotsv").then_some(Format::Webanno));
         named.or_else(|| Format::of_extension(name)).ok_or_else(|| {
             format!("\"{name}\" is not a format; choose one of {}", Format::list(&Format::ALL))
         })
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = String;
+    fn try_from(name: String) -> Result<Format, String> {
+        name.parse()
+    }
+}
+
+impl From<Format> for &'static str {
+    fn from(format: Format) -> &'static str {
+        format.name()
     }
 }
 

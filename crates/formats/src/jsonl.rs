@@ -10,8 +10,11 @@ use serde_json::{Map, Value};
 
 use crate::fault::excerpt;
 use crate::input::Input;
-use crate::reader::Parser;
-use crate::{Fault, ReadOptions, Record};
+use crate::losses::Holds;
+use crate::output::Output;
+use crate::reader::{Parser, Records, by_lines};
+use crate::writer::Encoder;
+use crate::{Fault, ReadOptions, Record, Source};
 
 /// Where other tools keep their annotations.
 const FOREIGN_KEYS: [&str; 6] = ["spans", "entities", "ents", "label", "labels", "annotations"];
@@ -96,7 +99,7 @@ impl Parser for Reader {
             if let Some(document) = document {
                 self.is_first = false;
                 let document = document.map_err(|message| Fault::in_document(line, message))?;
-                return Ok(Some(Record { document, line }));
+                return Ok(Some(Record::new(document, line)));
             }
         }
     }
@@ -149,7 +152,7 @@ impl<Layers> Line<Layers> {
             sets: self.sets.unwrap_or_default(),
             sentences: self.sentences.unwrap_or_default(),
             tokens: self.tokens.unwrap_or_default(),
-            layers: BTreeMap::new(),
+            ..Document::default()
         })
     }
 }
@@ -170,4 +173,24 @@ pub fn write(out: &mut impl Write, document: &Document) -> io::Result<()> {
     }
     serde_json::to_writer(&mut *out, &document)?;
     out.write_all(b"\n")
+}
+
+pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
+    by_lines(source, options, |_| Ok(Reader::new(options)))
+}
+
+pub(crate) fn encoder() -> Box<dyn Encoder> {
+    Box::new(Encoding)
+}
+
+struct Encoding;
+
+impl Encoder for Encoding {
+    fn holds(&self) -> Holds {
+        Holds::EVERYTHING
+    }
+
+    fn write(&mut self, document: &Document, out: &mut Output) -> io::Result<()> {
+        write(&mut out.main, document)
+    }
 }

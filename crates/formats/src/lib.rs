@@ -1,25 +1,50 @@
 //! Reads and writes corpus files, one module per format.
 //!
-//! A reader turns decoded text into documents; `soundness` then checks them, whatever their format. A
-//! writer is given only what its format can hold: `coverage` and `losses` see to the rest.
+//! `unpacking` turns folders and archives into files, and `recognition` finds each one's format. A reader gives
+//! records; `pairing` joins annotations to texts that lie in other files, and `checker` places and checks them,
+//! whatever their format. A writer is given only what its format can hold: `coverage` and `losses` see to the rest.
 
+mod brat;
+mod checker;
 mod coverage;
+mod doccano;
+mod docx;
+mod elevant;
 mod fault;
+mod finding;
 mod format;
+mod hipe;
+mod html;
 mod input;
 mod iob;
 mod jsonl;
+mod label_studio;
 mod losses;
+mod neleval;
 mod nif;
+mod output;
+mod pairing;
+mod prodigy;
 mod reader;
+mod recognition;
+mod record;
 mod soundness;
+mod source;
 mod table;
+mod tac;
 mod text;
+mod unpacking;
+mod webanno;
 mod writer;
+mod xlsx;
 
+pub use checker::{Survey, likely_label};
 pub use coverage::whole_of_stretch;
 pub use fault::Fault;
+pub use finding::{Finding, FindingKind, Outcome, findings_csv};
 pub use format::Format;
-pub use reader::{ReadOptions, Record, read};
+pub use reader::{ColumnOutline, FileOutline, ReadOptions, Reading, read};
+pub use record::Record;
 pub use soundness::language_tag;
+pub use source::Source;
 pub use writer::Writer;

@@ -1,12 +1,20 @@
-//! Opens a file of any format as a stream of sound documents.
+//! Opens files of any format as one stream of checked documents.
 
+use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::Path;
+use std::sync::Arc;
 
-use goldlens_model::Document;
+use serde::Serialize;
 
 use crate::input::Input;
-use crate::{Fault, Format, iob, jsonl, nif, soundness, table, text};
+use crate::pairing::Pairing;
+use crate::recognition::recognise;
+use crate::source::unreadable;
+use crate::unpacking::{Unpacked, unpack};
+use crate::{
+    Fault, Format, Record, Source, brat, checker, doccano, docx, elevant, hipe, html, iob, jsonl,
+    label_studio, neleval, nif, prodigy, table, tac, text, webanno, xlsx,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -18,82 +26,255 @@ pub struct ReadOptions {
     pub layer: String,
     /// When false, annotations are neither checked nor returned.
     pub annotations: bool,
-    /// Makes each id `STEM/ID`, from the file's name. A plain text's id is that stem already.
+    /// Makes each id `STEM/ID`, from the file's name, unless the document is the whole file.
     pub prefix_ids: bool,
+    /// From the name of a table's column to what it holds, such as `text` or `label`.
+    pub columns: BTreeMap<String, String>,
+    /// Annotations whose text is not among the files get a stand-in for it, where they would be set aside.
+    pub texts_optional: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    pub document: Document,
-    /// Where the document starts.
-    pub line: u64,
+/// How a file is going to be read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FileOutline {
+    pub name: String,
+    /// Null where it is passed over.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub format: Option<Format>,
+    /// Only for a table.
+    pub columns: Vec<ColumnOutline>,
 }
 
-/// One format's reader. Its documents have yet to be checked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ColumnOutline {
+    pub name: String,
+    /// One of `ROLES`. Any column without another role is `meta`.
+    pub role: String,
+    /// Its first few cells, cut short.
+    pub samples: Vec<String>,
+}
+
+impl ColumnOutline {
+    pub const ROLES: [&str; 13] = [
+        "text",
+        "document",
+        "language",
+        "partition",
+        "meta",
+        "mention",
+        "start",
+        "end",
+        "label",
+        "link",
+        "annotator",
+        "annotated",
+        "ignore",
+    ];
+}
+
+pub(crate) type Records = Box<dyn Iterator<Item = Result<Record, Fault>> + Send>;
+
+/// The reader of a format that is made of lines. Its documents have yet to be checked.
 pub(crate) trait Parser: Send {
     fn next(&mut self, input: &mut Input) -> Result<Option<Record>, Fault>;
 }
 
-/// Reads the file called `name`. The stream goes on after a fault, unless that is fatal.
-pub fn read<'a>(
-    name: &str,
-    input: impl Read + Send + 'a,
-    options: &ReadOptions,
-) -> Result<Box<dyn Iterator<Item = Result<Record, Fault>> + Send + 'a>, Fault> {
-    let file = name.to_string();
-    let locate = move |fault| Fault { file: file.clone(), ..fault };
-    let mut input = Input::new(input, options.encoding.as_deref()).map_err(&locate)?;
-    let format = options.format.map_or_else(|| recognise(name, &mut input), Ok).map_err(&locate)?;
-    let mut parser = open(format, name, &mut input, options).map_err(&locate)?;
-    let prefix = Path::new(name)
-        .file_stem()
-        .filter(|_| options.prefix_ids && format != Format::Text)
-        .map(|stem| format!("{}/", stem.display()));
-    let prefixed = move |mut record: Record| {
-        if let Some(prefix) = prefix.as_ref().filter(|_| !record.document.id.is_empty()) {
-            record.document.id.insert_str(0, prefix);
-        }
-        record
-    };
-    let mut has_ended = false;
-    Ok(Box::new(std::iter::from_fn(move || {
-        if has_ended {
-            return None;
-        }
-        let next = parser.next(&mut input).transpose();
-        let next = next.map(|record| record.map(&prefixed).and_then(soundness::check).map_err(&locate));
-        has_ended = matches!(next, None | Some(Err(Fault { fatal: true, .. })));
-        next
-    })))
+/// The documents of some files. It goes on after a fault; after a fatal one, with the next file.
+pub struct Reading {
+    files: Arc<[(Source, Option<Format>)]>,
+    options: ReadOptions,
+    pairing: Pairing,
+    next_file: usize,
+    /// The file at hand, and whether it has given anything.
+    current: Option<(Records, bool)>,
+    total_bytes: u64,
+    /// Of the files before the one at hand.
+    done_bytes: u64,
+    _unpacked: Unpacked,
 }
 
-/// IOB files go by many names, so their content counts where the name is a vague one.
-fn recognise(name: &str, input: &mut Input) -> Result<Format, Fault> {
-    match Format::of_file(name) {
-        Some(Format::Text | Format::Tsv) if iob::is_recognised(input)? => Ok(Format::Iob2),
-        Some(format) => Ok(format),
-        None if iob::is_recognised(input) == Ok(true) => Ok(Format::Iob2),
-        None => {
-            let formats = Format::list(&Format::ALL);
-            Err(Fault::fatal(
+impl Reading {
+    pub fn open(sources: Vec<Source>, options: &ReadOptions) -> Result<Reading, Fault> {
+        let first = sources.first().map(|source| source.name.clone()).unwrap_or_default();
+        let mut unpacked = unpack(sources)?;
+        let files = std::mem::take(&mut unpacked.files).into_iter().map(|source| {
+            let format = recognise(&source, options).map_err(|fault| fault.in_file(&source.name))?;
+            Ok((source, format))
+        });
+        let files: Arc<[_]> = files.collect::<Result<_, Fault>>()?;
+        if files.iter().all(|(_, format)| format.is_none()) {
+            return Err(Fault::fatal(
                 None,
-                format!("the extension names no known format; give --from with one of {formats}"),
-            ))
+                "it holds no file of a known format; name their format with --from",
+            )
+            .in_file(&first));
+        }
+        Ok(Reading {
+            pairing: Pairing::plan(files.clone(), options)?,
+            total_bytes: files.iter().map(|(source, _)| source.size()).sum(),
+            files,
+            options: options.clone(),
+            next_file: 0,
+            current: None,
+            done_bytes: 0,
+            _unpacked: unpacked,
+        })
+    }
+
+    /// The first `most` files, without reading more than their tops.
+    pub fn outline(&self, most: usize) -> Vec<FileOutline> {
+        let outline = |(source, format): &(Source, Option<Format>)| {
+            let columns = match format {
+                Some(Format::Csv | Format::Tsv) => table::columns(source, &self.options),
+                Some(Format::Xlsx) => xlsx::columns(source, &self.options),
+                _ => Vec::new(),
+            };
+            FileOutline { name: source.name.clone(), format: *format, columns }
+        };
+        self.files.iter().take(most).map(outline).collect()
+    }
+
+    /// The files in folders and archives that are of no known format.
+    pub fn passed_over(&self) -> Vec<String> {
+        self.files
+            .iter()
+            .filter(|(_, format)| format.is_none())
+            .map(|(source, _)| source.name.clone())
+            .collect()
+    }
+
+    /// Bytes read, and bytes in all.
+    pub fn progress(&self) -> (u64, u64) {
+        let at_hand = self.current.as_ref().map_or(0, |_| self.files[self.next_file - 1].0.reached());
+        (self.done_bytes + at_hand, self.total_bytes)
+    }
+
+    fn next_unchecked(&mut self) -> Option<Result<Record, Fault>> {
+        loop {
+            if let Some(left_over) = self.pairing.next_left_over() {
+                return Some(left_over);
+            }
+            let Some((records, has_given)) = &mut self.current else {
+                let Some((source, format)) = self.files.get(self.next_file) else {
+                    if self.pairing.finish() {
+                        continue;
+                    }
+                    return None;
+                };
+                self.next_file += 1;
+                match format.filter(|_| self.pairing.enter(self.next_file - 1)) {
+                    Some(format) => {
+                        self.current = Some((open(format, source, &self.files, &self.options), false))
+                    }
+                    None => self.done_bytes += source.size(),
+                }
+                continue;
+            };
+            let source = &self.files[self.next_file - 1].0;
+            match records.next() {
+                Some(record) => {
+                    *has_given = true;
+                    let record = record.and_then(|record| self.pairing.complete(record));
+                    return Some(
+                        record
+                            .map(|record| prefixed(record, source, &self.options))
+                            .map_err(|fault| fault.in_file(&source.name)),
+                    );
+                }
+                None => {
+                    let is_empty = !*has_given && !source.is_found;
+                    (self.current, self.done_bytes) = (None, self.done_bytes + source.size());
+                    self.pairing.leave();
+                    if is_empty {
+                        return Some(Err(Fault {
+                            fatal: false,
+                            ..Fault::fatal(None, "it holds no documents")
+                        }
+                        .in_file(&source.name)));
+                    }
+                }
+            }
         }
     }
 }
 
-fn open(
-    format: Format,
+impl Iterator for Reading {
+    type Item = Result<Record, Fault>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_unchecked()?.and_then(checker::examine))
+    }
+}
+
+/// The documents of one file, of which any that is not whole is a fault.
+pub fn read(
     name: &str,
-    input: &mut Input,
+    mut input: impl Read,
     options: &ReadOptions,
-) -> Result<Box<dyn Parser>, Fault> {
-    Ok(match format {
-        Format::Text => Box::new(text::Reader::new(name)),
-        Format::Jsonl => Box::new(jsonl::Reader::new(options)),
-        Format::Csv | Format::Tsv => Box::new(table::Reader::new(input, options)?),
-        Format::Nif => Box::new(nif::Reader::new(input, options)?),
-        Format::Iob2 => Box::new(iob::Reader::new(input, options)?),
-    })
+) -> Result<Box<dyn Iterator<Item = Result<Record, Fault>> + Send>, Fault> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).map_err(|error| unreadable(error).in_file(name))?;
+    Ok(Box::new(Reading::open(vec![Source::in_memory(name, bytes)], options)?.map(|record| record?.whole())))
+}
+
+fn prefixed(mut record: Record, source: &Source, options: &ReadOptions) -> Record {
+    let id = &mut record.document.id;
+    if options.prefix_ids && !id.is_empty() && *id != source.id {
+        id.insert_str(0, &format!("{}/", source.id));
+    }
+    record
+}
+
+/// One file's records, which end with any fatal fault. `files` are all that are being read.
+pub(crate) fn open(
+    format: Format,
+    source: &Source,
+    files: &[(Source, Option<Format>)],
+    options: &ReadOptions,
+) -> Records {
+    let records = match format {
+        Format::Text => by_lines(source, options, |_| Ok(text::Reader::new(source))),
+        Format::Jsonl => jsonl::open(source, options),
+        Format::Csv | Format::Tsv => table::open(source, options),
+        Format::Xlsx => xlsx::open(source, options),
+        Format::Nif => nif::open(source, options),
+        Format::Brat => brat::open(source, options),
+        Format::Iob2 | Format::Iob1 | Format::Bioes => iob::open(source, options),
+        Format::Webanno => webanno::open(source, options),
+        Format::LabelStudio => label_studio::open(source, options),
+        Format::Doccano => doccano::open(source, options),
+        Format::Prodigy => prodigy::open(source, options),
+        Format::Tac => {
+            let alike = files.iter().filter(|(_, other)| *other == Some(format)).map(|(source, _)| source);
+            tac::open(source, &alike.collect::<Vec<_>>(), options)
+        }
+        Format::Neleval => neleval::open(source, options),
+        Format::Hipe => hipe::open(source, options),
+        Format::Elevant => elevant::open(source, options),
+        Format::Html => html::open(source, options),
+        Format::Docx => docx::open(source, options),
+    };
+    let (mut records, name) =
+        (Some(records.unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault))))), source.name.clone());
+    Box::new(std::iter::from_fn(move || {
+        let next = records.as_mut()?.next();
+        records.take_if(|_| matches!(next, None | Some(Err(Fault { fatal: true, .. }))));
+        let located = |record: Record| {
+            if record.file.is_empty() { Record { file: name.clone(), ..record } } else { record }
+        };
+        Some(next?.map(located).map_err(|fault| fault.in_file(&name)))
+    }))
+}
+
+/// Decodes the file, and reads it with the parser that `start` makes from its top.
+pub(crate) fn by_lines<P: Parser + 'static>(
+    source: &Source,
+    options: &ReadOptions,
+    start: impl FnOnce(&mut Input) -> Result<P, Fault>,
+) -> Result<Records, Fault> {
+    let mut input = Input::new(source.open()?, options.encoding.as_deref())?;
+    let mut parser = start(&mut input)?;
+    Ok(Box::new(std::iter::from_fn(move || parser.next(&mut input).transpose())))
 }

@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use goldlens_model::{
-    Annotation, Document, DocumentLayer, Feature, IndexedText, Range, limits, validate_offsets,
-};
+use goldlens_model::{Annotation, Document, DocumentLayer, Feature, IndexedText, Range, limits};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
@@ -18,14 +16,6 @@ pub fn check(mut record: Record) -> Result<Record, Fault> {
     match complete(&mut record.document).and_then(|()| check_document(&record.document)) {
         Ok(()) => Ok(record),
         Err(message) => Err(Fault::in_document(record.line, message)),
-    }
-}
-
-/// Places a wrong offset on the line of its mention, in a format that gives each mention a line.
-pub fn check_mentions(text: &str, annotation: &Annotation, lines: &[u64]) -> Result<(), Fault> {
-    match validate_offsets(&IndexedText::new(text), annotation).into_iter().next() {
-        Some(problem) => Err(Fault::in_document(lines[problem.span.unwrap_or_default()], problem.message)),
-        None => Ok(()),
     }
 }
 
@@ -78,11 +68,15 @@ fn check_document(document: &Document) -> Result<(), String> {
         return Err(format!("the text is longer than {} characters; split it", limits::DOCUMENT_CHARS));
     }
     let strings = [&document.text].into_iter().chain(&document.partition).chain(&document.sets);
-    strings.chain(document.layers.keys()).try_for_each(|string| check_no_nul(string))?;
+    let layers = || document.layers.iter().chain(document.versions.values().flatten());
+    strings
+        .chain(layers().map(|(name, _)| name))
+        .chain(document.versions.keys())
+        .try_for_each(|string| check_no_nul(string))?;
     check_meta(&document.meta)?;
     check_ranges("sentence", &document.sentences, text.range())?;
     check_ranges("token", &document.tokens, text.range())?;
-    document.layers.iter().try_for_each(|(name, layer)| {
+    layers().try_for_each(|(name, layer)| {
         check_layer(&text, layer)
             .map_err(|fault| format!("in {} of {}, {fault}", excerpt(name), excerpt(&document.id)))
     })
@@ -90,9 +84,6 @@ fn check_document(document: &Document) -> Result<(), String> {
 
 fn check_layer(text: &IndexedText, layer: &DocumentLayer) -> Result<(), String> {
     let annotation = &layer.annotation;
-    if let Some(problem) = validate_offsets(text, annotation).into_iter().next() {
-        return Err(problem.message);
-    }
     strings_of(annotation).try_for_each(|string| check_no_nul(string))?;
     let mut ids = HashSet::new();
     if let Some(id) = annotation.spans.iter().flat_map(|span| &span.id).find(|id| !ids.insert(*id)) {

@@ -4,7 +4,7 @@ use goldlens_model::{Document, limits};
 
 use crate::input::Input;
 use crate::reader::Parser;
-use crate::{Fault, Record};
+use crate::{Fault, Record, Source};
 
 pub struct Reader {
     /// Taken when the document has been read.
@@ -12,11 +12,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(path: &str) -> Reader {
-        let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        // Standard input has no name, so its id comes from its text.
-        Reader { id: Some(if stem == "-" { "" } else { stem }.into()) }
+    pub fn new(source: &Source) -> Reader {
+        Reader { id: Some(source.id.clone()) }
     }
 }
 
@@ -25,6 +22,6 @@ impl Parser for Reader {
         let Some(id) = self.id.take() else { return Ok(None) };
         // Whatever fills this many bytes is refused as too long, so the rest need not be read.
         let text = input.peek(limits::DOCUMENT_CHARS * char::MAX.len_utf8() + 1)?.into();
-        Ok(Some(Record { document: Document { id, text, ..Document::default() }, line: 1 }))
+        Ok(Some(Record::new(Document { id, text, ..Document::default() }, 1)))
     }
 }

@@ -83,7 +83,7 @@ fn lines_are_counted_across_chunks() {
 
 #[test]
 fn an_endless_line_is_refused() {
-    check_with(&annotated(), "a.jsonl", std::io::repeat(b'x'), &["!!1 longer than 128 MiB"]);
+    check_with(&annotated(), "a.jsonl", std::io::repeat(b'x').take(129 << 20), &["!!1 longer than 128 MiB"]);
 }
 
 #[test]

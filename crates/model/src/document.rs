@@ -28,6 +28,9 @@ pub struct Document {
     /// A layer that is absent was not annotated, which differs from one with nothing in it.
     #[serde(default)]
     pub layers: BTreeMap<String, DocumentLayer>,
+    /// Several people's own annotations, by person and then by layer.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub versions: BTreeMap<String, BTreeMap<String, DocumentLayer>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -23,7 +23,7 @@ const DOCUMENTS_AT_ONCE: usize = 512;
 /// Fewer documents are read at once when they are long.
 const CHARS_AT_ONCE: u64 = 1_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
 pub struct ExportOptions {
     pub format: Format,
     /// Without one, the gold as it was decided.

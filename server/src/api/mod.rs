@@ -7,9 +7,12 @@ mod documents;
 mod extract;
 mod guidelines;
 mod inbox;
+mod jobs;
 mod lenses;
 mod projects;
+mod releases;
 mod search;
+mod shaping;
 mod transfer;
 mod units;
 mod work;
@@ -45,6 +48,9 @@ pub fn router() -> Router<Site> {
         units::routes(),
         documents::routes(),
         lenses::routes(),
+        releases::routes(),
+        shaping::routes(),
+        jobs::routes(),
         search::routes(),
         inbox::routes(),
         guidelines::routes(),

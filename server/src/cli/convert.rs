@@ -10,8 +10,8 @@ use goldlens_lenses::{FileLenses, Lens};
 use goldlens_model::Document;
 use goldlens_workbench::counted;
 
+use super::import::Sources;
 use super::output::{Output, Target, progress};
-use super::transfer::Sources;
 
 #[derive(clap::Args)]
 pub struct Convert {
@@ -91,6 +91,7 @@ impl Convert {
             layer,
             annotations: true,
             prefix_ids: *prefix_ids,
+            ..ReadOptions::default()
         };
         let bar = progress("documents", None);
         let (mut texts, hasher, mut has_layer) = (HashMap::new(), RandomState::new(), false);
@@ -98,7 +99,7 @@ impl Convert {
             let name = path.display().to_string();
             let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
             for record in goldlens_formats::read(&name, file, &options)? {
-                let first = record.and_then(|Record { document, line }| {
+                let first = record.and_then(|Record { document, line, .. }| {
                     // As in an import, a text that is only repeated adds nothing.
                     let text = document.layers.is_empty().then(|| hasher.hash_one(&document.text));
                     match texts.insert(document.id.clone(), text) {

@@ -3,10 +3,14 @@
 mod agree;
 mod convert;
 mod document;
+mod export;
+mod import;
+mod lens;
 mod output;
 mod project;
+mod release;
 mod serve;
-mod transfer;
+mod set;
 mod user;
 
 use std::path::Path;
@@ -48,9 +52,18 @@ enum Command {
     #[command(subcommand)]
     Document(document::DocumentCommand),
     /// Add texts, gold or suggestions to a project, whole or not at all
-    Import(transfer::Import),
+    Import(import::Import),
     /// Write a project's gold to a file
-    Export(transfer::Export),
+    Export(export::Export),
+    /// Draw samples, splits and core sets, and show a corpus's statistics
+    #[command(subcommand)]
+    Set(set::SetCommand),
+    /// Freeze the gold under a name, and download or compare releases
+    #[command(subcommand)]
+    Release(release::ReleaseCommand),
+    /// Define lenses that filter or map the gold
+    #[command(subcommand)]
+    Lens(lens::LensCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
@@ -74,6 +87,15 @@ impl Cli {
                 on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
             }
             Command::Document(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Set(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Release(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Lens(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Import(import) => {

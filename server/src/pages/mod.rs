@@ -7,11 +7,14 @@ mod agreement;
 mod documents;
 mod guidelines;
 mod inbox;
+mod jobs;
 mod lenses;
 mod managing;
 mod overview;
 mod projects;
+mod releases;
 mod search;
+mod shaping;
 mod sign_in;
 mod transfer;
 mod units;
@@ -22,7 +25,7 @@ use axum::routing::{get, post};
 use goldlens_workbench::Error;
 
 use self::visit::Reply;
-use crate::http::{Site, upload_limit};
+use crate::http::Site;
 
 pub fn router() -> Router<Site> {
     let layer = Router::new()
@@ -31,6 +34,9 @@ pub fn router() -> Router<Site> {
         .merge(guidelines::routes())
         .merge(inbox::routes())
         .merge(search::routes())
+        .merge(jobs::routes())
+        .merge(shaping::routes())
+        .merge(releases::routes())
         .route("/work", get(units::show_desk))
         .route("/units", get(units::show_units))
         .route("/units/{id}", get(units::show_unit).post(units::change_unit))
@@ -39,8 +45,7 @@ pub fn router() -> Router<Site> {
         .route("/lenses/{id}", get(lenses::show_proposal).post(lenses::edit_proposal))
         .route("/people", get(managing::show_people).post(managing::change_people))
         .route("/settings", get(managing::show_settings).post(managing::change_settings))
-        .route("/import", get(transfer::show_import).post(transfer::import_files).layer(upload_limit()))
-        .route("/export", get(transfer::show_export));
+        .merge(transfer::routes());
     Router::new()
         .route("/sign-in", get(sign_in::show_sign_in).post(sign_in::sign_in))
         .route("/sign-out", post(sign_in::sign_out))

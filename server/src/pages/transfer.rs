@@ -38,3 +38,10 @@ pub async fn show_export(visit: LayerVisit) -> Reply {
     let lenses = workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?;
     visit.show(app::export::page(&visit.layer, &stages, &lenses))
 }
+
+pub fn routes() -> axum::Router<crate::http::Site> {
+    use axum::routing::get;
+    axum::Router::new()
+        .route("/import", get(show_import).post(import_files).layer(crate::http::upload_limit()))
+        .route("/export", get(show_export))
+}

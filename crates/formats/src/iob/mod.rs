@@ -14,8 +14,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use layout::is_recognised;
-pub use read::Reader;
-pub use write::write;
+
+use std::io;
+
+use goldlens_model::Document;
+
+use crate::losses::Holds;
+use crate::output::Output;
+use crate::reader::{Records, by_lines};
+use crate::writer::Encoder;
+use crate::{Fault, ReadOptions, Source};
 
 const DOCUMENT_MARK: &str = "-DOCSTART-";
 /// The comment that holds [`Details`].
@@ -46,4 +54,24 @@ fn is_gap(c: char) -> bool {
 /// White space that would end a cell or, for some programs, a line.
 fn breaks_a_row(c: char) -> bool {
     c.is_whitespace() && (c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
+}
+
+pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
+    by_lines(source, options, |input| read::Reader::new(input, options))
+}
+
+pub(crate) fn encoder(_: crate::Format) -> Box<dyn Encoder> {
+    Box::new(Encoding)
+}
+
+struct Encoding;
+
+impl Encoder for Encoding {
+    fn holds(&self) -> Holds {
+        Holds { details: true, ..Holds::MENTIONS }
+    }
+
+    fn write(&mut self, document: &Document, out: &mut Output) -> io::Result<()> {
+        write::write(&mut out.main, document, &mut out.losses)
+    }
 }

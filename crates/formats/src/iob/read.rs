@@ -174,7 +174,7 @@ impl Reader {
         }
         let layer = DocumentLayer { annotation: Annotation::of_spans(spans), covered: None };
         document.layers.extend(self.layer.clone().map(|name| (name, layer)));
-        Some(Ok(Record { document, line }))
+        Some(Ok(Record::new(document, line)))
     }
 }
 

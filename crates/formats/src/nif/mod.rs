@@ -5,8 +5,15 @@ mod iri;
 mod read;
 mod write;
 
-pub use read::Reader;
-pub use write::{write, write_header};
+use std::io;
+
+use goldlens_model::Document;
+
+use crate::losses::Holds;
+use crate::output::Output;
+use crate::reader::{Records, by_lines};
+use crate::writer::Encoder;
+use crate::{Fault, ReadOptions, Source};
 
 const NIF: &str = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#";
 const ITS: &str = "http://www.w3.org/2005/11/its/rdf#";
@@ -14,3 +21,27 @@ const DCTERMS: &str = "http://purl.org/dc/terms/";
 const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 /// For what NIF has no property of its own.
 const GOLDLENS: &str = "urn:goldlens:property:";
+
+pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
+    by_lines(source, options, |input| read::Reader::new(input, options))
+}
+
+pub(crate) fn encoder() -> Box<dyn Encoder> {
+    Box::new(Encoding)
+}
+
+struct Encoding;
+
+impl Encoder for Encoding {
+    fn holds(&self) -> Holds {
+        Holds { links: true, other_links: true, details: true, ..Holds::MENTIONS }
+    }
+
+    fn start(&mut self, out: &mut Output) -> io::Result<()> {
+        write::write_header(&mut out.main)
+    }
+
+    fn write(&mut self, document: &Document, out: &mut Output) -> io::Result<()> {
+        write::write(&mut out.main, document)
+    }
+}

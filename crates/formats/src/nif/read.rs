@@ -9,7 +9,7 @@ use super::{NIF, iri};
 use crate::fault::excerpt;
 use crate::input::Input;
 use crate::reader::Parser;
-use crate::{Fault, ReadOptions, Record, soundness};
+use crate::{Fault, ReadOptions, Record};
 
 pub struct Reader {
     contexts: std::vec::IntoIter<Node>,
@@ -59,12 +59,10 @@ impl Parser for Reader {
             && (!phrases.is_empty() || stated.unwrap_or(self.has_mentions))
         {
             let mut annotation = Annotation::of_spans(phrases.iter().map(span).collect::<Result<_, _>>()?);
-            let lines: Vec<u64> = phrases.iter().map(|phrase| phrase.line).collect();
-            soundness::check_mentions(&document.text, &annotation, &lines)?;
             annotation.sort();
             document.layers.insert(name.clone(), DocumentLayer { annotation, covered: None });
         }
-        Ok(Some(Record { document, line }))
+        Ok(Some(Record::new(document, line)))
     }
 }
 

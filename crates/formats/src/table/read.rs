@@ -160,9 +160,8 @@ impl Reader {
             return Err(Fault::fatal(first.line, message));
         }
         if self.is_annotated(first)? || !mentions.is_empty() {
-            let (lines, spans): (Vec<u64>, _) = mentions.into_iter().unzip();
+            let (_, spans): (Vec<u64>, _) = mentions.into_iter().unzip();
             let layer = DocumentLayer { annotation: Annotation::of_spans(spans), covered: None };
-            soundness::check_mentions(&document.text, &layer.annotation, &lines)?;
             document.layers.insert(name, layer);
         }
         Ok(())
@@ -173,12 +172,16 @@ impl Parser for Reader {
     fn next(&mut self, input: &mut Input) -> Result<Option<Record>, Fault> {
         while let Some(first) = self.next_row(input)? {
             let mut document = self.document(&first);
+            let mut lines = std::collections::BTreeMap::new();
             if self.header.has_mentions() {
                 let mentions = self.mentions(&first, input)?;
+                lines.extend(
+                    self.layer.clone().map(|layer| (layer, mentions.iter().map(|(line, _)| *line).collect())),
+                );
                 self.annotate(&mut document, &first, mentions)?;
             }
             if !(document.text.is_empty() && self.is_mention(&first)) {
-                return Ok(Some(Record { document, line: first.line }));
+                return Ok(Some(Record { lines, ..Record::new(document, first.line) }));
             }
         }
         Ok(None)

@@ -7,7 +7,7 @@ use super::header::NAMES;
 use crate::writer::mentions;
 
 pub fn write_header(out: &mut Vec<u8>, separator: u8) {
-    write_row(out, separator, NAMES.map(|names| names[0]));
+    write_row(out, separator, &NAMES.map(|names| names[0]));
 }
 
 pub fn write(out: &mut Vec<u8>, separator: u8, document: &Document) -> serde_json::Result<()> {
@@ -16,18 +16,18 @@ pub fn write(out: &mut Vec<u8>, separator: u8, document: &Document) -> serde_jso
     let (language, partition) = (language.unwrap_or_default(), partition.unwrap_or_default());
     let meta = if document.meta.is_empty() { String::new() } else { serde_json::to_string(&document.meta)? };
     let annotated = if mentions(document).is_some() { "yes" } else { "no" };
-    write_row(out, separator, [id, language, partition, text, &meta, annotated, "", "", "", "", ""]);
+    write_row(out, separator, &[id, language, partition, text, &meta, annotated, "", "", "", "", ""]);
     let text = IndexedText::new(text);
     for span in mentions(document).unwrap_or_default() {
         let (start, end) = (span.start.to_string(), span.end.to_string());
         let words = text.slice(span.range()).unwrap_or_default();
         let link = span.link.as_ref().map_or("", Link::as_str);
-        write_row(out, separator, [id, "", "", "", "", "", &start, &end, words, &span.label, link]);
+        write_row(out, separator, &[id, "", "", "", "", "", &start, &end, words, &span.label, link]);
     }
     Ok(())
 }
 
-fn write_row(out: &mut Vec<u8>, separator: u8, cells: [&str; NAMES.len()]) {
+pub fn write_row(out: &mut Vec<u8>, separator: u8, cells: &[&str]) {
     for cell in cells {
         // A spreadsheet may split at another separator than ours, and so find a formula inside a cell.
         let is_quoted = cell.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'));

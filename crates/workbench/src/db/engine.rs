@@ -25,12 +25,15 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 5] = [
+const MIGRATIONS: [(&str, &str, &str); 8] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
     migration!("0004", "agreement"),
     migration!("0005", "activity"),
+    migration!("0006", "jobs"),
+    migration!("0007", "shaping"),
+    migration!("0008", "releases"),
 ];
 
 const READERS: u32 = 12;

@@ -10,12 +10,13 @@ use crate::passages::passage_id;
 use crate::search::forget_search;
 use crate::{Error, Result, Workbench};
 
-const EMPTYING: [&str; 9] = [
+const EMPTYING: [&str; 10] = [
     "DELETE FROM ruling_note WHERE unit = ANY($1)",
     "DELETE FROM question WHERE unit = ANY($1)",
     "DELETE FROM event WHERE unit = ANY($1)",
     "DELETE FROM suggestion WHERE unit = ANY($1)",
     "DELETE FROM arriving_gold WHERE unit = ANY($1)",
+    "DELETE FROM arriving_version WHERE unit = ANY($1)",
     "UPDATE version SET body = '{}' WHERE task IN (SELECT id FROM task WHERE unit = ANY($1))",
     "UPDATE task SET draft = NULL WHERE unit = ANY($1)",
     "UPDATE decision SET body = '{}' WHERE unit = ANY($1)",
@@ -39,6 +40,9 @@ impl Workbench {
             EMPTYING.into_iter().for_each(|statement| tx.stage(query!(statement, units.clone())));
             pace.commit(tx).await?;
         }
+        crate::jobs::forget_in_jobs(self, document).await?;
+        crate::releases::forget_in_releases(self, document).await?;
+        crate::shaping::forget_in_shaping(self, document).await?;
         let (first, next) = (passage_id(document, Offset::ZERO), passage_id(document + 1, Offset::ZERO));
         let mentions = self.unused_mentions_in((first, next), layers).await?;
 

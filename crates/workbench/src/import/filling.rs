@@ -1,13 +1,15 @@
 //! Writes prepared documents into an unreleased batch.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use goldlens_formats::whole_of_stretch;
+use goldlens_formats::{Fault, Finding, Outcome, whole_of_stretch};
 use goldlens_model::{Offset, Range};
 
 use super::preparing::{Prepared, UNITS_PER_STEP};
 use super::repeats::stage_gold;
-use super::{ImportAs, ImportOptions, ImportReport, SKIPS_SHOWN, suggestions};
+use super::{ImportAs, ImportOptions, ImportReport, suggestions, versions};
 use crate::access::Seat;
 use crate::db::{Tx, Value, json, query};
 use crate::passages::passage_id;
@@ -25,6 +27,7 @@ pub(super) struct Filling {
     pub suggested_layers: BTreeSet<i64>,
     pub has_failed: bool,
     pub kind: ImportAs,
+    pub stop: Arc<AtomicBool>,
     skip_bad: bool,
 }
 
@@ -39,21 +42,24 @@ impl Filling {
             has_failed: false,
             suggested_layers: BTreeSet::new(),
             kind: options.kind,
+            stop: options.stop.clone(),
             skip_bad: options.skip_bad,
         }
     }
 
-    pub fn note(&mut self, problem: String, is_fatal: bool) {
-        let problems = &mut self.report.problems;
+    /// A document is lost, or the rest of a file.
+    pub fn lose(&mut self, fault: Fault) {
         // What stops an import matters more than what it had skipped.
-        if is_fatal && !self.has_failed {
-            problems.clear();
+        if fault.fatal && !self.has_failed {
+            self.report.problems.clear();
         }
-        if problems.len() < SKIPS_SHOWN {
-            problems.push(problem);
-        }
-        self.report.skipped += 1;
-        self.has_failed |= is_fatal || !self.skip_bad;
+        self.has_failed |= fault.fatal || !self.skip_bad;
+        self.report.add(fault.into(), true);
+    }
+
+    pub fn note(&mut self, finding: Finding) {
+        self.has_failed |= finding.outcome == Outcome::SetAside && !self.skip_bad;
+        self.report.add(finding, false);
     }
 }
 
@@ -94,22 +100,28 @@ impl Workbench {
             stored.all(&mut tx).await?.into_iter().collect();
         let mut id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM document").one(&mut tx).await?;
 
-        let (mut rows, mut repeats, mut suggested) = (Rows::default(), Vec::new(), Vec::new());
+        let (mut rows, mut repeats, mut attached) = (Rows::default(), Vec::new(), Vec::new());
+        let is_for_people = matches!(filling.kind, ImportAs::Suggestions | ImportAs::Versions);
         for mut prepared in documents {
             let whole = whole_of_stretch(&prepared.document).filter(|whole| stored.contains_key(*whole));
             match stored.get(&prepared.document.id) {
                 None if whole.is_some() => {
                     let message = "it is a stretch of a document that is here already; only JSONL can add gold to part of one";
-                    filling.note(prepared.fault(message.into()), false);
+                    filling.lose(prepared.fault(message.into()));
                 }
-                Some((.., false)) if prepared.layers.iter().any(|layer| layer.imported.is_some()) => {
-                    filling.note(prepared.fault("it has been withdrawn; restore it first".into()), false);
+                Some((.., false))
+                    if prepared
+                        .layers
+                        .iter()
+                        .any(|layer| layer.imported.is_some() || !layer.versions.is_empty()) =>
+                {
+                    filling.lose(prepared.fault("it has been withdrawn; restore it first".into()));
                 }
                 Some((id, digest, _)) => repeats.push((*id, *digest == prepared.digest, prepared)),
                 None => {
                     stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone(), true));
                     rows.add(filling, id, &mut prepared);
-                    suggested.extend((filling.kind == ImportAs::Suggestions).then_some((id, prepared)));
+                    attached.extend(is_for_people.then_some((id, prepared)));
                     id += 1;
                 }
             }
@@ -130,8 +142,8 @@ impl Workbench {
         self.store_units(&mut tx, filling, rows.units).await?;
         for (id, has_same_text, prepared) in repeats {
             let outcome = match has_same_text {
-                true if filling.kind == ImportAs::Suggestions => {
-                    suggested.push((id, prepared));
+                true if is_for_people => {
+                    attached.push((id, prepared));
                     continue;
                 }
                 true => stage_gold(&mut tx, filling, id, &prepared).await?,
@@ -143,11 +155,13 @@ impl Workbench {
                     filling.report.gold_units += gold;
                     filling.report.test_units += tests;
                 }
-                Err(message) => filling.note(prepared.fault(message), false),
+                Err(message) => filling.lose(prepared.fault(message)),
             }
         }
-        if !suggested.is_empty() {
-            suggestions::store(&mut tx, filling, suggested).await?;
+        match filling.kind {
+            ImportAs::Suggestions => suggestions::store(&mut tx, filling, attached).await?,
+            ImportAs::Versions => versions::store(&mut tx, filling, attached).await?,
+            _ => {}
         }
         pace.commit(tx).await
     }

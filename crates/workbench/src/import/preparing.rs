@@ -1,39 +1,52 @@
 //! Turns files into rows, away from the database: reading, segmenting, cutting into units, checking gold.
 
-use std::collections::BTreeMap;
-use std::io::Read;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use goldlens_formats::{Fault, ReadOptions, Record};
+use goldlens_formats::{Fault, Finding, Outcome, ReadOptions, Reading, Record, Source, Survey};
 use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, Range, Schema, limits, validate};
 use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::Sender;
 
 use super::cutting::{fit_units, share_out};
-use super::{ImportAs, ImportFile, ImportOptions, suggestions};
+use super::fitting::Fitting;
+use super::{ImportAs, ImportFile, ImportOptions};
 use crate::access::Seat;
 use crate::db::json;
 use crate::passages::{self, Passage};
-use crate::projects::relabelled;
 use crate::routing::{Team, routing_language};
 use crate::unit::stored_form;
-use crate::{Error, LabelChange, Result};
+use crate::{Error, Result};
 
 /// A step is one transaction, so these bound how long an import holds the write lock.
 pub(super) const UNITS_PER_STEP: usize = 2048;
 const BYTES_PER_STEP: usize = 1 << 20;
 const MOST_ANNOTATORS: u32 = 26;
-const NO_GOLD: &str = "it holds no annotations. A table needs the columns start, end and label, and JSONL needs \"layers\"; \
+const NO_GOLD: &str = "it holds no annotations. A table needs a column of mentions or their offsets, and JSONL needs \"layers\"; \
                        texts alone are imported as text";
 
 #[derive(Default)]
 pub(super) struct Step {
     pub documents: Vec<Prepared>,
     pub faults: Vec<Fault>,
+    pub findings: Vec<Finding>,
+    pub passed_over: Vec<String>,
+    /// Bytes read, and in all.
+    pub progress: (u64, u64),
+    pub units: usize,
+    pub bytes: usize,
+}
+
+impl Step {
+    fn is_full(&self) -> bool {
+        self.units.max(self.findings.len()) >= UNITS_PER_STEP
+            || self.bytes >= BYTES_PER_STEP
+            || self.faults.len() >= super::FAULTS_SHOWN
+    }
 }
 
 pub(super) struct Prepared {
-    pub file: Arc<str>,
+    pub file: String,
     pub line: u64,
     /// Without its layers, tokens and sentences.
     pub document: Document,
@@ -50,6 +63,8 @@ pub(super) struct PreparedLayer {
     pub units: Vec<(Range, Option<String>)>,
     /// The annotations as the file has them, since a document that is stored already may be cut differently.
     pub imported: Option<DocumentLayer>,
+    /// The same for each person's own.
+    pub versions: Vec<(String, DocumentLayer)>,
     pub schema: Arc<Schema>,
 }
 
@@ -57,6 +72,9 @@ pub(super) struct Preparer {
     layers: Vec<(Seat, Arc<Schema>, Team)>,
     options: ImportOptions,
     read_options: ReadOptions,
+    pub survey: Survey,
+    has_annotations: bool,
+    left_out: BTreeSet<String>,
 }
 
 impl Preparer {
@@ -84,93 +102,172 @@ impl Preparer {
             layer,
             annotations,
             prefix_ids: options.prefix_ids,
+            columns: options.columns.clone(),
+            texts_optional: false,
         };
         let layers = layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
-        Ok(Preparer { layers, options, read_options })
+        Ok(Preparer {
+            layers,
+            options,
+            read_options,
+            survey: Survey::default(),
+            has_annotations: false,
+            left_out: BTreeSet::new(),
+        })
+    }
+
+    pub fn open(&self, files: Vec<ImportFile>) -> Result<Reading, Fault> {
+        Reading::open(files.into_iter().map(Into::into).collect(), &self.read_options)
     }
 
     /// Stops early when nobody listens. Returns the schemas, with any labels that were added.
     pub fn run(mut self, files: Vec<ImportFile>, steps: &Sender<Step>) -> Vec<Schema> {
-        let (mut step, mut units, mut bytes) = (Step::default(), 0, 0);
-        'files: for file in files {
-            let name: Arc<str> = file.name().into();
-            // Texts alone, where gold was meant, are most likely annotations that were not understood.
-            let (mut has_texts, mut is_explained) = (false, self.options.kind == ImportAs::Text);
-            for record in self.records(file) {
-                has_texts = true;
-                is_explained |= !record.as_ref().is_ok_and(|record| record.document.layers.is_empty());
-                match record.and_then(|record| self.prepare(&name, record)) {
-                    Ok(prepared) => {
-                        units += prepared.layers.iter().map(|layer| layer.units.len().max(1)).sum::<usize>();
-                        bytes += prepared.document.text.len();
-                        step.documents.push(prepared);
-                    }
-                    Err(fault) => step.faults.push(fault),
-                }
-                if units >= UNITS_PER_STEP
-                    || bytes >= BYTES_PER_STEP
-                    || step.faults.len() >= super::FAULTS_SHOWN
-                {
-                    (units, bytes) = (0, 0);
-                    if steps.blocking_send(std::mem::take(&mut step)).is_err() {
-                        break 'files;
+        let first = files.first().map(|file| file.name().to_owned()).unwrap_or_default();
+        let mut step = Step::default();
+        match self.open(files) {
+            Err(fault) => step.faults.push(fault),
+            Ok(mut reading) => {
+                step.passed_over = reading.passed_over();
+                while let Some(record) = reading.next() {
+                    self.add(&mut step, record);
+                    step.progress = reading.progress();
+                    if step.is_full() && steps.blocking_send(std::mem::take(&mut step)).is_err() {
+                        break;
                     }
                 }
-            }
-            if has_texts && !is_explained {
-                step.faults.push(Fault {
-                    file: name.to_string(),
-                    line: None,
-                    message: NO_GOLD.into(),
-                    fatal: true,
-                });
+                step.progress = reading.progress();
+                self.conclude(&mut step, &first);
             }
         }
         steps.blocking_send(step).ok();
         self.layers.into_iter().map(|(_, schema, _)| Arc::unwrap_or_clone(schema)).collect()
     }
 
-    fn records(&self, file: ImportFile) -> Box<dyn Iterator<Item = Result<Record, Fault>>> {
-        let name = file.name().to_owned();
-        let input: std::io::Result<Box<dyn Read + Send>> = match file {
-            ImportFile::OnDisk { path, .. } => std::fs::File::open(path).map(|file| Box::new(file) as _),
-            ImportFile::InMemory { bytes, .. } => Ok(Box::new(std::io::Cursor::new(bytes))),
-        };
-        let fault = |message, fatal| Fault { file: name.clone(), line: None, message, fatal };
-        let input = input.map_err(|error| fault(error.to_string(), true));
-        match input.and_then(|input| goldlens_formats::read(&name, input, &self.read_options)) {
-            Ok(mut records) => {
-                let first =
-                    records.next().unwrap_or_else(|| Err(fault("it holds no documents".into(), false)));
-                Box::new(std::iter::once(first).chain(records))
+    pub fn add(&mut self, step: &mut Step, record: Result<Record, Fault>) {
+        let is_bare = |document: &Document| document.layers.is_empty() && document.versions.is_empty();
+        self.has_annotations |=
+            !record.as_ref().is_ok_and(|record| is_bare(&record.document) && !record.lacks_text);
+        let prepared = record.and_then(|mut record| {
+            let from = step.findings.len();
+            step.findings.append(&mut record.findings);
+            if record.lacks_text {
+                return Ok(None);
             }
-            Err(fault) => Box::new(std::iter::once(Err(fault))),
+            self.survey.count(&record);
+            let mut prepared = self.prepare(record, &mut step.findings)?;
+            // What the gold lacks must not pass for "nothing there".
+            let lacking =
+                step.findings[from..].iter().filter(|finding| finding.outcome == Outcome::SetAside).count();
+            if lacking > 0 && self.options.kind == ImportAs::Gold {
+                prepared.document.meta.insert("mentions_set_aside".into(), lacking.into());
+            }
+            Ok(Some(prepared))
+        });
+        match prepared {
+            Ok(None) => {}
+            Ok(Some(prepared)) => {
+                step.units += prepared.layers.iter().map(|layer| layer.units.len().max(1)).sum::<usize>();
+                step.bytes += prepared.document.text.len();
+                step.documents.push(prepared);
+            }
+            Err(fault) => step.faults.push(fault),
         }
     }
 
-    fn prepare(&mut self, file: &Arc<str>, Record { mut document, line }: Record) -> Result<Prepared, Fault> {
-        let id = document.id.clone();
-        let fault = |message| document_fault(file, line, &id, message);
-        document.language = document.language.or_else(|| self.options.language.clone());
-        document.partition = document.partition.or_else(|| self.options.partition.clone());
-        goldlens_segmenter::segment(&mut document);
-        let mut imported = self.match_layers(std::mem::take(&mut document.layers)).map_err(fault)?;
+    /// Adds what shows only once everything has been read.
+    pub fn conclude(&self, step: &mut Step, first_file: &str) {
+        // Texts alone, where annotations were meant, are most likely annotations that were not understood.
+        if !self.has_annotations && self.options.kind != ImportAs::Text {
+            step.faults.push(Fault {
+                file: first_file.into(),
+                line: None,
+                message: NO_GOLD.into(),
+                fatal: true,
+            });
+        }
+        let is_settled =
+            |label: &str| self.options.map_labels.contains_key(label) || !self.options.add_labels;
+        step.findings
+            .extend(self.survey.mistyped_labels().into_iter().filter(|finding| !is_settled(&finding.value)));
+    }
+
+    /// The labels of the layer that takes the annotations.
+    pub fn label_names(&self) -> Vec<String> {
+        let layer = self.layers.iter().find(|(seat, ..)| seat.layer_name == self.read_options.layer);
+        layer.map(|(_, schema, _)| schema.label_names()).unwrap_or_default()
+    }
+
+    /// By person, their layers under the file's names. Annotations that are not versions are nobody's.
+    fn annotations_of(
+        &self,
+        record: &mut Record,
+    ) -> Result<Vec<(String, BTreeMap<String, DocumentLayer>)>, String> {
+        let own = std::mem::take(&mut record.document.layers);
+        let mut versions = std::mem::take(&mut record.document.versions);
+        if self.options.kind == ImportAs::Versions {
+            if versions.is_empty() {
+                versions.insert(Source::in_memory(record.place_of("", 0).0, []).stem().into(), own);
+            }
+            let named = |(name, layers): (String, _)| {
+                (self.options.map_annotators.get(&name).cloned().unwrap_or(name), layers)
+            };
+            return Ok(versions.into_iter().map(named).collect());
+        } else if own.is_empty() && versions.len() > 1 {
+            let people = versions.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+            return Err(format!(
+                "it holds several people's annotations ({people}); import it with --as versions"
+            ));
+        }
+        Ok(vec![(
+            String::new(),
+            if own.is_empty() { versions.into_values().next().unwrap_or_default() } else { own },
+        )])
+    }
+
+    fn prepare(&mut self, mut record: Record, findings: &mut Vec<Finding>) -> Result<Prepared, Fault> {
+        let (id, file, line) = (record.document.id.clone(), record.file.clone(), record.line);
+        let fault = |message| document_fault(&file, line, &id, message);
+        let given = &mut record.document;
+        given.language = given.language.take().or_else(|| self.options.language.clone());
+        given.partition = given.partition.take().or_else(|| self.options.partition.clone());
+        goldlens_segmenter::segment(given);
+        let mut people = Vec::new();
+        for (person, layers) in self.annotations_of(&mut record).map_err(fault)? {
+            let only = layers.keys().next().filter(|_| layers.len() == 1).cloned();
+            people.push((person, only, self.match_layers(layers).map_err(fault)?));
+        }
+        let mut document = std::mem::take(&mut record.document);
 
         let text = IndexedText::new(&document.text);
         let mut layers = Vec::new();
         for (seat, schema, team) in &mut self.layers {
-            let mut imported = imported.remove(&seat.layer_name);
             let mut ranges = goldlens_segmenter::units(&document, seat.unit);
-            let mut gold = vec![None; ranges.len()];
-            if let Some(layer) = &mut imported {
-                adopt_labels(&self.options, seat, schema, &mut layer.annotation).map_err(fault)?;
-                if self.options.kind == ImportAs::Suggestions {
-                    suggestions::check(schema, &text, &mut layer.annotation).map_err(fault)?;
-                } else {
-                    ranges = fit_units(&text, ranges, layer);
-                    gold = checked_gold(schema, &text, &ranges, layer.clone()).map_err(fault)?;
+            let mut versions = Vec::new();
+            for (person, name_in_file, found) in &mut people {
+                let Some(mut layer) = found.remove(&seat.layer_name) else { continue };
+                let mut fitting = Fitting {
+                    options: &self.options,
+                    base_version: seat.schema_version,
+                    left_out: &mut self.left_out,
+                    findings: Vec::new(),
+                };
+                fitting.fit(schema, &text, &mut layer.annotation).map_err(fault)?;
+                findings.extend(fitting.findings.into_iter().map(|(span, finding)| {
+                    let (file, line) =
+                        record.place_of(name_in_file.as_ref().unwrap_or(&seat.layer_name), span);
+                    Finding { file: file.into(), line: Some(line), document: id.clone(), ..finding }
+                }));
+                if self.options.kind != ImportAs::Suggestions {
+                    ranges = fit_units(&text, ranges, &layer);
                 }
+                versions.push((person.clone(), layer));
             }
+            let imported =
+                versions.pop_if(|_| self.options.kind != ImportAs::Versions).map(|(_, layer)| layer);
+            let gold = match imported.as_ref().filter(|_| self.options.kind != ImportAs::Suggestions) {
+                Some(layer) => checked_gold(schema, &text, &ranges, layer.clone()).map_err(fault)?,
+                None => vec![None; ranges.len()],
+            };
             if let Some(long) = ranges.iter().find(|range| range.len() > limits::UNIT_CHARS) {
                 let (unit, most) = (seat.unit.name(), limits::UNIT_CHARS);
                 return Err(fault(format!(
@@ -185,13 +282,14 @@ impl Preparer {
                 wanted,
                 units: ranges.into_iter().zip(gold).collect(),
                 imported,
+                versions,
                 schema: schema.clone(),
             });
         }
         let passages = passages::split(&document, &text);
         (document.tokens, document.sentences) = Default::default();
         let digest = Sha256::digest(&document.text)[..16].to_vec();
-        Ok(Prepared { file: file.clone(), line, document, digest, passages, layers })
+        Ok(Prepared { file, line, document, digest, passages, layers })
     }
 
     /// The file's layers under the names of the project's.
@@ -221,8 +319,8 @@ impl Preparer {
 }
 
 impl Prepared {
-    pub fn fault(&self, message: String) -> String {
-        document_fault(&self.file, self.line, &self.document.id, message).to_string()
+    pub fn fault(&self, message: String) -> Fault {
+        document_fault(&self.file, self.line, &self.document.id, message)
     }
 }
 
@@ -233,36 +331,6 @@ fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
         message: format!("document \"{id}\": {message}"),
         fatal: false,
     }
-}
-
-/// Maps the file's labels to the layer's, or adds them to `schema`, as the options say.
-fn adopt_labels(
-    options: &ImportOptions,
-    seat: &Seat,
-    schema: &mut Arc<Schema>,
-    annotation: &mut Annotation,
-) -> Result<(), String> {
-    let span_labels = annotation.labels_mut().count() - annotation.arcs.len();
-    for label in annotation.labels_mut().take(span_labels) {
-        if let Some(mapped) = options.map_labels.get(label) {
-            label.clone_from(mapped);
-        }
-        if schema.usable_labels().any(|known| known.name == *label) {
-            continue;
-        }
-        let mut names = schema.label_names();
-        if !options.add_labels {
-            return Err(format!(
-                "the label \"{label}\" is not one of the layer's ({}); map it to one (--map-label '{label}=…') or add it (--add-labels)",
-                names.join(", ")
-            ));
-        }
-        names.push(label.clone());
-        let grown = relabelled(schema, &names.into_iter().map(LabelChange::named).collect::<Vec<_>>())
-            .map_err(|error| error.to_string())?;
-        *schema = Arc::new(Schema { version: seat.schema_version + 1, ..grown });
-    }
-    Ok(())
 }
 
 /// Each unit's gold in stored form, or `None` where the layer does not cover it.

@@ -31,7 +31,8 @@ impl Workbench {
             let now = self.clock.now();
             let unfinished = query!(
                 "SELECT b.id, b.state, b.heartbeat_at FROM batch b WHERE b.project = $1 AND (b.state IN ('filling', 'abandoned')
-                    OR EXISTS (SELECT 1 FROM arriving_gold WHERE batch = b.id)) LIMIT 1",
+                    OR EXISTS (SELECT 1 FROM arriving_gold WHERE batch = b.id)
+                    OR EXISTS (SELECT 1 FROM arriving_version WHERE batch = b.id)) LIMIT 1",
                 project
             );
             let Some((other, state, heartbeat)) =
@@ -75,7 +76,8 @@ impl Workbench {
     pub(crate) async fn tidy_imports(&self) -> Result<()> {
         let unfinished = query!(
             "SELECT b.id FROM batch b WHERE b.heartbeat_at < $1 AND (b.state = 'abandoned' OR (b.state = 'filling' AND b.heartbeat_at < $2)
-                OR (b.state = 'released' AND EXISTS (SELECT 1 FROM arriving_gold WHERE batch = b.id)))",
+                OR (b.state = 'released' AND (EXISTS (SELECT 1 FROM arriving_gold WHERE batch = b.id)
+                    OR EXISTS (SELECT 1 FROM arriving_version WHERE batch = b.id))))",
             self.clock.now() - SILENT_FOR_NEXT, self.clock.now() - SILENT
         );
         let unfinished: Vec<i64> = unfinished.all(&mut self.db.read().await?).await?;
@@ -91,7 +93,11 @@ impl Workbench {
         let (state, importer): (String, AccountId) = state.one(&mut self.db.read().await?).await?;
         match state.as_str() {
             "abandoned" => while self.clear_some(batch).await? {},
-            "released" => while self.deliver_some(batch, importer).await? {},
+            "released" => {
+                while self.deliver_some(batch, importer).await?
+                    || self.deliver_some_versions(batch, importer).await?
+                {}
+            }
             _ => {}
         }
         Ok(())
@@ -123,6 +129,7 @@ impl Workbench {
         tx.stage(query!("DELETE FROM suggestion WHERE batch = $1 AND unit = ANY($2)", batch, suggested));
         if is_last {
             tx.stage(query!("DELETE FROM arriving_gold WHERE batch = $1", batch));
+            tx.stage(query!("DELETE FROM arriving_version WHERE batch = $1", batch));
             tx.stage(query!("UPDATE batch SET state = 'cleared' WHERE id = $1", batch));
         }
         tx.commit().await.map(|()| !is_last)

@@ -1,4 +1,6 @@
-//! Gold for documents that are stored already.
+//! Annotations for documents that are stored already.
+
+use std::collections::HashMap;
 
 use goldlens_model::{Annotation, IndexedText, Range, agree};
 
@@ -61,4 +63,27 @@ pub(super) async fn stage_gold(
     let tests = if as_tests { arriving.len() as u64 } else { 0 };
     tx.insert("INSERT INTO arriving_gold", arriving, "").await?;
     Ok(Ok((new_gold, tests)))
+}
+
+/// The units of some documents, by document and layer.
+pub(super) struct StoredUnits(HashMap<(i64, i64), Vec<(i64, Range)>>);
+
+impl StoredUnits {
+    pub async fn of(tx: &mut Tx, documents: &[(i64, Prepared)]) -> Result<StoredUnits> {
+        let stored = query!(
+            "SELECT document, layer, id, start_at, end_at FROM unit WHERE document = ANY($1) AND queue + 0 < 11",
+            documents.iter().map(|(id, _)| *id).collect::<Vec<_>>()
+        );
+        let mut units: HashMap<_, Vec<(i64, Range)>> = HashMap::new();
+        for (place, unit) in stored.all(tx).await? {
+            units.entry(place).or_default().push(unit);
+        }
+        units.values_mut().for_each(|units| units.sort_by_key(|(_, range)| range.start));
+        Ok(StoredUnits(units))
+    }
+
+    /// Their ids and ranges, in reading order.
+    pub fn take(&self, document: i64, layer: i64) -> (Vec<i64>, Vec<Range>) {
+        self.0.get(&(document, layer)).into_iter().flatten().copied().unzip()
+    }
 }

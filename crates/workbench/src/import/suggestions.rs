@@ -1,47 +1,25 @@
 //! A system's annotations, shared out among units. Unlike gold they never move a unit's edges, and may overlap.
 
-use std::collections::HashMap;
-
-use goldlens_model::{Annotation, DocumentLayer, IndexedText, Range, Schema, limits, validate};
+use goldlens_model::{Annotation, DocumentLayer, IndexedText, Range, limits};
 
 use super::cutting::share_out;
 use super::filling::Filling;
 use super::preparing::Prepared;
+use super::repeats::StoredUnits;
 use crate::Result;
-use crate::db::{Tx, json, query};
+use crate::db::{Tx, json};
 use crate::unit::stored_form;
-
-/// Each span must be one that an annotator could accept.
-pub(super) fn check(schema: &Schema, text: &IndexedText, annotation: &mut Annotation) -> Result<(), String> {
-    for span in &mut annotation.spans {
-        span.parts = None;
-        let alone = Annotation::of_spans(vec![span.clone()]);
-        if let Some(problem) = validate(schema, text, text.range(), &alone).into_iter().next() {
-            return Err(problem.message);
-        }
-    }
-    Ok(())
-}
 
 /// Stores the suggestions of documents that are stored by now, each given with its id. They show once the batch
 /// is released.
 pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i64, Prepared)>) -> Result<()> {
-    let stored = query!(
-        "SELECT document, layer, id, start_at, end_at FROM unit WHERE document = ANY($1) AND queue + 0 < 11",
-        documents.iter().map(|(id, _)| *id).collect::<Vec<_>>()
-    );
-    let mut units: HashMap<(i64, i64), Vec<(i64, Range)>> = HashMap::new();
-    for (place, unit) in stored.all(tx).await? {
-        units.entry(place).or_default().push(unit);
-    }
+    let units = StoredUnits::of(tx, &documents).await?;
     let mut rows = Vec::new();
     for (document, mut prepared) in documents {
         for position in 0..prepared.layers.len() {
             let Some(layer) = prepared.layers[position].imported.take() else { continue };
             let seat = &filling.seats[position];
-            let mut units = units.remove(&(document, seat.layer)).unwrap_or_default();
-            units.sort_by_key(|(_, range)| range.start);
-            let (ids, ranges): (Vec<i64>, Vec<Range>) = units.into_iter().unzip();
+            let (ids, ranges) = units.take(document, seat.layer);
             match by_unit(&IndexedText::new(&prepared.document.text), &ranges, layer) {
                 Ok((shares, cut)) => {
                     for (unit, share) in ids.into_iter().zip(shares) {
@@ -53,7 +31,7 @@ pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i6
                     filling.report.withheld_percent = seat.withheld_percent;
                     filling.suggested_layers.insert(seat.layer);
                 }
-                Err(message) => filling.note(prepared.fault(message), false),
+                Err(message) => filling.lose(prepared.fault(message)),
             }
         }
     }

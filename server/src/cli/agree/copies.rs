@@ -116,7 +116,7 @@ impl Copies {
             }
             let mut layers = vec![None; names.len()];
             layers[first] = model.layers.remove(&layer);
-            for (file, Record { document: mut copy, line }) in copies {
+            for (file, Record { document: mut copy, line, .. }) in copies {
                 let mut own = copy.layers.remove(&layer).unwrap_or_default();
                 match align(&model, &copy, &mut own) {
                     Ok(alignment) => {

@@ -1,13 +1,12 @@
-//! `import` and `export`.
+//! `import`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use goldlens_formats::Format;
-use goldlens_workbench::{Actor, ExportOptions, ImportAs, ImportFile, ImportOptions, Workbench};
+use goldlens_workbench::{Actor, ImportAs, ImportFile, ImportOptions, Workbench};
 
-use super::output::{Output, Target, progress, spinner};
+use super::output::progress;
 use crate::http::label_mapping;
 
 #[derive(clap::Args)]
@@ -88,6 +87,7 @@ impl Import {
             priority,
             annotators,
             pilot,
+            ..ImportOptions::default()
         };
         let files = files
             .into_iter()
@@ -101,40 +101,6 @@ impl Import {
         drop(bar);
         report.problems.iter().for_each(|problem| eprintln!("left out: {problem}"));
         eprintln!("{report}");
-        Ok(())
-    }
-}
-
-#[derive(clap::Args)]
-pub struct Export {
-    project: String,
-    #[command(flatten)]
-    pub target: Target,
-    /// Only this layer
-    #[arg(long)]
-    layer: Option<String>,
-    /// Only the documents in this set
-    #[arg(long)]
-    set: Option<String>,
-}
-
-impl Export {
-    pub async fn run(self, workbench: &Workbench) -> Result<()> {
-        let Target { to: format, lens, verified_only, output } = self.target;
-        let options = ExportOptions { format, lens, layer: self.layer, set: self.set, verified_only };
-        let mut output = Output::create(&output)?;
-        let waiting = spinner("Bringing the lenses up to date");
-        let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
-        drop(waiting);
-        let bar = progress("units", Some(export.summary.units));
-        while let Some(chunk) = export.next_chunk().await? {
-            output.write_all(&chunk)?;
-            bar.set_position(export.written);
-        }
-        output.finish()?;
-        drop(bar);
-        export.losses.iter().for_each(|loss| eprintln!("note: {loss}"));
-        eprintln!("Exported {}.", export.summary);
         Ok(())
     }
 }

@@ -1,0 +1,12 @@
+use crate::{Result, Workbench};
+
+impl Workbench {
+    pub(crate) async fn tend_jobs(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Called, outside any transaction, just before a document's text is deleted for good. It must be safe to repeat.
+pub(crate) async fn forget_in_jobs(_workbench: &crate::Workbench, _document: i64) -> crate::Result<()> {
+    Ok(())
+}

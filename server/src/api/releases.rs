@@ -1,0 +1,7 @@
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Site;
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new()
+}

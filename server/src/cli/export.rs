@@ -1,0 +1,42 @@
+//! `export`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use goldlens_workbench::{Actor, ExportOptions, Workbench};
+
+use super::output::{Output, Target, progress, spinner};
+
+#[derive(clap::Args)]
+pub struct Export {
+    project: String,
+    #[command(flatten)]
+    pub target: Target,
+    /// Only this layer
+    #[arg(long)]
+    layer: Option<String>,
+    /// Only the documents in this set
+    #[arg(long)]
+    set: Option<String>,
+}
+
+impl Export {
+    pub async fn run(self, workbench: &Workbench) -> Result<()> {
+        let Target { to: format, lens, verified_only, output } = self.target;
+        let options = ExportOptions { format, lens, layer: self.layer, set: self.set, verified_only };
+        let mut output = Output::create(&output)?;
+        let waiting = spinner("Bringing the lenses up to date");
+        let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
+        drop(waiting);
+        let bar = progress("units", Some(export.summary.units));
+        while let Some(chunk) = export.next_chunk().await? {
+            output.write_all(&chunk)?;
+            bar.set_position(export.written);
+        }
+        output.finish()?;
+        drop(bar);
+        export.losses.iter().for_each(|loss| eprintln!("note: {loss}"));
+        eprintln!("Exported {}.", export.summary);
+        Ok(())
+    }
+}
