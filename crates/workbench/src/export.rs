@@ -28,6 +28,15 @@ pub struct ExportOptions {
     pub format: Format,
     /// Without one, the gold as it was decided.
     pub lens: Option<Lens>,
+    /// One of the manager's lenses, in place of `lens`.
+    #[serde(default)]
+    pub custom_lens: Option<String>,
+    /// Without one, the gold as it is now.
+    #[serde(default)]
+    pub release: Option<String>,
+    /// A zip archive of the format's files. CSV and TSV then come as two tables.
+    #[serde(default)]
+    pub zipped: bool,
     /// Without one, every layer that the actor manages.
     pub layer: Option<String>,
     pub set: Option<String>,
@@ -37,7 +46,22 @@ pub struct ExportOptions {
 
 impl ExportOptions {
     pub fn new(format: Format, lens: Option<Lens>) -> ExportOptions {
-        ExportOptions { format, lens, layer: None, set: None, verified_only: false }
+        ExportOptions {
+            format,
+            lens,
+            custom_lens: None,
+            release: None,
+            zipped: false,
+            layer: None,
+            set: None,
+            verified_only: false,
+        }
+    }
+
+    /// Takes min, max, omax, or the name of one of the manager's lenses.
+    pub fn through(self, name: Option<String>) -> ExportOptions {
+        let lens = name.as_deref().and_then(|name| name.parse().ok());
+        ExportOptions { lens, custom_lens: name.filter(|_| lens.is_none()), ..self }
     }
 }
 
@@ -54,6 +78,9 @@ pub struct ExportSummary {
 pub struct Export {
     pub summary: ExportSummary,
     pub file_name: String,
+    pub media_type: &'static str,
+    /// Whether a mention was lost for overlapping another, which MIN or MAX would avoid; known at the end.
+    pub needs_flat_lens: bool,
     /// Units written so far.
     pub written: u64,
     /// What the format could not hold; known at the end.
@@ -91,7 +118,8 @@ impl Workbench {
         } else if seats.len() > 1 && !format.holds_many_layers() {
             return Err(Error::invalid(format!("{} holds one layer: say which to export.", format.name())));
         }
-        let writer = Writer::new(format, Vec::new()).map_err(|error| Error::invalid(error.to_string()))?;
+        let start = if options.zipped { Writer::zipped } else { Writer::new };
+        let writer = start(format, Vec::new()).map_err(|error| Error::invalid(error.to_string()))?;
         let splits = matches!(options.lens, Some(Lens::Max | Lens::Omax));
         for seat in seats.iter().filter(|_| splits) {
             self.refresh_lenses(seat.layer).await?;
@@ -115,11 +143,17 @@ impl Workbench {
         }
         let stem =
             [Some(project), options.layer.as_deref(), options.set.as_deref(), options.lens.map(Lens::name)];
-        let file_name =
-            format!("{}.{}", stem.into_iter().flatten().collect::<Vec<_>>().join("-"), format.extension());
+        let (extension, media_type) = if options.zipped {
+            ("zip", "application/zip")
+        } else {
+            (format.extension(), format.media_type())
+        };
+        let file_name = format!("{}.{extension}", stem.into_iter().flatten().collect::<Vec<_>>().join("-"));
         Ok(Export {
             summary,
             file_name,
+            media_type,
+            needs_flat_lens: false,
             written: 0,
             losses: Vec::new(),
             snapshot,
@@ -170,22 +204,28 @@ from_columns!(DocumentRow { id, length, name, language, partition, meta });
 impl Export {
     pub async fn next_chunk(&mut self) -> Result<Option<Vec<u8>>> {
         let Some(mut writer) = self.writer.take() else { return Ok(None) };
-        let mut documents = self.next_documents().await?;
-        let Some(&last) = documents.keys().next_back() else {
-            self.losses = writer.losses();
+        let Some(documents) = self.next_batch().await? else {
+            (self.losses, self.needs_flat_lens) = (writer.losses(), writer.needs_flat_lens());
             return writer.finish().map(Some).map_err(Error::storage);
         };
-        self.last_document = last;
-        for layer in 0..self.layers.len() {
-            self.add_layer(layer, &mut documents).await?;
-        }
         let writing = tokio::task::spawn_blocking(move || {
-            documents.values().try_for_each(|document| writer.write(document)).map(|()| writer)
+            documents.iter().try_for_each(|document| writer.write(document)).map(|()| writer)
         });
         let mut writer = writing.await.map_err(Error::storage)?.map_err(Error::storage)?;
         let chunk = std::mem::take(writer.get_mut());
         self.writer = Some(writer);
         Ok(Some(chunk))
+    }
+
+    /// The next few documents, for a caller that does not want them as a file.
+    pub async fn next_batch(&mut self) -> Result<Option<Vec<Document>>> {
+        let mut documents = self.next_documents().await?;
+        let Some(&last) = documents.keys().next_back() else { return Ok(None) };
+        self.last_document = last;
+        for layer in 0..self.layers.len() {
+            self.add_layer(layer, &mut documents).await?;
+        }
+        Ok(Some(documents.into_values().collect()))
     }
 
     async fn find_more_documents(&mut self) -> Result<()> {

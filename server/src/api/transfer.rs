@@ -100,8 +100,12 @@ async fn export_gold(
         given(query.format).map_or(Ok(Format::Jsonl), |name| name.parse()).map_err(Error::invalid)?;
     let lens = given(query.lens).map(|name| name.parse()).transpose().map_err(Error::invalid)?;
     let verified_only = query.verified_only.unwrap_or(false);
-    let options =
-        ExportOptions { format, lens, layer: given(query.layer), set: given(query.set), verified_only };
+    let options = ExportOptions {
+        layer: given(query.layer),
+        set: given(query.set),
+        verified_only,
+        ..ExportOptions::new(format, lens)
+    };
     let export = site.workbench.export(&actor, &project, options).await?;
 
     let name = utf8_percent_encode(&export.file_name, ESCAPED_IN_FILE_NAME);

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use goldlens_workbench::{Actor, ExportOptions, Workbench};
 
-use super::output::{Output, Target, progress, spinner};
+use super::output::{Destination, Target, progress, spinner};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -23,8 +23,14 @@ pub struct Export {
 impl Export {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
         let Target { to: format, lens, verified_only, output } = self.target;
-        let options = ExportOptions { format, lens, layer: self.layer, set: self.set, verified_only };
-        let mut output = Output::create(&output)?;
+        let lens = lens.map(|name| name.parse()).transpose().map_err(anyhow::Error::msg)?;
+        let options = ExportOptions {
+            layer: self.layer,
+            set: self.set,
+            verified_only,
+            ..ExportOptions::new(format, lens)
+        };
+        let mut output = Destination::create(&output, format)?;
         let waiting = spinner("Bringing the lenses up to date");
         let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
         drop(waiting);
