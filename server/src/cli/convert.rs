@@ -1,22 +1,20 @@
 //! `convert`.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
-
-use anyhow::{Context, Result, bail, ensure};
-use goldlens_formats::{Fault, ReadOptions, Record, Writer};
+use anyhow::{Result, bail, ensure};
+use goldlens_formats::{Finding, FindingKind, Format, Outcome, Survey, Writer};
 use goldlens_lenses::{FileLenses, Lens};
 use goldlens_model::Document;
 use goldlens_workbench::counted;
 
-use super::import::Sources;
-use super::output::{Output, Target, progress};
+use super::output::{Destination, Target, progress};
+use super::sources::{Skipping, Sources};
 
 #[derive(clap::Args)]
 pub struct Convert {
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    skipping: Skipping,
     #[command(flatten)]
     target: Target,
     /// Keep only this layer. It also names the layer of a format that has no names [default: entities]
@@ -27,104 +25,110 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Result<()> {
         self.target.spare_databases()?;
-        let Target { to, lens, verified_only, ref output } = self.target;
+        let Target { to, ref lens, verified_only, ref output } = self.target;
+        let lens: Option<Lens> = lens.as_deref().map(str::parse).transpose().map_err(anyhow::Error::msg)?;
         let mut lenses = FileLenses::default();
         lenses.verified_only = verified_only;
         // A name may be known from anywhere in the files, so they are read twice rather than kept.
         if matches!(lens, Some(Lens::Max | Lens::Omax)) {
-            if let Some(pipe) = self
-                .sources
-                .files
-                .iter()
-                .find(|path| path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()))
-            {
+            let is_pipe = |path: &&std::path::PathBuf| {
+                *path == "-" || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+            };
+            if let Some(pipe) = self.sources.files.iter().find(is_pipe) {
                 bail!("this lens reads its input twice, so {} must be an ordinary file", pipe.display());
             }
-            self.each_document(
-                |_| {},
-                |document| {
-                    lenses.learn(&document);
-                    Ok(())
-                },
-            )?;
+            self.each_document(false, |document| {
+                lenses.learn(&document);
+                Ok(())
+            })?;
         }
 
-        let mut writer = Writer::new(to, Output::create(output)?)?;
-        let (mut documents, mut unverified, mut skipped) = (0, 0, 0);
-        let on_skip = |fault| {
-            skipped += 1;
-            eprintln!("left out: {fault}");
-        };
-        self.each_document(on_skip, |mut document| {
+        let destination = Destination::create(output, to)?;
+        // A stand-in for a missing text must never be written as if it were one.
+        let texts_optional = to == Format::Neleval && !destination.is_zipped();
+        let mut writer = if destination.is_zipped() {
+            Writer::zipped(to, destination)
+        } else {
+            Writer::new(to, destination)
+        }?;
+        let (mut documents, mut unverified) = (0, 0);
+        let findings = self.each_document(texts_optional, |mut document| {
+            let names = || document.layers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             let fits = to.holds_many_layers() || document.layers.len() <= 1;
             ensure!(
                 fits,
-                "{to} holds one layer, and \"{}\" has several; choose one with --layer",
-                document.id
+                "{to} holds one layer, and \"{}\" has several ({}); choose one with --layer",
+                document.id,
+                names()
             );
             unverified += lens.map_or(0, |lens| lenses.apply(lens, &mut document)) as u64;
             documents += 1;
             Ok(writer.write(&document)?)
         })?;
+        self.skipping.tell(&findings)?;
         writer.losses().iter().for_each(|loss| eprintln!("note: {loss}"));
+        if writer.needs_flat_lens() {
+            eprintln!("note: --lens min keeps the outermost mentions, and --lens max their parts.");
+        }
         writer.finish()?.finish()?;
 
-        let notes = [(unverified, "split by an unverified proposal"), (skipped, "left out")];
-        let notes =
-            notes.into_iter().zip(["mention", "faulty document"]).filter(|((count, _), _)| *count > 0);
+        let count = |outcome, kind: Option<FindingKind>| {
+            findings
+                .iter()
+                .filter(|found| found.outcome == outcome && kind.is_none_or(|kind| found.kind == kind))
+                .count() as u64
+        };
+        let lost = count(Outcome::SetAside, Some(FindingKind::Unreadable))
+            + count(Outcome::SetAside, Some(FindingKind::DuplicateId));
+        let notes = [
+            (unverified, "mention", "split by an unverified proposal"),
+            (count(Outcome::Mended, Some(FindingKind::MissingOffset)), "mention", "without an offset placed"),
+            (count(Outcome::Mended, Some(FindingKind::WrongOffset)), "mention", "with a wrong offset moved"),
+            (count(Outcome::SetAside, None) - lost, "row", "set aside"),
+            (lost, "faulty document", "left out"),
+        ];
+        let notes = notes.into_iter().filter(|(count, ..)| *count > 0);
         let notes: String =
-            notes.map(|((count, note), noun)| format!("; {} {note}", counted(count, noun))).collect();
+            notes.map(|(count, noun, note)| format!("; {} {note}", counted(count, noun))).collect();
         eprintln!("Wrote {}{notes}.", counted(documents, "document"));
         Ok(())
     }
 
     fn each_document(
         &self,
-        mut on_skip: impl FnMut(Fault),
+        texts_optional: bool,
         mut visit: impl FnMut(Document) -> Result<()>,
-    ) -> Result<()> {
-        let Sources { files, from, encoding, skip_bad, prefix_ids } = &self.sources;
-        let layer = self.layer.clone().unwrap_or_else(|| "entities".into());
-        let options = ReadOptions {
-            format: *from,
-            encoding: encoding.clone(),
-            layer,
-            annotations: true,
-            prefix_ids: *prefix_ids,
-            ..ReadOptions::default()
-        };
-        let bar = progress("documents", None);
-        let (mut texts, hasher, mut has_layer) = (HashMap::new(), RandomState::new(), false);
-        for path in files {
-            let name = path.display().to_string();
-            let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-            for record in goldlens_formats::read(&name, file, &options)? {
-                let first = record.and_then(|Record { document, line, .. }| {
-                    // As in an import, a text that is only repeated adds nothing.
-                    let text = document.layers.is_empty().then(|| hasher.hash_one(&document.text));
-                    match texts.insert(document.id.clone(), text) {
-                        None => Ok(Some(document)),
-                        Some(earlier) if text.is_some() && earlier == text => Ok(None),
-                        Some(_) => {
-                            let message = format!("an earlier document has the id \"{}\" too; give each its own, or use --prefix-ids", document.id);
-                            Err(Fault { file: name.clone(), line: Some(line), message, fatal: false })
-                        }
+    ) -> Result<Vec<Finding>> {
+        let reading = self.sources.open(self.layer.as_deref(), texts_optional)?;
+        let (mut survey, mut findings, mut has_layer) = (Survey::default(), Vec::<Finding>::new(), false);
+        for record in progress("documents", None).wrap_iter(reading) {
+            let (from, mut document) = (findings.len(), None);
+            match record {
+                Err(fault) if fault.fatal => return Err(fault.into()),
+                Err(fault) => findings.push(fault.into()),
+                Ok(mut record) => {
+                    findings.append(&mut record.findings);
+                    if !record.lacks_text || texts_optional {
+                        let repeat = survey.repeat(&record);
+                        document = repeat.is_none().then_some(record.document);
+                        findings.extend(repeat);
                     }
-                });
-                match first {
-                    Ok(None) => {}
-                    Ok(Some(mut document)) => {
-                        document.layers.retain(|name, _| self.layer.as_ref().is_none_or(|kept| kept == name));
-                        has_layer |= !document.layers.is_empty();
-                        visit(document)?;
-                        bar.inc(1);
-                    }
-                    Err(fault) if *skip_bad && !fault.fatal => bar.suspend(|| on_skip(fault)),
-                    Err(fault) => return Err(fault.into()),
                 }
             }
+            let set_aside = findings[from..].iter().find(|finding| finding.outcome == Outcome::SetAside);
+            if let Some(finding) = set_aside.filter(|_| !self.skipping.skip_bad) {
+                bail!("{finding}\n`goldlens check` lists every problem, and --skip-bad sets them aside.");
+            }
+            let Some(mut document) = document else { continue };
+            for layers in std::iter::once(&mut document.layers).chain(document.versions.values_mut()) {
+                layers.retain(|name, _| self.layer.as_ref().is_none_or(|kept| kept == name));
+                has_layer |= !layers.is_empty();
+            }
+            visit(document)?;
         }
-        ensure!(has_layer || self.layer.is_none(), "no document has a layer named \"{}\"", options.layer);
-        Ok(())
+        if let Some(layer) = self.layer.as_ref().filter(|_| !has_layer) {
+            bail!("no document has a layer named \"{layer}\"");
+        }
+        Ok(findings)
     }
 }

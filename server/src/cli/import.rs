@@ -1,39 +1,22 @@
 //! `import`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use goldlens_formats::Format;
 use goldlens_workbench::{Actor, ImportAs, ImportFile, ImportOptions, Workbench};
 
 use super::output::progress;
+use super::sources::{Skipping, Sources};
 use crate::http::label_mapping;
-
-#[derive(clap::Args)]
-pub struct Sources {
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
-    /// text, jsonl, csv, tsv, nif or iob2 [default: recognised from the file]
-    #[arg(long, value_name = "FORMAT")]
-    pub from: Option<Format>,
-    /// For files that are not UTF-8, such as windows-1252
-    #[arg(long)]
-    pub encoding: Option<String>,
-    /// Leave faulty documents out and list them, rather than stop
-    #[arg(long)]
-    pub skip_bad: bool,
-    /// Put the file's name before each id, for files that number their documents alike
-    #[arg(long)]
-    pub prefix_ids: bool,
-}
 
 #[derive(clap::Args)]
 pub struct Import {
     project: String,
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    skipping: Skipping,
     /// text: to be annotated. gold: what the files' annotations cover is gold. suggestions: annotators are
-    /// offered the annotations. tests: gold, which goes out as hidden test units
+    /// offered the annotations. versions: people's own annotations, which go straight to routing.
+    /// tests: gold, which goes out as hidden test units
     #[arg(long = "as", value_name = "KIND", default_value = "text")]
     kind: ImportAs,
     /// The layer that takes the annotations
@@ -48,6 +31,9 @@ pub struct Import {
     /// Read a label in the files as one of the layer's; may be repeated
     #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
     map_label: Vec<(String, String)>,
+    /// With --as versions, read a name in the files as a member's; may be repeated
+    #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
+    map_annotator: Vec<(String, String)>,
     /// Add the labels that the layer lacks
     #[arg(long)]
     add_labels: bool,
@@ -67,7 +53,7 @@ pub struct Import {
 
 impl Import {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
-        let Sources { files, from: format, encoding, skip_bad, prefix_ids } = self.sources;
+        let Sources { files, from: format, encoding, column, prefix_ids } = self.sources;
         let Import {
             kind, layer, language, partition, add_labels, batch, priority, annotators, pilot, ..
         } = self;
@@ -79,7 +65,9 @@ impl Import {
             encoding,
             language,
             partition,
-            skip_bad,
+            skip_bad: self.skipping.skip_bad,
+            columns: column.into_iter().collect(),
+            map_annotators: self.map_annotator.into_iter().collect(),
             prefix_ids,
             map_labels,
             add_labels,
@@ -99,7 +87,7 @@ impl Import {
             .import(&operator, &self.project, files, options, |so_far| bar.set_position(so_far.units))
             .await?;
         drop(bar);
-        report.problems.iter().for_each(|problem| eprintln!("left out: {problem}"));
+        self.skipping.tell(&report.findings)?;
         eprintln!("{report}");
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output; progress and notes go to standard error.
 
 mod agree;
+mod check;
 mod convert;
 mod document;
 mod export;
@@ -11,6 +12,7 @@ mod project;
 mod release;
 mod serve;
 mod set;
+mod sources;
 mod user;
 
 use std::path::Path;
@@ -66,6 +68,8 @@ enum Command {
     Lens(lens::LensCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
+    /// List what is wrong with files, without a database. Exits with 1 where it finds errors
+    Check(check::Check),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
     Agree(agree::Agree),
 }
@@ -76,6 +80,7 @@ impl Cli {
         match self.command {
             Command::Demo(address) => serve::demo(address).await,
             Command::Convert(convert) => convert.run(),
+            Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),
             Command::Serve(address) => {
                 on_database(database, true, async |workbench| serve::serve(workbench, address).await).await

@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use goldlens_formats::Format;
-use goldlens_lenses::Lens;
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::TempPath;
 
 #[derive(clap::Args)]
 pub struct Target {
-    /// jsonl, csv, tsv, nif or iob2
+    /// jsonl, csv, tsv, xlsx, nif, brat, iob2, iob1, bioes, webanno, label-studio, doccano, prodigy, tac or neleval
     #[arg(long, value_name = "FORMAT", value_parser = writable)]
     pub to: Format,
-    /// min, max or omax [default: the annotations as they are]
+    /// min, max or omax or, in an export, one of the layer's own [default: the annotations as they are]
     #[arg(long)]
-    pub lens: Option<Lens>,
+    pub lens: Option<String>,
     /// Leave out the decompositions that no judge has accepted
     #[arg(long, requires = "lens")]
     pub verified_only: bool,
-    /// The file to write; - is standard output
+    /// The file to write; - is standard output. A name that ends in / is a folder, and one that ends in .zip an
+    /// archive: tables then come as one of texts and one of mentions
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
 }
@@ -41,6 +41,77 @@ impl Target {
             main.is_file() && File::open(main).and_then(|mut file| file.read_exact(&mut start)).is_ok();
         ensure!(!(is_read && start == *b"SQLite format 3\0"), "{name} is a database; write to another file");
         Ok(())
+    }
+}
+
+/// Takes the bytes of one file or of a zip archive, which it unpacks where a folder is meant.
+pub enum Destination {
+    File { output: Output, is_zipped: bool },
+    Folder { archive: BufWriter<File>, path: PathBuf },
+}
+
+impl Destination {
+    pub fn create(path: &Path, format: Format) -> Result<Destination> {
+        let is_zipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+        let is_stream =
+            path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        if !is_folder && (is_zipped || is_stream || !format.has_many_files()) {
+            return Ok(Destination::File { output: Output::create(path)?, is_zipped });
+        }
+        // Files of an earlier export would pass for part of this one.
+        let is_used = path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        ensure!(!is_used, "the folder {} is not empty; name a new one", path.display());
+        Ok(Destination::Folder { archive: BufWriter::new(tempfile::tempfile()?), path: path.into() })
+    }
+
+    /// Whether it expects an archive even of a format that could be one file.
+    pub fn is_zipped(&self) -> bool {
+        !matches!(self, Destination::File { is_zipped: false, .. })
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Destination::File { output, .. } => output.finish(),
+            Destination::Folder { archive, path } => unpack(archive.into_inner()?, &path)
+                .with_context(|| format!("cannot write {}", path.display())),
+        }
+    }
+}
+
+/// An only file that has the extension asked for is written as that file.
+fn unpack(archive: File, path: &Path) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(io::BufReader::new(archive))?;
+    if archive.len() == 1 && !path.is_dir() {
+        let mut only = archive.by_index(0)?;
+        if Path::new(&*String::from_utf8_lossy(only.name_raw())).extension() == path.extension() {
+            let mut output = Output::create(path)?;
+            io::copy(&mut only, &mut output)?;
+            return output.finish();
+        }
+    }
+    ensure!(!path.is_file(), "it is a file, and this format has several; name a folder or a .zip");
+    let path = std::path::absolute(path)?;
+    let draft = tempfile::Builder::new().prefix(".goldlens-").tempdir_in(path.parent().unwrap_or(&path))?;
+    let whole = draft.path().join("whole");
+    std::fs::create_dir(&whole)?;
+    archive.extract(&whole)?;
+    Ok(std::fs::rename(whole, path)?)
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Destination::File { output, .. } => output.write(bytes),
+            Destination::Folder { archive, .. } => archive.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Destination::File { output, .. } => output.flush(),
+            Destination::Folder { archive, .. } => archive.flush(),
+        }
     }
 }
 

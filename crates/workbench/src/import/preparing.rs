@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use goldlens_formats::{Fault, Finding, Outcome, ReadOptions, Reading, Record, Source, Survey};
+use goldlens_formats::{Fault, Finding, FindingKind, Outcome, ReadOptions, Reading, Record, Source, Survey};
 use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, Range, Schema, limits, validate};
 use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::Sender;
@@ -286,6 +286,19 @@ impl Preparer {
                 schema: schema.clone(),
             });
         }
+        for name in people
+            .iter()
+            .flat_map(|(.., left)| left.keys())
+            .filter(|name| self.left_out.insert(format!("layer {name}")))
+        {
+            let message = format!(
+                "the project has no layer \"{name}\"; left out, here and wherever else the files have it"
+            );
+            findings.push(Finding {
+                file: file.clone(),
+                ..Finding::new(FindingKind::NotRead, Outcome::Kept, line, name, &message)
+            });
+        }
         let passages = passages::split(&document, &text);
         (document.tokens, document.sentences) = Default::default();
         let digest = Sha256::digest(&document.text)[..16].to_vec();
@@ -307,13 +320,13 @@ impl Preparer {
                 Ok(layer.map(|layer| (wanted.clone(), layer)).into_iter().collect())
             }
             Some(wanted) => Err(format!("it has several layers, and none is named \"{wanted}\"")),
-            None => match found
-                .keys()
-                .find(|name| !self.layers.iter().any(|(seat, ..)| seat.layer_name == **name))
-            {
-                Some(name) => Err(unknown(name)),
-                None => Ok(found),
-            },
+            None => {
+                let is_known = |name: &String| self.layers.iter().any(|(seat, ..)| seat.layer_name == *name);
+                match found.keys().next().filter(|_| !found.keys().any(is_known)) {
+                    Some(name) => Err(unknown(name)),
+                    None => Ok(found),
+                }
+            }
         }
     }
 }

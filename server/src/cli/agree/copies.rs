@@ -1,11 +1,10 @@
 //! The annotators' files, matched document by document.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use goldlens_formats::{ReadOptions, Record};
+use anyhow::{Result, bail, ensure};
+use goldlens_formats::{ReadOptions, Reading, Record, Source};
 use goldlens_metrics::agreement::align;
 use goldlens_model::{Document, DocumentLayer, limits};
 use goldlens_workbench::counted;
@@ -41,10 +40,9 @@ impl Copies {
         let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
         let (mut files, mut notes, bar) = (Vec::new(), Vec::new(), progress("documents", None));
         for (path, name) in paths.iter().zip(&names) {
-            let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
             let mut records = Vec::new();
-            for record in bar.wrap_iter(goldlens_formats::read(name, file, options)?) {
-                match record {
+            for record in bar.wrap_iter(Reading::open(vec![Source::on_disk(name, path)], options)?) {
+                match record.and_then(Record::whole) {
                     Ok(record) => records.push(record),
                     Err(fault) if skip_bad && !fault.fatal => notes.push(format!("left out: {fault}")),
                     Err(fault) => return Err(fault.into()),
