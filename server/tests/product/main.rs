@@ -3,6 +3,7 @@
 
 mod access;
 mod agree;
+mod checking;
 mod commands;
 mod corpus;
 mod demo;

@@ -35,3 +35,4 @@ mod simulation;
 mod submissions;
 mod suggestions;
 mod test_units;
+mod versions;

@@ -28,9 +28,15 @@ async fn a_mention_has_the_same_code_point_offsets_in_every_export() {
     }
 
     for format in Format::WRITABLE {
-        let (content, _) = world.download(ExportOptions::new(format, None)).await;
+        // neleval's one file holds no texts.
+        let options = ExportOptions { zipped: format == Format::Neleval, ..ExportOptions::new(format, None) };
+        let (mut export, mut bytes) =
+            (world.export(&world.admin, PROJECT, options).await.unwrap(), Vec::new());
+        while let Some(chunk) = export.next_chunk().await.unwrap() {
+            bytes.extend(chunk);
+        }
         let copy = World::new().await;
-        copy.try_import(file(&format!("gold.{}", format.extension()), &content), as_gold()).await.unwrap();
+        copy.try_import(ImportFile::InMemory { name: export.file_name, bytes }, as_gold()).await.unwrap();
         let documents = copy.exported(None).await;
         let found =
             documents.iter().map(|one| (&*one.text, one.layers["entities"].annotation.spans[0].range()));

@@ -86,7 +86,9 @@ impl World {
     }
 
     pub async fn try_import(&self, file: ImportFile, options: ImportOptions) -> Result<ImportReport> {
-        self.import(&self.admin, PROJECT, vec![file], options, |_| {}).await
+        let report = self.import(&self.admin, PROJECT, vec![file], options, |_| {}).await?;
+        assert_eq!(report.bytes_read, report.bytes_total);
+        Ok(ImportReport { bytes_read: 0, bytes_total: 0, ..report })
     }
 
     pub async fn try_add(&self, documents: &[Document], options: ImportOptions) -> Result<ImportReport> {
