@@ -1,1 +1,47 @@
-SELECT 1;
+-- How a set was drawn. A set that came with its documents has no row. `report` is that of a core set.
+CREATE TABLE set_record (
+    project BIGINT NOT NULL REFERENCES project,
+    name TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    candidates BIGINT NOT NULL,
+    report TEXT,
+    account BIGINT NOT NULL REFERENCES account,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (project, name)
+);
+
+-- A set whose rows in `document_set` are being made equal to `documents`. The sets of a split share a token.
+CREATE TABLE set_change (
+    project BIGINT NOT NULL REFERENCES project,
+    name TEXT NOT NULL,
+    token BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    documents TEXT NOT NULL,
+    PRIMARY KEY (project, name)
+);
+
+-- `document_set` without the sets that are being written or deleted.
+CREATE VIEW whole_set AS SELECT s.document, s.name FROM document_set s WHERE NOT EXISTS (
+    SELECT 1 FROM set_change c JOIN document d ON d.project = c.project WHERE c.name = s.name AND d.id = s.document);
+
+-- Goes up whenever a project's sets or partitions change.
+CREATE TABLE corpus_revision (
+    project BIGINT PRIMARY KEY REFERENCES project,
+    revision BIGINT NOT NULL
+);
+
+-- Figures that take long to count. `basis` is a digest of what they were counted from.
+CREATE TABLE corpus_figures (
+    project BIGINT NOT NULL REFERENCES project,
+    subject TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    counted_at BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (project, subject)
+);
+
+-- Work in the background, which no other server starts before `busy_until`.
+CREATE TABLE corpus_chore (
+    name TEXT PRIMARY KEY,
+    busy_until BIGINT NOT NULL
+);

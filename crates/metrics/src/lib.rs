@@ -1,6 +1,11 @@
-//! Statistics over annotations. Nothing here does I/O.
+//! Statistics over annotations, and the drawing of sets. Nothing here does I/O.
 
 pub mod agreement;
+mod core_set;
+mod lots;
+mod sampling;
 mod statistics;
 
+pub use core_set::{ClassCounts, Closeness, CoreCandidates, CoreProperty, CoreReport, CoreSet};
+pub use sampling::{DocumentPool, Stratum};
 pub use statistics::CorpusStatistics;
