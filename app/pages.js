@@ -3,8 +3,9 @@
 
 /** Parameters that confirm the last form, and so must not survive a reload. */
 const CONFIRMATIONS = ["done", "ruled"];
-const IMPORT_POLL_MS = 1000;
+const JOB_POLL_MS = 700;
 const PREVIEW_PAUSE_MS = 200;
+const TYPING_PAUSE_MS = 700;
 const LIVE_POLL_MS = 4000;
 const LIVE_PATIENCE_MS = 10_000;
 
@@ -95,8 +96,7 @@ function previewParts(preview) {
     const turn = ++latest;
     await new Promise((resume) => setTimeout(resume, PREVIEW_PAUSE_MS));
     if (turn !== latest) return;
-    const body = new URLSearchParams([...new FormData(form), ["do", "preview"]].map(([name, value]) => [String(name), String(value)]));
-    const page = parsed(await fetch(location.href, { method: "POST", body }).then((reply) => reply.text(), () => ""));
+    const page = await postForPreview(form);
     if (turn !== latest) return;
     preview.replaceChildren(...(page.querySelector("[data-preview]")?.childNodes ?? ["The preview is out of reach."]));
     const rows = form.querySelector(".part-rows");
@@ -123,62 +123,107 @@ function arrangeLabels(list) {
   }
 }
 
-/** @param {HTMLFormElement} form */
-function importWithProgress(form) {
-  const [bar, status, button] = [form.querySelector("progress"), form.querySelector("[role=status]"), form.querySelector("button")];
-  if (!bar || !status || !button) return;
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const request = new XMLHttpRequest();
-    const isRunning = () => request.readyState !== XMLHttpRequest.DONE;
-    [button.disabled, bar.hidden, bar.value, status.textContent] = [true, false, 0, "Uploading…"];
+/** Sends the files as soon as they are chosen, and goes on to their preview. @param {HTMLFormElement} form */
+function uploadWithProgress(form) {
+  const [bar, status] = [form.querySelector("progress"), form.querySelector("[role=status]")];
+  if (!bar || !status) return;
+  /** @type {XMLHttpRequest | undefined} */
+  let latest;
+  form.addEventListener("change", ({ target }) => {
+    if (!(target instanceof HTMLInputElement) || !target.files?.length) return;
+    latest?.abort();
+    const request = (latest = new XMLHttpRequest());
+    [bar.hidden, bar.value, status.textContent] = [false, 0, "Uploading…"];
+    form.querySelector("[role=alert]")?.remove();
     request.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = total ? loaded / total : 0));
-    request.upload.addEventListener("load", async () => {
+    request.upload.addEventListener("load", () => {
       bar.removeAttribute("value");
-      status.textContent = "Importing…";
-      while (isRunning()) {
-        await new Promise((resume) => setTimeout(resume, IMPORT_POLL_MS));
-        const line = isRunning() && (await importedSoFar(form.dataset.batches ?? ""));
-        if (line && isRunning()) status.textContent = line;
-      }
+      status.textContent = "Reading…";
     });
     request.addEventListener("loadend", () => {
-      [button.disabled, bar.hidden] = [false, true];
-      const main = parsed(request.responseText).querySelector("main:has(form.import)");
-      if (main) return showImportOutcome(main, request.status >= 400 ? form : undefined);
-      status.textContent = request.status
-        ? "The import was not accepted. Your sign-in may have ended: reload the page."
-        : "No answer came. If you have changed a file, choose it again. It is safe to import again.";
+      if (request.status === 200) return location.assign(request.responseURL);
+      const refusal = parsed(request.responseText).querySelector("[role=alert]");
+      if (refusal) form.prepend(refusal);
+      bar.hidden = true;
+      status.textContent = refusal ? "" : "The upload did not arrive. Choose the files again.";
     });
     request.open("POST", location.pathname);
     request.send(new FormData(form));
+    // Choosing the same file again must count as a change.
+    form.reset();
   });
 }
 
-/** @param {string} address */
-async function importedSoFar(address) {
-  /** @type {{ released: boolean, documents: number, units: number }[]} */
-  const batches = await fetch(address).then((reply) => (reply.ok ? reply.json() : []), () => []);
-  const batch = batches.find(({ released }) => !released);
-  return batch && `Importing… ${batch.documents.toLocaleString("en")} documents, ${batch.units.toLocaleString("en")} units so far`;
+/** A changed choice previews the upload again, in place. @param {HTMLFormElement} form */
+function previewUpload(form) {
+  let latest = 0;
+  /** A button that was pressed meanwhile, which waits for the preview. @type {string | undefined} */
+  let pressed;
+  const refresh = async () => {
+    const turn = latest;
+    const page = await postForPreview(form);
+    if (turn !== latest) return;
+    const fresh = page.querySelector("form.import");
+    if (!fresh) return form.requestSubmit(all(HTMLButtonElement, "[value=preview]", form)[0]);
+    replacePreview(form, fresh);
+    form.ariaBusy = null;
+    if (pressed && !form.querySelector("[role=alert]")) all(HTMLButtonElement, `[name=do][value=${pressed}]`, form)[0]?.click();
+    pressed = undefined;
+  };
+  // Typing is previewed after a pause, and not on leaving the field, which would replace a button as it is pressed.
+  let timer = 0;
+  form.addEventListener("input", ({ target }) => {
+    const isTyped = target instanceof HTMLInputElement && !["radio", "checkbox"].includes(target.type);
+    [latest, form.ariaBusy] = [latest + 1, "true"];
+    clearTimeout(timer);
+    timer = window.setTimeout(refresh, isTyped ? TYPING_PAUSE_MS : 0);
+  });
+  form.addEventListener("submit", (event) => {
+    const action = event.submitter?.getAttribute("value");
+    if (!form.ariaBusy || (action !== "import" && action !== "skip")) return;
+    event.preventDefault();
+    pressed = action;
+  });
 }
 
 /**
- * @param {Element} main
- * @param {HTMLFormElement} [refused] Its files stay chosen, which a server cannot arrange.
+ * Keeps the focus, what is being typed, and what has been unfolded.
+ * @param {HTMLFormElement} form
+ * @param {Element} fresh
  */
-function showImportOutcome(main, refused) {
-  document.querySelector("main")?.replaceWith(main);
-  const files = refused?.querySelector("[type=file]");
-  if (files) main.querySelector("[type=file]")?.replaceWith(files);
-  all(HTMLFormElement, "form.import").forEach(importWithProgress);
-  all(HTMLElement, "[autofocus]")[0]?.focus();
+function replacePreview(form, fresh) {
+  const summaries = () => all(HTMLElement, "summary", form);
+  const nameOf = (/** @type {HTMLElement} */ summary) => summary.parentElement?.id || summary.textContent;
+  const unfolded = summaries().filter((summary) => summary.matches("[open] > *")).map(nameOf);
+  const focused = document.activeElement;
+  const focusedSummary = focused instanceof HTMLElement && focused.matches("summary") && nameOf(focused);
+  form.replaceChildren(...fresh.childNodes);
+  for (const summary of summaries()) {
+    if (unfolded.includes(nameOf(summary))) summary.parentElement?.setAttribute("open", "");
+    if (nameOf(summary) === focusedSummary) summary.focus();
+  }
+  if (!(focused instanceof HTMLElement) || focused.isConnected) return;
+  const twin = focused.id ? document.getElementById(focused.id) : all(HTMLElement, "button, a", form).find((other) => other.isEqualNode(focused));
+  const isTyping = focused.matches("input:not([type=radio], [type=checkbox])");
+  if (isTyping) twin?.replaceWith(focused);
+  (isTyping ? focused : twin)?.focus();
 }
 
-/** Fetches the page again every few seconds, and brings each element with an id and `data-live` up to date. */
+/** The page that the form's preview button would lead to. @param {HTMLFormElement} form */
+async function postForPreview(form) {
+  const body = new URLSearchParams([...new FormData(form), ["do", "preview"]].map(([name, value]) => [String(name), String(value)]));
+  return parsed(await fetch(location.href, { method: "POST", body }).then((reply) => reply.text(), () => ""));
+}
+
+/**
+ * Fetches the page again every few seconds, and brings each element with an id and `data-live` up to date.
+ * With `data-live="until-done"` it looks more often, and loads the page anew once that element has gone.
+ */
 function keepLive() {
   const [first] = all(HTMLElement, "[id][data-live]");
   if (!first) return;
+  const isBrief = first.dataset.live === "until-done";
+  const pause = isBrief ? JOB_POLL_MS : LIVE_POLL_MS;
   const [control, sign, button] = [document.createElement("div"), document.createElement("span"), document.createElement("button")];
   [control.className, sign.ariaLive, button.className, button.type] = ["live-control", "polite", "button quiet", "button"];
   control.append(sign, button);
@@ -186,7 +231,7 @@ function keepLive() {
   if (heading) heading.append(control);
   else first.before(control);
 
-  let [isPaused, isFetching, trouble, updated, timer] = [sessionStorage.getItem("paused") === "true", false, "", new Date(), 0];
+  let [isPaused, isFetching, trouble, updated, timer] = [!isBrief && sessionStorage.getItem("paused") === "true", false, "", new Date(), 0];
   const show = () => {
     const asOf = `Showing ${updated.toLocaleTimeString(undefined, { timeStyle: "short" })}.`;
     const words = isPaused ? `Paused. ${asOf}` : trouble ? `${trouble} ${asOf}` : "Live";
@@ -198,11 +243,12 @@ function keepLive() {
     clearTimeout(timer);
     if (isPaused || isFetching || document.hidden) return;
     isFetching = true;
-    const page = await fetchAgain();
+    const page = await fetchAgain(first.id);
     isFetching = false;
     if (isPaused) return;
     trouble = typeof page === "string" ? page : "";
     if (typeof page !== "string" && !isLeaving) {
+      if (isBrief && !page.getElementById(first.id)) return location.reload();
       showLocalTimes(page);
       for (const shown of all(HTMLElement, "[id][data-live]")) {
         const fresh = page.getElementById(shown.id);
@@ -211,7 +257,7 @@ function keepLive() {
       updated = new Date();
     }
     show();
-    timer = window.setTimeout(refresh, LIVE_POLL_MS);
+    timer = window.setTimeout(refresh, pause);
   };
   button.addEventListener("click", () => {
     isPaused = !isPaused;
@@ -221,18 +267,21 @@ function keepLive() {
   });
   document.addEventListener("input", ({ target }) => target instanceof Node && edited.add(target));
   document.addEventListener("visibilitychange", refresh);
-  timer = window.setTimeout(refresh, LIVE_POLL_MS);
+  timer = window.setTimeout(refresh, pause);
   show();
 }
 
-/** @returns {Promise<Document | string>} The page as it is now, or why it cannot be had. */
-async function fetchAgain() {
+/**
+ * @param {string} id Of an element that the page must still have, unless it is a job's.
+ * @returns {Promise<Document | string>} The page as it is now, or why it cannot be had.
+ */
+async function fetchAgain(id) {
   try {
     const reply = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(LIVE_PATIENCE_MS) });
     if (reply.status === 401 || new URL(reply.url).pathname === "/sign-in") return "Your sign-in has ended: reload the page.";
     if (reply.status >= 500) return "The server has a fault. Trying again.";
     const page = parsed(await reply.text());
-    return reply.ok && page.querySelector("[id][data-live]") ? page : "This page has changed: reload it.";
+    return reply.ok && (page.getElementById(id) ?? page.querySelector("[id][data-live], form.job")) ? page : "This page has changed: reload it.";
   } catch {
     return "The server cannot be reached. Trying again.";
   }
@@ -290,7 +339,8 @@ function isInUse(element) {
 all(HTMLElement, "[data-queue]").forEach(ruleByKeys);
 all(HTMLElement, "[data-preview]").forEach(previewParts);
 all(HTMLElement, ".label-rows").forEach(arrangeLabels);
-all(HTMLFormElement, "form.import").forEach(importWithProgress);
+all(HTMLFormElement, "form.upload").forEach(uploadWithProgress);
+all(HTMLFormElement, "form.import").forEach(previewUpload);
 guardSubmissions();
 keepLive();
 offerCopying();

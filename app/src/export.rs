@@ -1,26 +1,42 @@
-//! Choosing what to download. The form goes straight to the REST API.
+//! Choosing what to export. The job's page says what the format loses, and has the file.
 
+use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use goldlens_model::{Part, Range, Span, Style};
-use goldlens_workbench::{Layer, LensQueue, StageCounts};
+use goldlens_workbench::{Job, Layer, LensQueue, StageCounts};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, columns, empty, heading, link, tiles};
-use crate::form::{Form, group, hidden};
+use crate::blocks::{button_link, columns, empty, heading, link, row, tiles};
+use crate::form::{Form, Input, group, submit};
 use crate::frame::Tab;
 use crate::lenses::preview::{meaning, mentions_under};
 use crate::lenses::queue::catching_up;
 use crate::{Feedback, Page, address};
 
-pub fn page(layer: &Layer, stages: &StageCounts, lenses: &LensQueue) -> Page {
-    let content = match stages.gold {
-        0 => {
-            let advice = "An export holds gold only: units that have been annotated and reviewed.";
-            empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
-        }
-        _ => (catching_up(lenses), counts(layer, stages, lenses.pending), download_form(layer)).into_any(),
+/// What there is to export.
+pub struct Offer {
+    pub stages: StageCounts,
+    pub lenses: LensQueue,
+    pub custom_lenses: Vec<String>,
+    pub sets: Vec<String>,
+    pub releases: Vec<String>,
+}
+
+pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], feedback: &Feedback) -> Page {
+    let content = if offer.stages.gold == 0 && offer.releases.is_empty() {
+        let advice = "An export holds gold only: units that have been annotated and reviewed.";
+        empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
+    } else {
+        let counts = counts(layer, &offer.stages, offer.lenses.pending);
+        (catching_up(&offer.lenses), counts, choices(layer, offer, &feedback.form("export"))).into_any()
     };
-    Page::of_layer(layer, Tab::Export, "Export", (heading("Export", "", None), content).into_any())
+    let beside = row((
+        button_link("", address::within(layer, "corpus"), "Sets and splits"),
+        button_link("", address::within(layer, "releases"), "Releases"),
+    ));
+    let body =
+        (heading("Export", "", Some(beside)), content, crate::jobs::recent(layer, "Your exports", jobs));
+    Page::of_layer(layer, Tab::Export, "Export", body.into_any())
 }
 
 fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
@@ -32,35 +48,54 @@ fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
     ])
 }
 
-fn download_form(layer: &Layer) -> AnyView {
-    let feedback = Feedback::default();
-    let form = feedback.form("export");
-    let formats = [
-        ("jsonl", "JSONL", "Everything, one document a line."),
-        ("csv", "CSV", "One mention a row, for spreadsheets."),
-        ("tsv", "TSV", "The same, with tabs."),
-        ("nif", "NIF", "NIF 2 in Turtle, for linked-data tools."),
-        ("iob2", "IOB2", "A token a line, for taggers. No links or nesting: choose MIN or MAX."),
+fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
+    let formats = Format::WRITABLE.map(|format| {
+        form.radio("format", (format.name(), format.title(), purpose(format)), format == Format::Jsonl)
+    });
+    let narrowing = |name, label, whole: &str, names: &[String]| {
+        let options = [(String::new(), whole.to_owned())]
+            .into_iter()
+            .chain(names.iter().map(|name| (name.clone(), name.clone())));
+        (!names.is_empty()).then(|| form.select(Input::new(name, label), options.collect()))
+    };
+    let scope = [
+        narrowing("release", "Release", "None: the gold as it is now", &offer.releases),
+        narrowing("set", "Set", "All documents", &offer.sets),
     ];
-    let formats = formats.map(|choice| form.radio("format", choice, choice.0 == "jsonl"));
+    let scope: Vec<AnyView> = scope.into_iter().flatten().collect();
     let verified = (
         "true",
         "Leave out unverified proposals",
         "In MAX and OMAX, a mention then stays whole unless a judge has accepted its parts.",
     );
-    view! {
-        <form class="card stack" action=format!("/api/v1{}/export", address::project(&layer.project))>
-            {hidden("layer", &layer.name)}
-            {group("Lens", vec![columns(lens_choices(layer, &form))])}
-            {group("Format", vec![columns(Vec::from(formats))])}
-            {form.checkbox("verified_only", verified, false)}
-            <button class="button primary">"Download"</button>
-        </form>
-    }
-    .into_any()
+    let zipped = ("true", "As a zip archive", "CSV and TSV then come as two tables: texts, and mentions.");
+    let controls = (
+        (!scope.is_empty()).then(|| columns(scope)),
+        group("Lens", vec![columns(lens_choices(layer, form, &offer.custom_lenses))]),
+        group("Format", vec![columns(Vec::from(formats))]),
+        columns((form.checkbox("verified_only", verified, false), form.checkbox("zipped", zipped, false))),
+        submit("primary", "export", "Export"),
+    );
+    form.post("card stack", controls)
 }
 
-fn lens_choices(layer: &Layer, form: &Form) -> Vec<AnyView> {
+fn purpose(format: Format) -> &'static str {
+    match format {
+        Format::Jsonl => "Everything, one document a line.",
+        Format::Csv => "One mention a row.",
+        Format::Tsv => "The same, with tabs.",
+        Format::Xlsx => "For spreadsheets.",
+        Format::Nif => "Turtle, for linked-data tools.",
+        Format::Brat => "Texts with standoff files.",
+        Format::Iob2 | Format::Iob1 | Format::Bioes => "A token a line, for taggers.",
+        Format::Webanno => "For INCEpTION.",
+        Format::LabelStudio | Format::Doccano | Format::Prodigy => "To go on working in that tool.",
+        Format::Tac | Format::Neleval => "For scoring entity linkers.",
+        _ => "",
+    }
+}
+
+fn lens_choices(layer: &Layer, form: &Form, custom: &[String]) -> Vec<AnyView> {
     let surface = "Lincoln, Nebraska";
     let part = |start, end, head| {
         let Range { start, end } = Range::new(start, end);
@@ -85,5 +120,7 @@ fn lens_choices(layer: &Layer, form: &Form) -> Vec<AnyView> {
     };
     let as_decided =
         form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), is_nested);
-    Lens::ALL.into_iter().map(choice).chain([as_decided]).collect()
+    let custom =
+        custom.iter().map(|name| form.radio("lens", (name, name, "One of the layer's own lenses."), false));
+    Lens::ALL.into_iter().map(choice).chain([as_decided]).chain(custom).collect()
 }

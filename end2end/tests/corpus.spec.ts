@@ -24,10 +24,13 @@ async function hand(manager: Page, document: string, annotator: string): Promise
   await expect(manager.getByRole("status")).toContainText("Reassigned");
 }
 
-async function download(manager: Page, lens: string): Promise<Exported[]> {
+async function download(manager: Page, lens: string, isVerifiedOnly = false): Promise<Exported[]> {
+  await manager.goto(`${HOME}/export`);
+  await manager.getByLabel("Leave out unverified proposals").setChecked(isVerifiedOnly);
   await manager.getByLabel(lens, { exact: true }).check();
+  await manager.getByRole("button", { name: "Export" }).click();
   const file = manager.waitForEvent("download");
-  await manager.getByRole("button", { name: "Download" }).click();
+  await manager.getByRole("link", { name: "Download" }).click();
   return readFileSync(await (await file).path(), "utf8").trim().split("\n").map((line) => JSON.parse(line) as Exported);
 }
 
@@ -48,7 +51,7 @@ if (CORPORA) {
     const manager = await signedIn("manager");
     await manager.goto(`${HOME}/import`);
     await manager.getByLabel("Files").setInputFiles(file);
-    await manager.getByRole("button", { name: "Import" }).click();
+    await manager.getByRole("button", { name: "Import", exact: true }).click();
     await expect(manager.getByText("Imported 100 documents, in 100 units.")).toBeVisible();
 
     // The two agree on document 35. In document 30, the second stops short of the state.
@@ -95,7 +98,6 @@ if (CORPORA) {
       expect(documents.map(({ id, text }) => [id, text])).toEqual(["30", "35"].map((id) => [id, texts.get(id)]));
       expect(documents.map(mentions), lens).toEqual(spans);
     }
-    await manager.getByLabel("Leave out unverified proposals").check();
-    expect((await download(manager, "MAX")).map(mentions)).toEqual([expected.MIN[0], expected.MAX[1]]);
+    expect((await download(manager, "MAX", true)).map(mentions)).toEqual([expected.MIN[0], expected.MAX[1]]);
   });
 }

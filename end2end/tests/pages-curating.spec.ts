@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, test } from "../support/fixtures";
+import { choose } from "../support/importing";
 import { type Project, span } from "../support/project";
 
 const LEAD = "curator";
@@ -15,9 +16,10 @@ async function makeGold(project: Project, text: string, words: string, label: st
 async function upload(page: Page, project: Project, kind: string, text: string, words: string): Promise<void> {
   const line = JSON.stringify({ id: kind, text, layers: { entities: { spans: [span(text, words, "LOC")] } } });
   await page.goto(`${project.home}/import`);
-  await page.getByLabel("Files").setInputFiles({ name: "more.jsonl", mimeType: "text/plain", buffer: Buffer.from(line) });
+  await choose(page, "more.jsonl", line);
   await page.getByLabel(kind, { exact: true }).check();
   await press(page, "Import");
+  await expect(page.getByRole("link", { name: "See the units" })).toBeVisible();
 }
 
 test("two labels are merged mid-project, and parted again", async ({ newProject, signedIn }) => {

@@ -1,16 +1,11 @@
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, test } from "../support/fixtures";
+import { choose, jsonl } from "../support/importing";
 import { span } from "../support/project";
 import { PASSWORD } from "../support/server";
 
 const LEAD = "lead";
 test.beforeAll(({ server }) => server.addUser(LEAD, "--admin"));
-
-async function upload(page: Page, ...documents: unknown[]): Promise<void> {
-  const lines = documents.map((document) => (typeof document === "string" ? document : JSON.stringify(document)));
-  await page.getByLabel("Files").setInputFiles({ name: "news.jsonl", mimeType: "text/plain", buffer: Buffer.from(lines.join("\n")) });
-  await page.getByRole("button", { name: "Import" }).click();
-}
 
 const labelNames = (page: Page) =>
   page.locator(".label-rows [name=name]").evaluateAll((inputs) => inputs.map((input) => (input as HTMLInputElement).value).filter(Boolean));
@@ -87,8 +82,11 @@ test("markup in names, labels and texts stays text", async ({ signedIn }) => {
   await page.getByRole("button", { name: "Create project" }).click();
   await page.getByRole("link", { name: "Import texts" }).click();
   const home = page.url().replace(/\/import$/, "");
+  await choose(page, "news.jsonl", jsonl({ id: markup, text, layers: { entities: { spans: [span(text, markup, markup), span(text, "Lyon, France", "LOC")] } } }));
   await page.getByLabel("Gold", { exact: true }).check();
-  await upload(page, { id: markup, text, layers: { entities: { spans: [span(text, markup, markup), span(text, "Lyon, France", "LOC")] } } });
+  await expect(page.locator(".label-tag").first()).toHaveText(markup);
+  await expect(page.locator(".injected")).toHaveCount(0);
+  await page.getByRole("button", { name: "Import" }).click();
   await page.getByRole("link", { name: "See the units" }).click();
   await page.getByRole("link", { name: text }).click();
   await page.getByLabel("What is wrong").fill(markup);
@@ -105,36 +103,8 @@ test("markup in names, labels and texts stays text", async ({ signedIn }) => {
   }
 });
 
-test("a faulty import names its line, changes nothing, and can skip the fault", async ({ newProject, signedIn }) => {
-  const page = await signedIn(LEAD);
-  await page.goto(`${newProject(["Oslo won."]).home}/import`);
-  await upload(page, { text: "Bergen lost." }, "{not json");
-  await expect(page.getByRole("alert")).toContainText(/Nothing was imported.*news\.jsonl line 2/);
-  await page.getByText("Options").click();
-  await page.getByLabel("Skip faulty documents").check();
-  await page.getByRole("button", { name: "Import" }).click();
-  await expect(page.getByText("Imported 1 document, in 1 unit.")).toBeVisible();
-  await expect(page.locator(".notice.warning")).toContainText(/1 document left out.*line 2/);
-});
-
-test("unknown labels are mapped or added", async ({ newProject, signedIn }) => {
-  const project = newProject(["Oslo won."]);
-  const page = await signedIn(LEAD);
-  await page.goto(`${project.home}/import`);
-  await page.getByLabel("Gold", { exact: true }).check();
-  const gold = (text: string, label: string) => ({ text, layers: { entities: { spans: [span(text, text, label)] } } });
-  await upload(page, gold("Ada", "PERSON"), gold("Monday", "DATE"));
-  await page.getByLabel("Read PERSON as").selectOption("PER");
-  await expect(page.getByRole("alert")).not.toContainText("--map-label");
-  await expectAccessible(page);
-  await page.getByLabel("Add unknown labels").check();
-  await page.getByRole("button", { name: "Import" }).click();
-  await expect(page.getByText("New labels: DATE.")).toBeVisible();
-  expect(project.gold()).toMatchObject([[{ label: "PER" }], [{ label: "DATE" }]]);
-});
-
 for (const javaScriptEnabled of [true, false]) {
-  test(`labels are edited and files imported ${javaScriptEnabled ? "with" : "without"} the script`, async ({ newProject, signedIn }) => {
+  test(`labels are edited ${javaScriptEnabled ? "with" : "without"} the script`, async ({ newProject, signedIn }) => {
     const { home } = newProject(["Oslo won."], { labels: ["PER", "ORG", "LOC"] });
     const [page, stale] = [await signedIn(LEAD, { javaScriptEnabled }), await signedIn(LEAD)];
     for (const each of [page, stale]) await each.goto(`${home}/settings`);
@@ -152,10 +122,6 @@ for (const javaScriptEnabled of [true, false]) {
     await stale.getByRole("button", { name: "Save labels" }).click();
     await expect(stale.getByRole("alert")).toContainText("nothing was saved");
     expect(await labelNames(stale)).toEqual(["PERSON", "LOC", "DATE"]);
-
-    await page.goto(`${home}/import`);
-    await upload(page, { text: "Bergen lost." });
-    await expect(page.getByText("Imported 1 document, in 1 unit.")).toBeVisible();
   });
 }
 

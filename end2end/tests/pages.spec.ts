@@ -85,8 +85,9 @@ test("from the setup link to an export, all in the browser", async ({ launch, pa
   await follow(page, "Overview");
   await expect(page.getByText("100% gold")).toBeVisible();
   await follow(page, "Export");
+  await press(page, "Export");
   const download = page.waitForEvent("download");
-  await press(page, "Download");
+  await follow(page, "Download");
   expect(JSON.parse(readFileSync(await (await download).path(), "utf8"))).toMatchObject({
     text: "🎉 Ada left Oslo.",
     layers: { entities: { spans: [{ start: 11, end: 15, label: "LOC" }] } },
@@ -131,7 +132,6 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 390]] as const) {
     await visit("Edit", /./);
     await visit("Open the unit", /^Unit \d+$/);
     await follow(page, "Import");
-    await page.getByText("Options").click();
     await check("Import");
     await page.goto(`${site}/nowhere`);
     await check("Not found");

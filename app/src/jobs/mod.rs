@@ -1,1 +1,119 @@
-//!
+//! A job while it runs and once it has ended, and a person's list of them.
+
+mod report;
+
+use goldlens_workbench::{Job, JobKind, JobResult, JobState, Layer};
+use leptos::prelude::*;
+
+use crate::blocks::{Column, badge, button_link, heading, link, note, row, section, table};
+use crate::form::submit;
+use crate::frame::Tab;
+use crate::import::findings::without_flags;
+use crate::wording::{number, percent, time};
+use crate::{Feedback, Page, address};
+
+pub fn address(layer: &Layer, job: i64) -> String {
+    address::within(layer, &format!("jobs/{job}"))
+}
+
+pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
+    let (tab, title, back) = match job.kind {
+        JobKind::Import => (
+            Tab::Import,
+            "Import",
+            button_link("quiet", address::within(layer, "import"), "Import other files"),
+        ),
+        JobKind::Export => (
+            Tab::Export,
+            "Export",
+            button_link("quiet", address::within(layer, "export"), "Make another export"),
+        ),
+    };
+    let body = match &job.result {
+        _ if job.is_under_way() => progress(layer, job),
+        Some(JobResult::Import(imported)) => report::of_import(layer, job, imported),
+        Some(JobResult::Export(file)) => report::of_export(job, file),
+        None => unfinished(job),
+    };
+    let upkeep = job.expires_at.map(|expiry| {
+        let remove = submit("quiet", "remove", "Remove it now");
+        view! { <div class="row job-upkeep"><p class="muted note">"Kept until "{time(expiry)}"."</p>{remove}</div> }
+    });
+    let heading = heading(&format!("{title}: {}", job.title), "", (!job.is_under_way()).then_some(back));
+    Page::of_layer(layer, tab, title, (heading, feedback.form("job").post("job", (body, upkeep))).into_any())
+}
+
+fn progress(layer: &Layer, job: &Job) -> AnyView {
+    let Job { done, total, .. } = *job;
+    let is_measured = job.state == JobState::Running && 0 < done && done < total;
+    let words = match job.kind {
+        _ if job.is_stopping => "Stopping…".into(),
+        _ if job.state == JobState::Queued => "Waiting for its turn…".into(),
+        _ if !is_measured => "Working…".into(),
+        JobKind::Import => format!("{} read: {} of {}", percent(done, total), size(done), size(total)),
+        JobKind::Export => {
+            format!("{} written: {} of {} units", percent(done, total), number(done), number(total))
+        }
+    };
+    let again = (job.attempts > 1).then(|| note("It was interrupted, and has been taken up again."));
+    view! {
+        <div id="progress" class="card stack job-progress" data-live="until-done">
+            <p><strong>{words}</strong></p>
+            <progress aria-label="Progress" value=is_measured.then(|| done.to_string()) max=total.max(1).to_string()></progress>
+            {again}
+            {note("You can leave this page. The job goes on, also after a restart of the server.")}
+            {row((submit("", "cancel", "Cancel"), button_link("without-script", address(layer, job.id), "Refresh")))}
+        </div>
+    }
+    .into_any()
+}
+
+fn unfinished(job: &Job) -> AnyView {
+    let (tone, role) =
+        if job.state == JobState::Failed { ("notice error", "alert") } else { ("notice", "status") };
+    let message = job.message.clone().unwrap_or_else(|| match job.kind {
+        JobKind::Import => "Cancelled. Nothing was imported.".into(),
+        JobKind::Export => "Cancelled.".into(),
+    });
+    let problems =
+        job.details.problems.iter().map(|problem| view! { <li dir="auto">{without_flags(problem)}</li> });
+    let has_problems = !job.details.problems.is_empty();
+    let again = job.can_start.then(|| {
+        row((
+            submit("primary", "revise", "Back to the preview"),
+            has_problems.then(|| submit("", "retry", "Import and set aside what is faulty")),
+        ))
+    });
+    view! {
+        <div class=tone role=role tabindex="-1" autofocus>
+            <p>{message}</p>
+            {has_problems.then(|| view! { <ul>{problems.collect_view()}</ul> })}
+        </div>
+        {again}
+    }
+    .into_any()
+}
+
+pub(crate) fn recent(layer: &Layer, title: &'static str, jobs: &[Job]) -> Option<AnyView> {
+    let rows =
+        jobs.iter().map(|job| [link(address(layer, job.id), &job.title), state(job), time(job.created_at)]);
+    let list = table(title, [Column::Wide("Job"), Column::Text("State"), Column::Text("Made")], rows);
+    let live = jobs.iter().any(Job::is_under_way).then_some("");
+    (!jobs.is_empty()).then(|| section(title, view! { <div id="jobs" data-live=live>{list}</div> }))
+}
+
+fn state(job: &Job) -> AnyView {
+    match job.state {
+        JobState::Uploaded => badge("warning", "Not yet imported"),
+        JobState::Queued => badge("", "Waiting"),
+        JobState::Running => badge("hue-0", &format!("Running, {}", percent(job.done, job.total))),
+        JobState::Done => badge("success", "Done"),
+        JobState::Failed => badge("error", "Failed"),
+        JobState::Cancelled => badge("", "Cancelled"),
+    }
+}
+
+fn size(bytes: u64) -> String {
+    let unit = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(unit, _)| bytes as f64 >= *unit);
+    unit.map_or(format!("{bytes} bytes"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
+}

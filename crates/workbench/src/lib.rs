@@ -81,6 +81,7 @@ pub struct Workbench {
     clock: Clock,
     schemas: Arc<Mutex<SchemaCache>>,
     search: search::SearchIndexes,
+    jobs: jobs::JobRunners,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
     /// Each export keeps a connection, so they must not take them all.
@@ -95,6 +96,7 @@ impl Workbench {
             clock: Clock::default(),
             schemas: Arc::default(),
             search: Default::default(),
+            jobs: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
         })

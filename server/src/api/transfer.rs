@@ -1,69 +1,29 @@
-//! Import and export.
+//! Export, as one stream.
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::multipart::MultipartRejection;
-use axum::extract::{Multipart, State};
+use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use goldlens_formats::Format;
-use goldlens_workbench::{Error, Export, ExportOptions, ImportAs, ImportReport};
+use goldlens_workbench::{Error, Export, ExportOptions};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use tokio::sync::mpsc;
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
-use crate::http::{Caller, Site, Upload, upload_limit};
+use crate::http::{Caller, Site};
 
 /// A download that takes nothing for this long is dropped, since it keeps a snapshot of the database open.
 const STALLED: Duration = Duration::from_secs(120);
 const ESCAPED_IN_FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(import_files).layer(upload_limit())).routes(routes!(export_gold))
-}
-
-/// The options are those of `goldlens import`.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "describes the form, which `Upload` reads as a stream")]
-struct ImportForm {
-    #[schema(value_type = Vec<String>, format = Binary)]
-    file: Vec<Vec<u8>>,
-    r#as: Option<ImportAs>,
-    layer: Option<String>,
-    from: Option<String>,
-    encoding: Option<String>,
-    language: Option<String>,
-    partition: Option<String>,
-    skip_bad: Option<bool>,
-    prefix_ids: Option<bool>,
-    /// `FROM=TO` entries, split by commas.
-    map_labels: Option<String>,
-    add_labels: Option<bool>,
-    batch: Option<String>,
-    priority: Option<i32>,
-    annotators: Option<u32>,
-    pilot: Option<bool>,
-}
-
-/// Imports files as one batch, whole or not at all.
-#[utoipa::path(post, path = "/projects/{project}/import", params(("project" = String, Path)),
-    request_body(content = ImportForm, content_type = "multipart/form-data"), responses((status = 200, body = ImportReport)))]
-async fn import_files(
-    State(site): State<Site>,
-    Caller(actor): Caller,
-    Path(project): Path<String>,
-    form: Result<Multipart, MultipartRejection>,
-) -> Reply<Json<ImportReport>> {
-    site.workbench.check_can_import(&actor, &project).await?;
-    let form = form
-        .map_err(|_| Error::invalid("Send the files as multipart/form-data, as curl -F file=@NAME does."))?;
-    Ok(Json(Upload::receive(form).await?.import(&site.workbench, &actor, &project).await?))
+    OpenApiRouter::new().routes(routes!(export_gold))
 }
 
 /// An empty value counts as none.

@@ -4,13 +4,20 @@ use serde_json::json;
 use crate::world::{Person, World};
 
 fn upload(person: &Person, file: (&str, &str), fields: &[(&str, &str)]) -> Reply {
+    send_form(person, "/api/v1/projects/p/import", &[file], fields)
+}
+
+pub fn send_form(person: &Person, path: &str, files: &[(&str, &str)], fields: &[(&str, &str)]) -> Reply {
     let part = |disposition: String, content: &str| {
         format!("--edge\r\nContent-Disposition: form-data; {disposition}\r\n\r\n{content}\r\n")
     };
-    let mut body = part(format!("name=\"file\"; filename=\"{}\"", file.0), file.1);
+    let mut body: String = files
+        .iter()
+        .map(|(name, content)| part(format!("name=\"file\"; filename=\"{name}\""), content))
+        .collect();
     body.extend(fields.iter().map(|(name, value)| part(format!("name=\"{name}\""), value)));
     let client = person.0.with("content-type", "multipart/form-data; boundary=edge");
-    client.send("POST", "/api/v1/projects/p/import", format!("{body}--edge--\r\n").as_bytes()).unwrap()
+    client.send("POST", path, format!("{body}--edge--\r\n").as_bytes()).unwrap()
 }
 
 #[test]

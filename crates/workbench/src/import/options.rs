@@ -76,7 +76,7 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
-    pub(super) fn batch_name(&self, files: &[ImportFile]) -> Result<String> {
+    pub(crate) fn batch_name(&self, files: &[ImportFile]) -> Result<String> {
         let first =
             files.first().ok_or_else(|| Error::invalid("Choose at least one file to import."))?.name();
         let first = first.rsplit(['/', '\\']).next().unwrap_or(first);

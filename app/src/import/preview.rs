@@ -1,0 +1,148 @@
+//! What an upload would bring in, under choices that can be changed.
+
+use goldlens_formats::FileOutline;
+use goldlens_workbench::{
+    FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewSample, UploadPreview,
+};
+use leptos::prelude::*;
+
+use super::{choices, findings, mapping};
+use crate::blocks::{Column, heading, note, section, table, tiles, tucked_away, words};
+use crate::form::{hidden, submit};
+use crate::frame::Tab;
+use crate::marked::Marker;
+use crate::wording::{amount, percent};
+use crate::{Feedback, Page};
+
+/// `upload` was previewed under `options`.
+pub fn page(
+    layer: &Layer,
+    upload: &UploadPreview,
+    options: &ImportOptions,
+    members: &[Member],
+    feedback: &Feedback,
+) -> Page {
+    let (form, preview) = (feedback.form("import"), &upload.preview);
+
+    let people =
+        (options.kind == ImportAs::Versions).then(|| mapping::annotators(&form, options, preview, members));
+    let outcome = view! {
+        {counts(preview, options)}
+        <div class="card stack">
+            {choices::kind(&form, options)}
+            {choices::reading(&form, options, &preview.files)}
+            {files(&preview.files, preview.report.passed_over.len())}
+            {choices::others(&form, options)}
+        </div>
+        {mapping::columns(&form, options, &preview.files)}
+        {mapping::labels(&form, &layer.schema, &preview.labels)}
+        {people}
+        {findings::by_kind(&FindingGroup::of(&preview.report.findings), upload.job.id)}
+        {samples(layer, &preview.samples)}
+    };
+    let controls = view! {
+        // Enter in a field presses the first button, which must not import.
+        <button name="do" value="preview" hidden></button>
+        {hidden("layer", options.layer.as_deref().unwrap_or_default())}
+        {heading(&upload.job.title, "A preview. Nothing has entered the project yet.", Some(actions(preview)))}
+        <div id="preview-notices">{notices(upload)}</div>
+        {outcome}
+    };
+    Page::of_layer(layer, Tab::Import, "Preview", form.post("import", controls))
+}
+
+fn actions(preview: &ImportPreview) -> AnyView {
+    let report = &preview.report;
+    let lost = [(report.set_aside, "row"), (report.skipped, "document")];
+    let lost: Vec<String> =
+        lost.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| amount(count, noun)).collect();
+    let least = if preview.is_partial { "at least " } else { "" };
+    let (action, label) = match lost.is_empty() {
+        true => ("import", "Import".to_owned()),
+        false => ("skip", format!("Import and set aside {least}{}", lost.join(" and "))),
+    };
+    let can_import = !preview.is_blocked && report.documents > 0;
+    view! {
+        <div class="row">
+            {submit("without-script", "preview", "Preview again")}
+            {submit("quiet", "remove", "Discard")}
+            {can_import.then(|| submit("primary", action, &label))}
+        </div>
+    }
+    .into_any()
+}
+
+fn notices(UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: &UploadPreview) -> AnyView {
+    let offer = |kind: ImportAs, label: &'static str| view! { <button class="button" name="instead" value=kind.name()>{label}</button> };
+    let ignored = (*ignored_mentions > 0 || ignored_annotators.len() > 1).then(|| {
+        let (held, offers) = match ignored_annotators.len() {
+            0 | 1 => (
+                format!("annotations ({})", amount(*ignored_mentions, "mention")),
+                vec![
+                    offer(ImportAs::Gold, "Take them as gold"),
+                    offer(ImportAs::Suggestions, "Take them as suggestions"),
+                ],
+            ),
+            people => (
+                format!("the versions of {people} people"),
+                vec![offer(ImportAs::Versions, "Take them as versions")],
+            ),
+        };
+        view! {
+            <div class="notice warning row">
+                <p>{format!("The files hold {held}, which an import as texts leaves out.")}</p>
+                {offers}
+            </div>
+        }
+    });
+    let blocked = (preview.is_blocked || preview.report.documents == 0).then(|| {
+        view! { <p class="notice error" role="alert">"The files cannot be imported like this. The findings below say why."</p> }
+    });
+    let partial = preview.is_partial.then(|| {
+        let read = percent(preview.report.bytes_read, preview.report.bytes_total).replace("100%", "part");
+        let read = if read == "0%" { "part".into() } else { read };
+        view! { <p class="notice">{format!("These figures are for the first {read} of the files. The import checks the rest.")}</p> }
+    });
+    (blocked, ignored, partial).into_any()
+}
+
+fn counts(preview: &ImportPreview, options: &ImportOptions) -> AnyView {
+    let report = &preview.report;
+    let named = |count, one, many| (count, if count == 1 { one } else { many }, None);
+    let mut counts =
+        vec![named(report.documents, "document", "documents"), named(report.units, "unit", "units")];
+    if options.kind != ImportAs::Text {
+        counts.push(named(preview.mentions, "mention", "mentions"));
+        counts.push((report.placed + report.moved, "offsets found or mended", None));
+    }
+    counts.push((report.set_aside + report.skipped, "to set aside", None));
+    tiles(counts)
+}
+
+fn files(files: &[FileOutline], passed_over: usize) -> Option<AnyView> {
+    let rows = files.iter().map(|file| {
+        [words(&file.name), file.format.map_or("Passed over", |format| format.title()).into_any()]
+    });
+    let summary = match passed_over {
+        0 => "The format of each file".to_owned(),
+        count => format!("The format of each file; {count} of no known format passed over"),
+    };
+    let list = table("Formats", [Column::Wide("File"), Column::Text("Format")], rows);
+    let rest = (files.len() >= 50).then(|| note(&format!("The first {} are listed.", files.len())));
+    (files.len() > 1).then(|| tucked_away(&summary, false, (list, rest)))
+}
+
+fn samples(layer: &Layer, samples: &[PreviewSample]) -> Option<AnyView> {
+    let marker = Marker { schema: &layer.schema, shows_links: true };
+    let cards = samples.iter().map(|PreviewSample { id, text, is_cut, annotation }| {
+        let spans = annotation.as_ref().map_or(&[][..], |annotation| &annotation.spans);
+        view! {
+            <li class="card">
+                <p class="byline">{words(id)}</p>
+                <p class="marked" dir="auto">{marker.draw(text, spans)}{is_cut.then_some("…")}</p>
+            </li>
+        }
+    });
+    (!samples.is_empty())
+        .then(|| section("The first documents", view! { <ul class="cards">{cards.collect_view()}</ul> }))
+}

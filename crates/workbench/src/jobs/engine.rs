@@ -1,0 +1,253 @@
+//! Takes jobs up, holds their leases, and records how they end. Any server may take any job.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tokio::sync::Semaphore;
+
+use super::uploads::LocalCopies;
+use super::{JOBS_KEPT_FOR, JobDetails, JobResult, JobState, Request};
+use crate::db::{Json, Query, json, query};
+use crate::{Actor, Error, Result, Timestamp, Workbench};
+
+/// A running job that is silent for this long is taken up again.
+pub const JOB_LEASE: Duration = Duration::from_secs(10);
+const HEARTBEAT: Duration = Duration::from_millis(500);
+const MOST_ATTEMPTS: u32 = 3;
+/// On each server.
+const AT_ONCE: usize = 3;
+
+#[derive(Clone)]
+pub(crate) struct JobRunners {
+    places: Arc<Semaphore>,
+    sweeper: Arc<Semaphore>,
+    pub(super) copies: LocalCopies,
+}
+
+impl Default for JobRunners {
+    fn default() -> JobRunners {
+        let (places, sweeper) = (Arc::new(Semaphore::new(AT_ONCE)), Arc::new(Semaphore::new(1)));
+        JobRunners { places, sweeper, copies: LocalCopies::default() }
+    }
+}
+
+/// One attempt at a job.
+pub(super) struct Run {
+    pub job: i64,
+    pub number: i64,
+    pub attempt: u32,
+    pub actor: Actor,
+    pub project: String,
+    /// When the first attempt began.
+    pub started_at: Timestamp,
+    /// Set when the job is cancelled, or has passed to another server.
+    pub stop: Arc<AtomicBool>,
+    request: Request,
+    is_disabled: bool,
+    progress: [AtomicU64; 2],
+}
+
+pub(super) type Product = (JobResult, JobDetails);
+
+impl Run {
+    pub fn report(&self, done: u64, total: u64) {
+        self.progress[0].store(done, Ordering::Relaxed);
+        self.progress[1].store(total, Ordering::Relaxed);
+    }
+
+    pub fn check_wanted(&self) -> Result<()> {
+        if self.stop.load(Ordering::Relaxed) {
+            Err(Error::conflict("The job was cancelled."))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn progress(&self) -> [i64; 2] {
+        self.progress.each_ref().map(|count| count.load(Ordering::Relaxed) as i64)
+    }
+}
+
+/// The oldest job that wants a server. Imports into one project take turns, and do their waiting here.
+fn next_job(now: Timestamp) -> Query {
+    query!(
+        "SELECT j.id FROM job j WHERE j.state IN ('queued', 'running') AND (j.state = 'queued' OR j.heartbeat_at < $1)
+            AND NOT (j.kind = 'import' AND j.state = 'queued' AND EXISTS (
+                SELECT 1 FROM job o WHERE o.state = 'running' AND o.project = j.project AND o.kind = 'import'))
+         ORDER BY j.queued_at, j.id LIMIT 1",
+        now - JOB_LEASE
+    )
+}
+
+impl Workbench {
+    /// Only starts work, and returns.
+    pub(crate) async fn tend_jobs(&self) -> Result<()> {
+        let waiting = next_job(self.clock.now()).optional::<i64>(&mut self.db.read().await?).await?;
+        if waiting.is_some() {
+            self.start_runner();
+        }
+        self.drop_stale_copies().await?;
+        if let Ok(turn) = self.jobs.sweeper.clone().try_acquire_owned()
+            && !self.expired_jobs().await?.is_empty()
+        {
+            let workbench = self.clone();
+            tokio::spawn(async move {
+                workbench.remove_expired_jobs().await.unwrap_or_else(log);
+                drop(turn);
+            });
+        }
+        Ok(())
+    }
+
+    /// A runner takes one job after another until none is left.
+    pub(super) fn start_runner(&self) {
+        let Ok(place) = self.jobs.places.clone().try_acquire_owned() else { return };
+        let workbench = self.clone();
+        tokio::spawn(async move {
+            while let Ok(Some(run)) = workbench.take_job().await.map_err(log) {
+                workbench.run_job(&run).await.unwrap_or_else(log);
+            }
+            drop(place);
+        });
+    }
+
+    async fn take_job(&self) -> Result<Option<Run>> {
+        let mut tx = self.db.write().await?;
+        let now = self.clock.now();
+        let Some(job) = next_job(now).optional::<i64>(&mut tx).await? else { return Ok(None) };
+        tx.stage(query!(
+            "UPDATE job SET state = 'running', run = run + 1, attempts = attempts + 1, done = 0, heartbeat_at = $2,
+                started_at = COALESCE(started_at, $2) WHERE id = $1",
+            job, now
+        ));
+        let taken = query!(
+            "SELECT j.run, j.attempts, j.stop, j.started_at, j.request, p.name, a.id, a.name, a.admin, a.disabled = 1 AND a.id > 0
+             FROM job j JOIN project p ON p.id = j.project JOIN account a ON a.id = j.account WHERE j.id = $1",
+            job
+        );
+        let ((number, attempt, stop, started_at, Json(request)), project, actor, is_disabled) =
+            taken.one(&mut tx).await?;
+        tx.commit().await?;
+        let (stop, progress) = (Arc::new(AtomicBool::new(stop)), Default::default());
+        Ok(Some(Run {
+            job,
+            number,
+            attempt,
+            actor,
+            project,
+            started_at,
+            stop,
+            request,
+            is_disabled,
+            progress,
+        }))
+    }
+
+    async fn run_job(&self, run: &Run) -> Result<()> {
+        let outcome = tokio::select! {
+            outcome = AssertUnwindSafe(self.perform(run)).catch_unwind() => outcome,
+            never = self.keep_lease(run) => match never {},
+        };
+        let outcome = match outcome.unwrap_or_else(|_| Err(Error::storage("the job panicked"))) {
+            // Its lease runs out, and it is tried again.
+            Err(error @ Error::Storage(_)) if run.attempt < MOST_ATTEMPTS => return Err(error),
+            Err(error) => self.salvage(run, &error).await?.ok_or(error),
+            done => done,
+        };
+        self.end_run(run, outcome).await
+    }
+
+    async fn perform(&self, run: &Run) -> Result<Product> {
+        run.check_wanted()?;
+        if run.attempt > MOST_ATTEMPTS {
+            return Err(Error::conflict(format!(
+                "The job was interrupted {MOST_ATTEMPTS} times, and was given up."
+            )));
+        } else if run.is_disabled {
+            return Err(Error::forbidden("The account that started the job is disabled."));
+        }
+        self.delete_chunks(run.job, 1..=run.number - 1).await?;
+        match &run.request {
+            Request::Import(options) => self.run_import(run, options).await,
+            Request::Export(options) => self.run_export(run, options).await,
+        }
+    }
+
+    /// What took effect although this run did not succeed.
+    async fn salvage(&self, run: &Run, error: &Error) -> Result<Option<Product>> {
+        match &run.request {
+            Request::Import(_) if run.attempt > 1 || matches!(error, Error::Storage(_)) => {
+                self.salvage_import(run).await
+            }
+            _ => Ok(None),
+        }
+    }
+
+    async fn keep_lease(&self, run: &Run) -> std::convert::Infallible {
+        loop {
+            tokio::time::sleep(HEARTBEAT).await;
+            self.beat(run).await.unwrap_or_else(log);
+        }
+    }
+
+    async fn beat(&self, run: &Run) -> Result<()> {
+        let mut tx = self.db.write().await?;
+        let wanted = query!("SELECT run = $2 AND stop = 0 FROM job WHERE id = $1", run.job, run.number);
+        run.stop.fetch_or(!wanted.one::<bool>(&mut tx).await?, Ordering::Relaxed);
+        let [done, total] = run.progress();
+        tx.stage(query!(
+            "UPDATE job SET heartbeat_at = $3, done = $4, total = $5 WHERE id = $1 AND run = $2",
+            run.job,
+            run.number,
+            self.clock.now(),
+            done,
+            total
+        ));
+        tx.commit().await
+    }
+
+    /// Only the latest run is recorded.
+    async fn end_run(&self, run: &Run, outcome: Result<Product>) -> Result<()> {
+        let mut tx = self.db.write().await?;
+        let held = query!("SELECT stop, kept FROM job WHERE id = $1 AND run = $2", run.job, run.number);
+        let Some((was_stopped, is_kept)) = held.optional::<(bool, bool)>(&mut tx).await? else {
+            return Ok(());
+        };
+        let (state, result, message, details) = match outcome {
+            Ok((result, details)) => (JobState::Done, Some(json(&result)), None, details),
+            Err(_) if was_stopped => (JobState::Cancelled, None, None, JobDetails::default()),
+            Err(error) => {
+                let (message, problems) = explained(error);
+                (JobState::Failed, None, Some(message), JobDetails { problems, ..JobDetails::default() })
+            }
+        };
+        let ([done, total], is_done) = (run.progress(), state == JobState::Done);
+        tx.stage(query!(
+            "UPDATE job SET state = $2, result = $3, message = COALESCE($4, message), details = $5, done = $6, total = $7,
+                expires_at = $8, files = CASE WHEN $2 = 'done' THEN NULL ELSE files END WHERE id = $1",
+            run.job, state, result, message, is_kept.then(|| json(&details)), if is_done { total } else { done }, total,
+            self.clock.now() + JOBS_KEPT_FOR
+        ));
+        tx.commit().await?;
+        // A job that did not succeed keeps its upload, to be tried again.
+        self.delete_chunks(run.job, if is_done { 0..=run.number - 1 } else { 1..=run.number }).await
+    }
+}
+
+fn explained(error: Error) -> (String, Vec<String>) {
+    match error {
+        Error::Invalid { message, problems } => (message, problems),
+        Error::Storage(_) => {
+            log(error);
+            ("The server could not do this; its log says why. It is safe to try again.".into(), Vec::new())
+        }
+        other => (other.to_string(), Vec::new()),
+    }
+}
+
+fn log(error: Error) {
+    tracing::error!("job: {error}");
+}

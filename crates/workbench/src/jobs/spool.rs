@@ -1,0 +1,93 @@
+//! Uploaded files in a temporary folder, so that their size does not matter to memory.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use tempfile::TempDir;
+use tokio::fs::File;
+
+use crate::{Error, ImportFile, Result};
+
+const MOST_FILES: usize = 20_000;
+const NAME_BYTES: usize = 1000;
+
+/// The folder is deleted when this is dropped.
+pub struct UploadSpool {
+    folder: TempDir,
+    pub(super) files: Vec<(String, PathBuf)>,
+}
+
+impl UploadSpool {
+    pub fn new() -> Result<UploadSpool> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("goldlens-upload-").tempdir().map_err(UploadSpool::fault)?;
+        Ok(UploadSpool { folder, files: Vec::new() })
+    }
+
+    /// A file to write and flush. Names such as `news/a.txt` are laid out as the folder that they came from.
+    pub async fn create(&mut self, name: String) -> Result<File> {
+        if self.files.len() == MOST_FILES {
+            return Err(Error::TooLarge(format!(
+                "An upload has at most {MOST_FILES} files. Send more in a zip archive."
+            )));
+        } else if name.len() > NAME_BYTES || name.contains('\0') {
+            return Err(Error::invalid(format!("A file's name has at most {NAME_BYTES} bytes, and no NUL.")));
+        }
+        let path = match top_folder(&name) {
+            Some(_) => self.folders().join(&name),
+            None => self.folder.path().join(self.files.len().to_string()),
+        };
+        let creating = async {
+            tokio::fs::create_dir_all(path.parent().unwrap_or(&path)).await?;
+            File::create_new(&path).await
+        };
+        let file = creating.await.map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => {
+                Error::invalid(format!("The name \"{name}\" is used twice, or is too long. Rename the file."))
+            }
+            _ => UploadSpool::fault(error),
+        })?;
+        self.files.push((name, path));
+        Ok(file)
+    }
+
+    /// Each file that came alone, and each folder, in the order in which they came.
+    pub fn import_files(&self) -> Vec<ImportFile> {
+        let mut seen = std::collections::HashSet::new();
+        let files = self.files.iter().filter_map(|(name, path)| match top_folder(name) {
+            Some(top) => seen.insert(top).then(|| (top.to_owned(), self.folders().join(top))),
+            None => Some((name.clone(), path.clone())),
+        });
+        files.map(|(name, path)| ImportFile::OnDisk { name, path }).collect()
+    }
+
+    pub fn fault(error: std::io::Error) -> Error {
+        Error::storage(format!("cannot keep an upload in the temporary folder: {error}"))
+    }
+
+    fn folders(&self) -> PathBuf {
+        self.folder.path().join("folders")
+    }
+}
+
+/// `None` for a plain name, and for any that could lead out of a folder.
+fn top_folder(name: &str) -> Option<&str> {
+    let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        && name.split('/').all(|part| !matches!(part, "" | "."));
+    name.split_once('/').filter(|_| stays_inside).map(|(top, _)| top)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_path_that_stays_inside_is_laid_out() {
+        assert_eq!(top_folder("news/2020/a.txt"), Some("news"));
+        for name in ["a.txt", "../a.txt", "news/../../a.txt", "/tmp/a.txt", "./a.txt", "news/", "news/."] {
+            assert_eq!(top_folder(name), None, "{name}");
+        }
+    }
+}
