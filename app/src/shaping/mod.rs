@@ -60,7 +60,7 @@ pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedb
 }
 
 fn freshness(report: &CorpusReport) -> AnyView {
-    let renewal = report.stale.then_some(" There have been changes since, and new figures will follow.");
+    let renewal = report.stale.then_some(" Newer figures are on their way.");
     view! { <p class="muted note counted">"Counted "{report.counted_at.map(time)}"."{renewal}</p> }.into_any()
 }
 

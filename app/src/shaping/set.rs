@@ -15,16 +15,9 @@ pub fn page(
     SetDetails { set, first_documents, report }: &SetDetails,
     feedback: &Feedback,
 ) -> Page {
-    let links = row((
-        button_link("", address::within(layer, "corpus"), "Back to the corpus"),
-        button_link(
-            "primary",
-            address::within(layer, &format!("export?set={}", address::escaped(&set.name))),
-            "Export",
-        ),
-    ));
+    let back = button_link("", address::within(layer, "corpus"), "Back to the corpus");
     let body = (
-        heading(&set.name, &amount(set.documents, "document"), Some(links)),
+        heading(&set.name, &amount(set.documents, "document"), Some(back)),
         origin(set.origin.as_ref()),
         report
             .as_ref()

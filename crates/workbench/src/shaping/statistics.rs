@@ -96,14 +96,7 @@ impl Workbench {
         let gold = stage_counts(&mut reader, seat.layer).await?.gold;
         drop(reader);
         let own = self.custom_lenses(actor, layer).await?;
-        let basis = digest(&(
-            &text_basis,
-            decision,
-            event,
-            gold,
-            seat.schema_version,
-            own.iter().map(|lens| &lens.name).collect::<Vec<_>>(),
-        ));
+        let basis = digest(&(&text_basis, decision, event, gold, seat.schema_version, &own));
         let built_in = Lens::ALL.into_iter().map(|lens| lens.name().to_owned());
         let lenses = built_in.chain(own.into_iter().map(|lens| lens.name)).collect();
         Ok(Count { seat, lenses, text_basis, basis })
