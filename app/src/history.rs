@@ -70,6 +70,9 @@ pub fn page(layer: &Layer, history: &History, feedback: &Feedback) -> Page {
 fn item(layer: &Layer, entry: &HistoryEntry, feedback: &Feedback) -> AnyView {
     let state = match entry {
         HistoryEntry { state: TaskState::Parked, .. } => Some(badge("", "parked")),
+        HistoryEntry { is_replaced: true, .. } => {
+            Some(badge("", "its break was mended, and your work carried over"))
+        }
         HistoryEntry { is_withdrawn: true, .. } => Some(badge("", "withdrawn from the corpus")),
         HistoryEntry { outcome: Some(outcome), .. } => comparison::verdict(outcome),
         HistoryEntry { counted: false, .. } => None,

@@ -195,7 +195,7 @@ test("work that no longer counts is kept, and its author is told why", async ({ 
   await server.api("annotator-1", "POST", `/tasks/${(await project.next("annotator-1"))?.id}/release`);
   for (const user of ["annotator-2", "stand-in"]) await project.submitNext(user, []);
   await desk.press("Space", "3");
-  await expect(desk.notices).toContainText("This unit has gone to someone else");
+  await expect(desk.notices).toContainText("You no longer hold this unit");
   await desk.submit();
   await desk.page.reload();
   await expect(desk.notices).toContainText("is kept, but does not count");

@@ -27,7 +27,7 @@ pub fn page(layer: &Layer, AgreementPage { report, batches, batch }: &AgreementP
     if agreement.measures.units == 0 {
         let advice = match report.gold_only {
             true => "Figures appear once a unit that two people annotated is gold.",
-            false => "Figures appear once two people have annotated the same unit.",
+            false => "Figures appear once a unit has all its annotations: two or, in a pilot, everyone's.",
         };
         parts.push(empty("No shared units", advice, None));
     } else {

@@ -24,7 +24,7 @@ fn tests(layer: &Layer, test_units: u64, feedback: &Feedback) -> AnyView {
     let controls = view! {
         <h3>"Hidden test units"</h3>
         {note("Gold units that go out among the ordinary work, once to each annotator who has not seen them. \
-               They stay out of routing and agreement.")}
+               They stay out of routing and agreement. If other units have suggestions, import some for these too.")}
         {idle.map(|reason| view! { <p class="notice warning">{reason}</p> })}
         {form.input(number("share", "Share of tasks that are tests, in per cent", "From 0 to 50. About 5 is usual.", &share))}
         {form.input(number("count", "Test units", "Raise it to draw more from the gold at random.", &count))}

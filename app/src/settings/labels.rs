@@ -166,7 +166,7 @@ pub(super) fn merges(layer: &Layer, feedback: &Feedback) -> AnyView {
     let merged: Vec<AnyView> = merged.collect();
     let is_open = form.typed().is_some() || !merged.is_empty();
     let meaning = note(
-        "All work with the first label then reads as the second: versions, gold, statistics and exports. No annotation is rewritten, so it can be undone.",
+        "All work with the first label then reads as the second: versions, gold, statistics and exports. It can be undone for what was marked before it.",
     );
     let body = view! { <div class="stack">{meaning}{form.post("row merge", controls)}{merged}</div> };
     view! { <div class="card">{tucked_away("Merge two labels", is_open, body)}</div> }.into_any()

@@ -117,7 +117,8 @@ fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
     );
     let body = view! {
         <div class="stack">
-            {note("New units take its place. Finished work carries over; work that the change cuts goes back to its author.")}
+            {note("New units take its place. Work that covers all of a new unit carries over. Gold that covers only a part \
+                   becomes its suggestions, and such a version goes back to its author.")}
             {joining.post("row", joins)}
             {splitting.post("stack", split)}
         </div>

@@ -1,5 +1,7 @@
 //! The ways from one version of a schema's labels to the next. None of them touches stored work.
 
+use std::collections::BTreeMap;
+
 use crate::{Annotation, Label, LabelId, Schema, limits};
 
 impl Schema {
@@ -116,5 +118,22 @@ impl Schema {
 
     fn lacks(&self, name: &str) -> String {
         format!("The layer has no label \"{name}\"; it has {}.", self.label_names().join(", "))
+    }
+
+    /// In stored `work`, gives a span back the merged label that every one of the stored `sources` had there, so
+    /// that undoing the merge reaches work that only confirmed them.
+    pub fn keep_merged_labels(&self, work: &mut Annotation, sources: &[Annotation]) {
+        let reads_as = |stored: &str| stored.parse().ok().and_then(|id| self.label(id)).map(|label| label.id);
+        let mut earlier: BTreeMap<_, Option<&String>> = BTreeMap::new();
+        for span in sources.iter().flat_map(|source| &source.spans) {
+            let known =
+                earlier.entry((span.start, span.end, reads_as(&span.label))).or_insert(Some(&span.label));
+            known.take_if(|known| **known != span.label);
+        }
+        for span in &mut work.spans {
+            if let Some(Some(label)) = earlier.get(&(span.start, span.end, reads_as(&span.label))) {
+                span.label.clone_from(label);
+            }
+        }
     }
 }

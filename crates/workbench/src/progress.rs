@@ -10,6 +10,7 @@ use crate::db::{Connection, Source, query};
 use crate::members::members_of;
 use crate::questions::count_parked;
 use crate::routing::{Bucket, Queue, Team};
+use crate::test_units::{count_test_units, count_untried};
 use crate::work::open_buckets;
 use crate::{Actor, LayerName, Member, Result, UnitStatus, Workbench};
 
@@ -96,13 +97,16 @@ impl Workbench {
         );
         let held: Vec<Stage> = held.all(&mut reader).await?;
         let room = seat.room_left(&mut reader).await?;
+        let tests = count_untried(&mut reader, &seat).await?;
         let waiting = |stage| {
             let open = open
                 .iter()
                 .filter(|bucket| bucket.queue.stage() == Some(stage))
                 .map(|bucket| bucket.units.unsigned_abs());
             let most = room.filter(|_| stage == Stage::Annotate).unwrap_or(u64::MAX);
-            open.sum::<u64>().min(most) + held.iter().filter(|held| **held == stage).count() as u64
+            let open: u64 = open.sum();
+            let tests = if stage == Stage::Annotate && open > 0 { tests } else { 0 };
+            (open + tests).min(most) + held.iter().filter(|held| **held == stage).count() as u64
         };
         let done = query!(
             "SELECT annotated, reviewed FROM member WHERE layer = $1 AND account = $2",
@@ -111,6 +115,9 @@ impl Workbench {
         );
         let (annotated, reviewed) = done.optional(&mut reader).await?.unwrap_or_default();
         let StageCounts { gold, total, .. } = stage_counts(&mut reader, seat.layer).await?;
+        let hidden =
+            if seat.roles.oversees() { 0 } else { count_test_units(&mut reader, seat.layer).await? };
+        let gold = gold.saturating_sub(hidden);
         let (annotate, cross_check, adjudicate) =
             (waiting(Stage::Annotate), waiting(Stage::CrossCheck), waiting(Stage::Adjudicate));
         Ok(Workload { annotate, cross_check, adjudicate, annotated, reviewed, gold, total })
@@ -130,7 +137,7 @@ impl Workbench {
         let (code, message) = if !seat.roles.works() {
             ("no_role", "Tasks go to annotators and judges. A manager can give you either role under People.")
         } else if is_empty {
-            ("no_work_yet", "No texts have been imported yet.")
+            ("no_work_yet", "There are no texts to work on. A manager imports them.")
         } else if left.is_empty() {
             ("all_gold", "Every unit is gold. There is nothing left to do.")
         } else if !left.iter().any(|bucket| seat.languages.include(&bucket.language)) {

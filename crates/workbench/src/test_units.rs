@@ -54,7 +54,7 @@ impl Workbench {
         let gold = query!(
             "SELECT u.id FROM unit u WHERE u.layer = $1 AND u.decision IS NOT NULL AND u.test = 0
                 AND NOT EXISTS (SELECT 1 FROM guideline_example e WHERE e.unit = u.id)
-                AND (SELECT state FROM batch WHERE id = u.batch) = 'released'",
+                AND (SELECT state = 'released' AND pilot = 0 FROM batch WHERE id = u.batch)",
             seat.layer
         );
         let mut drawn: Vec<i64> = gold.all(&mut reader).await?;
@@ -121,6 +121,20 @@ pub(crate) async fn due(tx: &mut Tx, seat: &Seat, claim: i64) -> Result<Option<U
     Ok(None)
 }
 
+/// The tests that may still come to this person. Their workload counts them, or its standing still would give one away.
+pub(crate) async fn count_untried(source: &mut impl Source, seat: &Seat) -> Result<u64> {
+    if seat.test_percent == 0 || seat.roles.oversees() {
+        return Ok(0);
+    }
+    query!(
+        "SELECT COUNT(*) FROM unit u WHERE u.layer = $1 AND u.test = 1 AND u.queue + 0 = 10
+            AND NOT EXISTS (SELECT 1 FROM task t WHERE t.unit = u.id AND t.account + 0 = $2 AND (t.test = 0 OR t.state <> 'lapsed'))",
+        seat.layer, seat.account
+    )
+    .one(source)
+    .await
+}
+
 pub(crate) async fn check_test_limit(tx: &mut Tx, layer: i64, arriving: u64) -> Result<()> {
     match count_test_units(tx, layer).await? + arriving > MOST_TEST_UNITS {
         true => Err(too_many()),
@@ -132,7 +146,7 @@ fn too_many() -> Error {
     Error::TooLarge(format!("A layer has at most {MOST_TEST_UNITS} test units."))
 }
 
-async fn count_test_units(source: &mut impl Source, layer: i64) -> Result<u64> {
+pub(crate) async fn count_test_units(source: &mut impl Source, layer: i64) -> Result<u64> {
     query!("SELECT COUNT(*) FROM unit WHERE layer = $1 AND test = 1 AND decision + 0 IS NOT NULL", layer)
         .one(source)
         .await

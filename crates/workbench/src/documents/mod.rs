@@ -178,6 +178,22 @@ impl Workbench {
 
     async fn restore_unit(&self, tx: &mut Tx, seat: &Seat, unit: &mut Unit) -> Result<()> {
         unit.state.restore();
+        // What was submitted meanwhile did not count, and is its author's draft if they get the unit again.
+        let meanwhile = query!(
+            "SELECT t.id, v.body FROM task t JOIN version v ON v.task = t.id AND v.revision = t.revision
+             WHERE t.unit = $1 AND t.stage = 'annotate' AND t.test = 0 AND t.turn = $2 AND v.uncounted_because IS NOT NULL
+                AND t.id = (SELECT MAX(o.id + 0) FROM task o WHERE o.unit = t.unit AND o.account + 0 = t.account)",
+            unit.id, unit.state.round
+        );
+        for (task, body) in meanwhile.all::<(i64, String)>(tx).await? {
+            tx.stage(query!(
+                "INSERT INTO task (id, layer, unit, account, stage, purpose, turn, shuffle, state, claimed_at, suggestions, draft, draft_revision)
+                 SELECT (SELECT MAX(id) + 1 FROM task), layer, unit, account, stage, purpose, turn, shuffle, 'lapsed', claimed_at, suggestions, $2, 1
+                 FROM task WHERE id = $1",
+                task, body
+            ));
+            unit.state.lapsed = true;
+        }
         self.resize_if_pilot(tx, seat, unit).await?;
         unit.save(tx);
         if unit.state.phase == Phase::Gold {

@@ -14,7 +14,7 @@ use crate::unit::{Unit, add_to_partition, add_to_tally, stored_form};
 use crate::work::LONG_LEASE;
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
 
-/// An old unit with its work, in document offsets and with label names.
+/// An old unit with its work, in document offsets and with label ids, so that a merge can still be undone.
 struct Former {
     unit: Unit,
     gold: Option<Annotation>,
@@ -38,10 +38,16 @@ impl Workbench {
         new: &[Range],
         text: &IndexedText<'_>,
     ) -> Result<Vec<i64>> {
-        let schema = self.schema_of(tx, seat).await?;
+        if let Some(test) = old.iter().find(|unit| unit.is_test) {
+            let message = format!(
+                "Unit {} is a hidden test, and mending it would lose its scores. Stop testing with it first.",
+                test.id
+            );
+            return Err(Error::conflict(message));
+        }
         let mut formers = Vec::new();
         for unit in old {
-            formers.push(Former::read(tx, &schema, unit).await?);
+            formers.push(Former::read(tx, unit).await?);
         }
         let first: i64 = query!("SELECT MAX(id) + 1 FROM unit").one(tx).await?;
         let ids: Vec<i64> = (first..).take(new.len()).collect();
@@ -53,12 +59,12 @@ impl Workbench {
                 return Err(cut_gold(&formers, range, text));
             }
             let is_gold = formers.iter().all(|former| former.gold.is_some());
-            self.carry_versions(tx, seat, &schema, &formers, &mut unit, is_gold).await?;
+            self.carry_versions(tx, seat, &formers, &mut unit, is_gold).await?;
             if is_gold {
-                self.carry_gold(tx, seat, &formers, &mut unit, json(&stored_form(&schema, gold)));
+                self.carry_gold(tx, seat, &formers, &mut unit, stored(gold));
                 has_gold.get_or_insert(id);
             } else {
-                carry_suggestions(tx, &schema, &formers, &unit);
+                carry_suggestions(tx, &formers, &unit);
                 self.resize_if_pilot(tx, seat, &mut unit).await?;
                 if unit.state.is_fully_annotated() {
                     self.route(tx, seat, &mut unit).await?;
@@ -80,6 +86,15 @@ impl Workbench {
                 "UPDATE question SET answer = 'The break was mended.', answered_by = $2, answered_at = $3 WHERE unit = $1 AND answer IS NULL",
                 unit.id, seat.account, now
             ));
+            // The question and that answer come back with the asker's task.
+            tx.stage(query!(
+                "INSERT INTO question (id, layer, unit, task, account, text, created_at, answer, answered_by, answered_at)
+                 SELECT (SELECT MAX(id) FROM question) + ROW_NUMBER() OVER (ORDER BY t.id, q.id), q.layer, t.unit, t.id, q.account,
+                    q.text, q.created_at, q.answer, q.answered_by, q.answered_at
+                 FROM question q JOIN task t ON t.account + 0 = q.account
+                 WHERE q.unit = $1 AND q.task IS NOT NULL AND t.unit = ANY($2) AND t.state = 'held'",
+                unit.id, ids.clone()
+            ));
             unit.state.replaced_by.clone_from(&ids);
             self.withdraw_unit(tx, seat, &mut unit).await?;
             self.record(tx, seat.account, seat.layer, Some(unit.id), "mended", &format!("now unit {listed}"));
@@ -91,7 +106,6 @@ impl Workbench {
         &self,
         tx: &mut Tx,
         seat: &Seat,
-        schema: &Schema,
         formers: &[Former],
         unit: &mut Unit,
         is_gold: bool,
@@ -106,7 +120,7 @@ impl Workbench {
                 let (body, is_whole) = within(unit.range, works.iter().map(|own| &own.body.0));
                 let counts =
                     is_whole && works.len() == formers.len() && works.iter().all(|own| own.is_submitted);
-                (counts, account, works[0].task, json(&stored_form(schema, body)))
+                (counts, account, works[0].task, stored(body))
             })
             .collect();
         // Finished versions take their slots first.
@@ -154,8 +168,13 @@ impl Workbench {
 
     fn carry_gold(&self, tx: &mut Tx, seat: &Seat, formers: &[Former], unit: &mut Unit, gold: String) {
         self.decide(tx, seat, unit, DecisionKind::Carried, None, gold);
-        let is_test = formers.iter().all(|former| former.unit.is_test);
-        tx.stage(query!("UPDATE unit SET test = $2 WHERE id = $1", unit.id, is_test));
+        tx.stage(query!(
+            "UPDATE guideline_example SET unit = $1 WHERE unit = ANY($2) AND start_at >= $3 AND end_at <= $4",
+            unit.id,
+            unit.state.replaces.clone(),
+            unit.range.start,
+            unit.range.end
+        ));
         tx.stage(query!(
             "INSERT INTO ruling_note SELECT $1, task, start_at, end_at, account, text, created_at FROM ruling_note
              WHERE unit = ANY($2) AND start_at >= $3 AND end_at <= $4",
@@ -186,11 +205,7 @@ impl Workbench {
 }
 
 impl Former {
-    async fn read(tx: &mut Tx, schema: &Schema, unit: Unit) -> Result<Former> {
-        let named = |mut stored: Annotation| {
-            schema.decode_labels(&mut stored);
-            stored
-        };
+    async fn read(tx: &mut Tx, unit: Unit) -> Result<Former> {
         let work = query!(
             "SELECT t.account, t.id, t.revision > 0,
                 COALESCE((SELECT body FROM version WHERE task = t.id AND revision = t.revision), t.draft, '{}')
@@ -199,18 +214,14 @@ impl Former {
             unit.id,
             unit.state.authors.iter().map(|author| author.task).collect::<Vec<_>>()
         );
-        let work = work.all::<(AccountId, OwnWork)>(tx).await?;
-        let work = work
-            .into_iter()
-            .map(|(account, own)| (account, OwnWork { body: Json(named(own.body.0)), ..own }));
-        let work = work.collect();
+        let work = work.all::<(AccountId, OwnWork)>(tx).await?.into_iter().collect();
         let suggestions = query!(
             "SELECT s.body FROM suggestion s WHERE s.unit = $1 AND (SELECT state FROM batch WHERE id = s.batch) = 'released'
              ORDER BY s.batch DESC LIMIT 1",
             unit.id
         );
-        let suggestions = suggestions.optional(tx).await?.map(|Json(stored)| named(stored));
-        Ok(Former { gold: unit.gold(tx).await?.map(named), suggestions, work, unit })
+        let suggestions = suggestions.optional(tx).await?.map(|Json(stored)| stored);
+        Ok(Former { gold: unit.gold(tx).await?, suggestions, work, unit })
     }
 }
 
@@ -238,7 +249,7 @@ async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Resul
     Ok(unit)
 }
 
-fn carry_suggestions(tx: &mut Tx, schema: &Schema, formers: &[Former], unit: &Unit) {
+fn carry_suggestions(tx: &mut Tx, formers: &[Former], unit: &Unit) {
     let known = || formers.iter().filter_map(|former| former.gold.as_ref().or(former.suggestions.as_ref()));
     if known().next().is_some() {
         let (mut suggestions, _) = within(unit.range, known());
@@ -247,10 +258,15 @@ fn carry_suggestions(tx: &mut Tx, schema: &Schema, formers: &[Former], unit: &Un
             "INSERT INTO suggestion VALUES ($1, $2, $3)",
             unit.id,
             unit.batch,
-            json(&stored_form(schema, suggestions))
+            stored(suggestions)
         ));
         tx.stage(query!("UPDATE layer SET has_suggestions = 1 WHERE id = $1", unit.layer));
     }
+}
+
+/// The labels are ids already, and an empty schema leaves them so.
+fn stored(annotation: Annotation) -> String {
+    json(&stored_form(&Schema::default(), annotation))
 }
 
 fn cut_gold(formers: &[Former], range: Range, text: &IndexedText) -> Error {

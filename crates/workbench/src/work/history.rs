@@ -37,6 +37,8 @@ pub struct HistoryEntry {
     pub is_gold: bool,
     /// The unit is no longer part of the corpus.
     pub is_withdrawn: bool,
+    /// That is because its break was mended, and other units have its place.
+    pub is_replaced: bool,
     /// How the unit was decided. Only among `outcomes`, and only where it is gold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<GoldComparison>,
@@ -207,6 +209,7 @@ impl OwnTask {
             revisable: revisable && !is_withdrawn,
             is_gold,
             is_withdrawn,
+            is_replaced: !unit.state.replaced_by.is_empty(),
             outcome: None,
         })
     }

@@ -53,6 +53,15 @@ pub(super) async fn authors_versions(
     unit: &Unit,
     authors: &[Author],
 ) -> Result<Vec<Annotation>> {
+    let stored = stored_versions(source, unit, authors).await?;
+    Ok(stored.into_iter().map(|version| unit.present(schema, version)).collect())
+}
+
+pub(super) async fn stored_versions(
+    source: &mut impl Source,
+    unit: &Unit,
+    authors: &[Author],
+) -> Result<Vec<Annotation>> {
     let latest = query!(
         "SELECT t.id, v.body FROM task t JOIN version v ON v.task = t.id AND v.revision = t.revision
          WHERE t.unit = $1 ORDER BY t.id",
@@ -60,5 +69,5 @@ pub(super) async fn authors_versions(
     );
     let mut versions: Vec<(i64, Json<Annotation>)> = latest.all(source).await?;
     versions.retain(|(task, _)| authors.iter().any(|author| author.task == *task));
-    Ok(versions.into_iter().map(|(_, Json(version))| unit.present(schema, version)).collect())
+    Ok(versions.into_iter().map(|(_, Json(version))| version).collect())
 }

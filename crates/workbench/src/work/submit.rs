@@ -3,7 +3,7 @@
 
 use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, validate};
 
-use super::review::{agreed_version, authors_versions};
+use super::review::{agreed_version, authors_versions, stored_versions};
 use super::{TaskState, Work, end_leases, notes};
 use crate::access::Seat;
 use crate::db::{Tx, json, query};
@@ -222,6 +222,13 @@ impl Workbench {
         let Work { seat, task, unit } = work;
         let schema = self.schema_of(tx, seat).await?;
         let mut gold = version.clone();
+        if schema.labels.iter().any(|label| label.merged_into.is_some()) {
+            let sources = match unit.gold(tx).await? {
+                Some(old) => vec![old],
+                None => stored_versions(tx, unit, &unit.state.authors).await?,
+            };
+            schema.keep_merged_labels(&mut gold, &sources);
+        }
         let kind = match (task.purpose, task.stage) {
             (Purpose::Decision, _) => DecisionKind::Managed,
             (Purpose::Correction, _) => {

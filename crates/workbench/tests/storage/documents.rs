@@ -51,7 +51,12 @@ async fn work_that_arrives_after_a_withdrawal_is_kept_but_not_counted() {
     world.make("d0", Standing::Withdrawn).await;
     assert!(world.send(&a, &task, OSLO).await.reason.unwrap().contains("withdrawn"));
     assert_eq!(world.record_of(task.unit).await.versions.len(), 1);
-    world.check_invariants().await;
+    for standing in [Standing::Present, Standing::Withdrawn, Standing::Present] {
+        world.make("d0", standing).await;
+    }
+    let again = world.claim(&a).await;
+    assert_eq!(world.draft_of(&a, &again).await.as_deref(), Some(OSLO));
+    assert!(world.send(&a, &again, OSLO).await.counted);
 }
 
 #[tokio::test]

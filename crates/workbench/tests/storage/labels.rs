@@ -100,3 +100,13 @@ async fn work_keeps_its_meaning_when_two_labels_swap_names_meanwhile() {
     world.submit(&a, task.id, submission).await.unwrap();
     assert_eq!(marks(&task.text, &world.record_of(task.unit).await.versions[0].annotation), "Oslo|ORG");
 }
+
+#[tokio::test]
+async fn undoing_a_merge_reaches_gold_that_only_confirmed_the_merged_label() {
+    let (world, [_, _, c], unit) = World::after_two(["Oslo|ORG; Rome|ORG", "Oslo|ORG; Rome|LOC"]).await;
+    world.change(merging("ORG", "LOC")).await;
+    world.work(&c, BOTH).await;
+    world.mend_break(&world.admin, &world.entities, unit, Mend::SplitAt(Offset(5))).await.unwrap();
+    world.change(LayerChange { unmerge: vec!["ORG".into()], ..LayerChange::default() }).await;
+    assert_eq!(world.exported_marks(None).await, ["Oslo|ORG; Rome|LOC"]);
+}

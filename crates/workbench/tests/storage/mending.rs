@@ -112,6 +112,7 @@ async fn whoever_asked_about_a_break_gets_the_joined_unit_with_their_draft() {
         (CUT, Some("Fort Wm|LOC; Rome|LOC"))
     );
     assert_eq!((world.overview().await.questions, world.stages().await.total), (0, 1));
+    assert_eq!(task.exchanges[0].answer.as_deref(), Some("The break was mended."));
     assert!(world.send(&a, &task, "Fort Wm. Henry|LOC").await.counted);
     world.check_invariants().await;
 }

@@ -68,7 +68,15 @@ async fn an_annotator_cannot_tell_a_test_or_read_its_gold() {
     let world = testing(30, 1, 50).await;
     let [a] = world.annotators().await;
     let task = next_test(&world, &a).await;
+    let before = world.workload(&a, &world.entities).await.unwrap();
     world.send(&a, &task, OSLO).await;
+    assert_eq!(
+        (world.workload(&a, &world.entities).await.unwrap().annotate, before.gold),
+        (before.annotate - 1, 0)
+    );
+    let split =
+        world.mend_break(&world.admin, &world.entities, task.unit, Mend::SplitBefore("beat".into())).await;
+    assert_refused(split, "Conflict", "hidden test");
 
     assert!(world.revise(&a, &task, BOTH, 1).await.unwrap().counted);
     assert_refused(

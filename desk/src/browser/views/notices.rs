@@ -28,8 +28,8 @@ pub fn notices(state: &State) -> Option<AnyView> {
         sitting.refusal().map(|reason| notice("error", "The draft cannot be stored.", reason, vec![])),
     );
     if state.is_lease_lost {
-        let advice = "You can still submit: your work is kept, though it may not count.";
-        notices.push(notice("warning", "This unit has gone to someone else.", advice, vec![]));
+        let advice = "It went to someone else, or was withdrawn or mended. You can still submit: your work is kept, though it may not count.";
+        notices.push(notice("warning", "You no longer hold this unit.", advice, vec![]));
     }
     for exchange in &sitting.editor.task.exchanges {
         let is_report = sitting.editor.task.purpose == Purpose::Correction;
@@ -80,11 +80,12 @@ fn report(state: &State, report: &Report) -> AnyView {
     let dismiss = Button::keyed("button quiet", "Dismiss", "")
         .does(Box::new(move || write(|state| state.outbox.dismiss(id))));
     let unit = format!("“\u{2068}{}\u{2069}”", report.excerpt);
+    let cause = report.reason.split_once(": ").map_or(report.reason.as_str(), |(_, cause)| cause);
     if !report.refused {
         return notice(
             "warning",
             &format!("{unit} is kept, but does not count."),
-            &report.reason,
+            &format!("Why: {cause}"),
             vec![dismiss],
         );
     }

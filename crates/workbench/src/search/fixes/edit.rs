@@ -9,7 +9,8 @@ use crate::unit::{Unit, UnitText, select_unit, stored_form};
 use crate::{Error, Result};
 
 pub const BEING_CORRECTED: &str = "Someone is correcting this unit.";
-pub const NOT_GOLD: &str = "The unit is no longer gold.";
+pub const NOT_GOLD: &str =
+    "The unit is no longer gold: it was reopened, withdrawn, or replaced when a break was mended.";
 const CHANGED: &str = "The unit's gold has changed since it was shown.";
 
 /// A change that has been checked against the schema.
