@@ -27,6 +27,8 @@ pub struct Pairing {
 pub(crate) struct Marks {
     by_id: HashMap<String, (usize, Record)>,
     taken: HashSet<String>,
+    /// Whose they are; `None` stands for those that are final.
+    people: HashSet<Option<String>>,
     /// A text that they do not mention was annotated too, and has nothing in it.
     pub cover_all: bool,
 }
@@ -40,6 +42,7 @@ impl Pairing {
         let (standoff, texts): (Vec<_>, Vec<_>) = readable.partition(|(_, source, format)| {
             format.is_standoff()
                 || (matches!(format, Format::Csv | Format::Tsv) && table::is_standoff(source, options))
+                || (*format == Format::Xlsx && crate::xlsx::is_standoff(source, options))
         });
         if let (Some((_, source, _)), true) = (standoff.first(), texts.is_empty() && !options.texts_optional)
         {
@@ -58,11 +61,14 @@ impl Pairing {
             anywhere.entry(text.stem()).and_modify(|only| *only = None).or_insert(Some(*place));
         }
         let mut shared = Vec::new();
-        for (place, source, _) in standoff.iter().filter(|_| options.annotations) {
+        for (place, source, format) in standoff.iter().filter(|_| options.annotations) {
             let text = beside
                 .get(&(source.folder(), source.stem()))
                 .copied()
                 .or_else(|| *anywhere.get(source.stem())?);
+            // These go with all of source/, even where a document is called "queries" or "corpus".
+            let names_ids = matches!(format, Format::Tac | Format::Neleval);
+            let text = text.filter(|text| !(names_ids && files[*text].0.folder().ends_with("source/")));
             text.and_then(|text| own_files.get_mut(&text)).unwrap_or(&mut shared).push(*place);
         }
         let (own, left_over) = Default::default();
@@ -132,6 +138,8 @@ impl Marks {
     /// Records of one document add up.
     pub fn add(&mut self, mut record: Record) {
         record.locate_findings();
+        self.people.extend(record.document.versions.keys().cloned().map(Some));
+        self.people.extend((!record.document.layers.is_empty()).then_some(None));
         match self.by_id.get_mut(&record.document.id) {
             Some((_, earlier)) => merge(earlier, record),
             None => drop(self.by_id.insert(record.document.id.clone(), (self.by_id.len(), record))),
@@ -140,7 +148,13 @@ impl Marks {
 
     pub fn attach(&mut self, text: &mut Record, options: &ReadOptions) -> Result<(), Fault> {
         let id = &text.document.id;
-        if let Some((_, marks)) = self.by_id.remove(id) {
+        if let Some((_, mut marks)) = self.by_id.remove(id) {
+            if let Some(words) = marks.brat_words.take() {
+                words.fit(&text.document.text, &mut marks);
+            }
+            if self.people.len() == 1 {
+                marks.adopt_versions();
+            }
             self.taken.insert(id.clone());
             text.locate_findings();
             text.annotations_file = Some(marks.file.clone());
@@ -151,7 +165,11 @@ impl Marks {
                 text.line,
                 format!("two texts have the id {}, so its mentions may be of either; {remedy}", excerpt(id)),
             ));
-        } else if self.cover_all && !text.is_unannotated && text.document.versions.is_empty() {
+        } else if self.cover_all
+            && self.people.len() < 2
+            && !text.is_unannotated
+            && text.document.versions.is_empty()
+        {
             text.document.layers.entry(options.layer.clone()).or_default();
         }
         Ok(())
@@ -161,14 +179,18 @@ impl Marks {
     pub fn without_texts(self, options: &ReadOptions) -> impl Iterator<Item = Record> + use<> {
         let mut left: Vec<(usize, Record)> = self.by_id.into_values().collect();
         left.sort_by_key(|(order, _)| *order);
-        let may_stand_in = options.texts_optional;
+        let (may_stand_in, is_one_person) = (options.texts_optional, self.people.len() == 1);
         left.into_iter().map(move |(_, mut record)| {
+            if is_one_person {
+                record.adopt_versions();
+            }
             let (id, stand_in) =
                 (record.document.id.clone(), stand_in(&record.document).filter(|_| may_stand_in));
             let message = format!("no text has the id {}; give its file too, or mend the id", excerpt(&id));
             record.lacks_text = true;
             if let Some(text) = stand_in {
                 record.document.text = text;
+                keep_offsets(&mut record);
                 record.note(FindingKind::MissingText, Outcome::Kept, record.line, &id, &message);
                 return record;
             }
@@ -184,7 +206,8 @@ impl Marks {
     }
 }
 
-fn merge(record: &mut Record, Record { document, line, findings, mut lines, .. }: Record) {
+fn merge(record: &mut Record, Record { document, line, findings, mut lines, covers_only_spans, .. }: Record) {
+    record.covers_only_spans |= covers_only_spans;
     record.findings.extend(findings);
     for (name, mut layer) in document.layers {
         let lines = lines.remove(&name).unwrap_or_default().into_iter().chain(std::iter::repeat(line));
@@ -202,7 +225,12 @@ fn merge(record: &mut Record, Record { document, line, findings, mut lines, .. }
         };
     }
     for (person, layers) in document.versions {
-        for (name, layer) in layers {
+        for (name, mut layer) in layers {
+            let own = lines.remove(&crate::record::version_key(&person, &name)).unwrap_or_default();
+            let spans = std::mem::take(&mut layer.annotation.spans);
+            for span in spans.into_iter().zip(own.into_iter().chain(std::iter::repeat(line))) {
+                record.add_to_version(&person, &name, Some(span));
+            }
             let merged = record.document.versions.entry(person.clone()).or_default().entry(name).or_default();
             merged.annotation.append(layer.annotation);
             merged.covered = layer.covered;
@@ -213,6 +241,22 @@ fn merge(record: &mut Record, Record { document, line, findings, mut lines, .. }
         (own.language.take().or(document.language), own.partition.take().or(document.partition));
     for (key, value) in document.meta {
         own.meta.entry(key).or_insert(value);
+    }
+}
+
+/// With no text to go by, words of another length than their offsets span cannot overrule them.
+fn keep_offsets(Record { document, lines, line, findings, .. }: &mut Record) {
+    for (name, layer) in &mut document.layers {
+        for (index, span) in layer.annotation.spans.iter_mut().enumerate() {
+            let (range, is_whole) = (span.range(), span.fragments.is_empty());
+            let fits = |words: &str| [words, words.trim()].iter().any(|it| it.chars().count() == range.len());
+            if let Some(words) = span.text.take_if(|words| is_whole && !fits(words)) {
+                let line = lines.get(name).and_then(|lines| lines.get(index)).unwrap_or(line);
+                let message =
+                    format!("{} is not as long as {range}; give the text, to place it", excerpt(&words));
+                findings.push(Finding::new(FindingKind::WrongOffset, Outcome::Kept, *line, &words, &message));
+            }
+        }
     }
 }
 

@@ -9,6 +9,11 @@ use crate::{Fault, Finding, FindingKind, Outcome};
 /// For a span's start or end that the file does not give. The checker places it by the span's `text`.
 pub(crate) const NO_OFFSET: Offset = Offset(i32::MIN);
 
+/// Where a record's `lines` has those of a person's version.
+pub(crate) fn version_key(person: &str, layer: &str) -> String {
+    format!("{layer}\0{person}")
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub document: Document,
@@ -24,6 +29,10 @@ pub struct Record {
     pub(crate) annotations_file: Option<String>,
     /// The file says that nobody annotated it, so a table of mentions that lacks it says nothing about it.
     pub(crate) is_unannotated: bool,
+    /// Only chosen mentions were annotated, so `covered` takes them in once they are placed.
+    pub(crate) covers_only_spans: bool,
+    /// What is left to do with brat's annotations once their text is known.
+    pub(crate) brat_words: Option<crate::brat::Words>,
 }
 
 impl Record {
@@ -42,6 +51,29 @@ impl Record {
             lines.resize(layer.annotation.spans.len(), self.line);
             lines.push(line);
             layer.annotation.spans.push(span);
+        }
+    }
+
+    /// Gives a person a version of the layer, and adds to it any span, with its line.
+    pub(crate) fn add_to_version(&mut self, person: &str, layer: &str, span: Option<(Span, u64)>) {
+        let version = self.document.versions.entry(person.into()).or_default().entry(layer.into());
+        let spans = &mut version.or_default().annotation.spans;
+        if let Some((span, line)) = span {
+            let lines = self.lines.entry(version_key(person, layer)).or_default();
+            lines.resize(spans.len(), self.line);
+            lines.push(line);
+            spans.push(span);
+        }
+    }
+
+    /// Makes the work of the only person that the files name the document's own layers.
+    pub(crate) fn adopt_versions(&mut self) {
+        for (person, layers) in std::mem::take(&mut self.document.versions) {
+            for (name, layer) in layers {
+                let lines = self.lines.remove(&version_key(&person, &name));
+                self.lines.insert(name.clone(), lines.unwrap_or_default());
+                self.document.layers.insert(name, layer);
+            }
         }
     }
 

@@ -13,8 +13,8 @@ use crate::{Fault, Source};
 
 pub const UNPACKED_BYTES: u64 = 4 << 30;
 /// Past `ALWAYS_FINE` bytes, an archive may grow by this factor. Text shrinks by 3 to 30.
-const RATIO: u64 = 500;
-const ALWAYS_FINE: u64 = 64 << 20;
+pub(crate) const RATIO: u64 = 500;
+pub(crate) const ALWAYS_FINE: u64 = 64 << 20;
 const MOST_FILES: usize = 500_000;
 const DEPTH: usize = 3;
 
@@ -31,7 +31,7 @@ pub struct Unpacked {
 
 pub fn unpack(sources: Vec<Source>) -> Result<Unpacked, Fault> {
     let mut unpacked = Unpacked::default();
-    for source in sources {
+    for source in crate::brat::with_texts(sources) {
         let (first, name) = (unpacked.files.len(), source.name.clone());
         unpacked.add(source, 0).map_err(|fault| fault.in_file(&name))?;
         tell_apart(&mut unpacked.files[first..]);

@@ -1,4 +1,4 @@
-use goldlens_formats::{Format, ReadOptions, Writer, read};
+use goldlens_formats::{FindingKind, Format, ReadOptions, Record, Writer, read};
 use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, Link, Range, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -26,7 +26,11 @@ fn shown(name: &str, file: &str) -> Vec<String> {
 }
 
 fn written(documents: &[Document]) -> (String, String) {
-    let mut writer = Writer::new(Format::Iob2, Vec::new()).unwrap();
+    written_as(Format::Iob2, documents)
+}
+
+fn written_as(scheme: Format, documents: &[Document]) -> (String, String) {
+    let mut writer = Writer::new(scheme, Vec::new()).unwrap();
     documents.iter().for_each(|document| writer.write(document).unwrap());
     let losses = writer.losses().join("\n");
     (String::from_utf8(writer.finish().unwrap()).unwrap(), losses)
@@ -95,7 +99,7 @@ fn marks_gather_sentences_into_documents() {
     let Document { tokens, sentences, .. } = read_back(file).remove(0);
     assert_eq!(tokens, [(0, 1), (2, 6), (6, 8), (8, 9), (10, 12)].map(|(start, end)| Range::new(start, end)));
     assert_eq!(sentences, [Range::new(0, 9), Range::new(10, 12)]);
-    assert!(shown("a.iob", "").is_empty());
+    assert_eq!(shown("a.iob", ""), ["a.iob: it holds no documents"]);
 }
 
 #[test]
@@ -160,6 +164,91 @@ fn only_covered_text_is_written_with_its_own_tokens() {
     assert_eq!(written(&[partly]).0, "# newdoc id = 1#3-13\n# text = Oslo's won\nOslo's\tB-LOC\nwon\tO\n\n");
 }
 
+#[test]
+fn each_scheme_has_its_own_prefixes() {
+    let documents =
+        [document("New York Oslo won Kim", vec![span(0, 8, "L"), span(9, 13, "L"), span(18, 21, "P")])];
+    for (scheme, expected) in [
+        (Format::Iob2, "B-L I-L B-L O B-P"),
+        (Format::Iob1, "I-L I-L B-L O I-P"),
+        (Format::Bioes, "B-L E-L S-L O S-P"),
+    ] {
+        let (file, _) = written_as(scheme, &documents);
+        let tags: Vec<&str> = file.lines().filter_map(|line| Some(line.split_once('\t')?.1)).collect();
+        assert_eq!(tags.join(" "), expected);
+    }
+}
+
+fn choosing(roles: &[(&str, &str)]) -> ReadOptions {
+    ReadOptions {
+        columns: roles.iter().map(|(name, role)| (name.to_string(), role.to_string())).collect(),
+        ..annotated()
+    }
+}
+
+fn records(name: &str, file: &str) -> Vec<Record> {
+    read(name, file.as_bytes(), &annotated()).unwrap().map(Result::unwrap).collect()
+}
+
+const LAYERED: &str =
+    "Oslo\tB-LOC\tB-ORG\tO\t\nBank\tO\tI-ORG\tO\t\nof\tO\tI-ORG\tO\t\nKim\tB-PER\tI-ORG\tO\t\n";
+
+#[test]
+fn columns_that_nest_are_all_read_and_rival_ones_are_chosen() {
+    assert_eq!(shown("a.tsv", LAYERED), ["1: Oslo Bank of Kim [Oslo Bank of Kim/ORG, Oslo/LOC, Kim/PER]"]);
+    assert_eq!(records("a.tsv", LAYERED)[0].place_of("entities", 2), ("a.tsv", 4));
+    let predicted = format!("{LAYERED}Bern\tB-LOC\tB-LOC\tO\n");
+    assert!(shown("a.tsv", &predicted)[0].contains("as in 2=label"));
+    let chosen = |roles| shown_with(&choosing(roles), "a.tsv", &predicted).concat();
+    assert!(chosen(&[("3", "label")]).ends_with("[Oslo Bank of Kim/ORG, Bern/LOC]"));
+    assert!(chosen(&[("3", "ignore")]).ends_with("[Oslo/LOC, Kim/PER, Bern/LOC]"));
+    assert!(chosen(&[("2", "label"), ("3", "label")]).ends_with("Kim/PER, Bern/LOC, Bern/LOC]"));
+}
+
+fn hipe() -> String {
+    let rows = "TOKEN,NE-COARSE-LIT,NE-FINE-LIT,NE-NESTED,NEL-LIT,MISC
+# hipe2022:language = en
+# hipe2022:document_id = a
+# hipe2022:date = 1881-01-01
+Oslo,B-org,B-org.x,B-loc,Q1,_
+Bank,I-org,I-org.x,O,Q1,NoSpaceAfter|LED0.1
+.,O,O,O,_,EndOfSentence
+#,O,O,O,_,NoSpaceAfter
+#🎉,B-pers,B-pers.y,O,NIL,_
+
+# hipe2022:document_id = b
+Masked,_,_,_,_,_
+";
+    rows.replace(',', "\t")
+}
+
+#[test]
+fn hipe_gives_documents_with_nested_and_linked_mentions() {
+    let expected = ["a: Oslo Bank. ##🎉 [Oslo Bank/org, Oslo/loc, #🎉/pers]", "b: Masked []"];
+    for file in
+        [hipe(), hipe().replace('\n', "\t\t\r\n"), hipe().replace("\n\n", "\n").replace("hipe2022:", "")]
+    {
+        assert_eq!(shown("a.tsv", &file), expected);
+    }
+    let [first, masked] = &records("a.tsv", &hipe())[..] else { panic!() };
+    let Document { language, meta, sentences, layers, .. } = &first.document;
+    assert_eq!((language.as_deref(), meta["date"].as_str()), (Some("en"), Some("1881-01-01")));
+    assert_eq!(sentences, &[Range::new(0, 10), Range::new(11, 14)]);
+    let links = layers["entities"].annotation.spans.iter().map(|span| span.link.as_ref().map(Link::as_str));
+    assert_eq!(links.collect::<Vec<_>>(), [Some("Q1"), None, Some("NIL")]);
+    let unread = first.findings.iter().map(|finding| (finding.kind, finding.value.as_str()));
+    assert_eq!(
+        unread.collect::<Vec<_>>(),
+        [(FindingKind::NotRead, "B-org.x"), (FindingKind::NotRead, "LED0.1")]
+    );
+    assert!(masked.document.layers.is_empty());
+
+    let fine = shown_with(&choosing(&[("NE-FINE-LIT", "label")]), "a.tsv", &hipe());
+    assert!(fine[0].ends_with("[Oslo Bank/org.x, #🎉/pers.y]"));
+    let faulty = shown("a.tsv", &hipe().replacen("I-org", "org", 1));
+    assert!(faulty[0].starts_with("a.tsv line 6: \"org\" under NE-COARSE-LIT") && faulty[1] == expected[1]);
+}
+
 const WORD: &str = "([#=\"O.!]|-DOCSTART-|B-X|newdoc|🎉|زار|e\u{301}|Oslo|[\\PC&&\\S]){1,3}";
 const GAP: &str = "([ \t\r\n\u{a0}\u{feff}\u{2028}]|\n\n){0,2}";
 
@@ -183,11 +272,84 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn flat_mentions_read_back_equal(documents in prop::collection::vec(flat_document(), 0..3)) {
-        let (file, _) = written(&documents);
+    fn flat_mentions_read_back_equal(
+        documents in prop::collection::vec(flat_document(), 1..3),
+        scheme in prop::sample::select([Format::Iob2, Format::Iob1, Format::Bioes].as_slice()),
+    ) {
+        let (file, _) = written_as(scheme, &documents);
         let found = read_back(&file);
         let bare = found.iter().map(|found| Document { tokens: Vec::new(), sentences: Vec::new(), ..found.clone() });
         prop_assert_eq!(bare.collect::<Vec<_>>(), documents, "{}", file);
-        prop_assert_eq!(written(&found), (file, String::new()));
+        prop_assert_eq!(written_as(scheme, &found), (file, String::new()));
+    }
+
+    #[test]
+    fn damaged_columns_are_read_or_refused_with_their_place(
+        at in 0..600usize, damage in "([\t\r\n #=|_]|B-x|I-x|E|🎉|TOKEN\tNE-|NoSpaceAfter){1,4}",
+    ) {
+        for (format, mut file) in [(Format::Hipe, hipe()), (Format::Iob2, LAYERED.into())] {
+            file.insert_str(file.floor_char_boundary(at % file.len()), &damage);
+            let results = read("a", file.as_bytes(), &ReadOptions { format: Some(format), ..annotated() }).unwrap();
+            let lines = 1 + file.matches(['\r', '\n']).count() as u64;
+            prop_assert!(results.filter_map(|result| result.err()?.line).all(|line| line <= lines));
+        }
+    }
+}
+
+mod corpus {
+    use super::*;
+
+    fn load(name: &str) -> Option<Vec<Document>> {
+        let path = std::path::Path::new(&std::env::var_os("GOLDLENS_CORPORA")?).join(name);
+        Some(records(name, &std::fs::read_to_string(path).unwrap()).into_iter().map(|r| r.document).collect())
+    }
+
+    fn spans(documents: &[Document]) -> impl Iterator<Item = &Span> {
+        documents.iter().flat_map(|document| &document.layers["entities"].annotation.spans)
+    }
+
+    fn tokens(documents: &[Document]) -> usize {
+        documents.iter().map(|document| document.tokens.len()).sum()
+    }
+
+    #[test]
+    fn litbank_has_as_many_mentions_as_its_brat_files() {
+        let both =
+            ["158_emma", "345_dracula"].map(|name| load(&format!("litbank/entities/tsv/{name}_brat.tsv")));
+        let [Some(emma), Some(dracula)] = both else { return };
+        let documents = [emma, dracula].concat();
+        assert_eq!((tokens(&documents), spans(&documents).count()), (4314, 299));
+    }
+
+    #[test]
+    fn hipe_has_its_published_counts() {
+        // Documents, sentences, tokens, mentions with the nested ones, links, and NIL. One document's
+        // last sentence has no mark at its end.
+        for (name, expected) in [
+            ("ajmc-test-en", [13, 238, 6052, 348, 174, 9]),
+            ("newseye-test-fi", [24, 390 + 1, 14_963, 691 + 42, 363, 328]),
+        ] {
+            let Some(all) = load(&format!("hipe-2022/HIPE-2022-v2.1-{name}.tsv")) else { return };
+            let sentences = all.iter().map(|document| document.sentences.len()).sum();
+            let links = |is_nil| {
+                spans(&all).flat_map(|span| &span.link).filter(|link| link.is_nil() == is_nil).count()
+            };
+            assert_eq!(
+                [all.len(), sentences, tokens(&all), spans(&all).count(), links(false), links(true)],
+                expected
+            );
+            assert_eq!(
+                all.iter().any(|document| document.text.contains("word #Atolacs is")),
+                name.starts_with("ajmc")
+            );
+        }
+    }
+
+    #[test]
+    fn wikigold_reads_back_equal_in_every_scheme() {
+        let Some(documents) = load("ner-wikigold/wikigold.conll.txt") else { return };
+        for scheme in [Format::Iob1, Format::Bioes] {
+            assert!(read_back(&written_as(scheme, &documents).0) == documents, "{scheme}");
+        }
     }
 }

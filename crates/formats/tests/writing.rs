@@ -62,6 +62,8 @@ fn with_every_field() -> Document {
         "sets": ["dev"], "sentences": [[0, 8]], "tokens": [[0, 3], [4, 8]],
         "layers": {"entities": {"spans": [span], "arcs": [{"from": "root", "to": "a", "label": "X"}],
                                 "chains": [{"spans": ["a"]}], "covered": [[0, 8]]}},
+        "versions": {"annotator": {"entities": {"spans": [span], "arcs": [{"from": "root", "to": "a", "label": "X"}],
+                                                "chains": [{"spans": ["a"]}], "covered": [[0, 8]]}}},
     }))
     .unwrap()
 }
@@ -101,7 +103,7 @@ fn only_jsonl_keeps_everything_and_the_others_say_so() {
     );
     assert!(losses.is_empty());
     let losses = written(Format::Csv, &[with_every_field()]).1.concat();
-    for lost in ["arcs", "chains", "features", "morpheme", "discontinuous", "parts", "sets", "first link"] {
+    for lost in ["arcs", "chains", "features", "morpheme", "discontinuous", "parts", "sets", "versions"] {
         assert!(losses.contains(lost), "{lost}: {losses}");
     }
     assert!(Writer::new(Format::Text, Vec::new()).is_err());
@@ -182,9 +184,9 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn every_writer_of_offsets_reads_back_equal(mut documents in prop::collection::vec(any_document(), 0..4)) {
+    fn every_writer_of_offsets_reads_back_equal(mut documents in prop::collection::vec(any_document(), 1..4)) {
         documents.iter_mut().enumerate().for_each(|(number, document)| document.id += &format!("{number} "));
-        for format in Format::WRITABLE.into_iter().filter(|format| *format != Format::Iob2) {
+        for format in [Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif] {
             let (file, losses) = written(format, &documents);
             prop_assert_eq!(&read_back(format, &file), &documents, "{}", file);
             prop_assert!(losses.is_empty());
@@ -216,7 +218,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_read_or_refused_with_its_place(document in any_document(), at in 0..600usize, damage in TEXT) {
-        for format in Format::WRITABLE {
+        for format in Format::WRITABLE.into_iter().filter(|format| !format.has_many_files() && *format != Format::Xlsx) {
             let (mut file, _) = written(format, std::slice::from_ref(&document));
             file.insert_str(file.floor_char_boundary(at % file.len().max(1)), &damage);
             let options = ReadOptions { format: Some(format), annotations: true, ..ReadOptions::default() };

@@ -11,7 +11,7 @@ use crate::fault::excerpt;
 use crate::{Fault, Finding, FindingKind, Outcome, Record, soundness};
 
 pub fn examine(mut record: Record) -> Result<Record, Fault> {
-    let Record { document, line, findings, lines, .. } = &mut record;
+    let Record { document, line, findings, lines, covers_only_spans, .. } = &mut record;
     let text = IndexedText::new(&document.text);
     for (name, layer) in &mut document.layers {
         examine_annotation(
@@ -21,9 +21,16 @@ pub fn examine(mut record: Record) -> Result<Record, Fault> {
             *line,
             findings,
         );
+        if let Some(covered) = layer.covered.take_if(|_| *covers_only_spans) {
+            let spans = layer.annotation.spans.iter().map(Span::range).filter(|range| !range.is_empty());
+            layer.covered = Some(crate::coverage::joined(spans.chain(covered).collect()));
+        }
     }
-    for layer in document.versions.values_mut().flat_map(|layers| layers.values_mut()) {
-        examine_annotation(&text, &mut layer.annotation, &mut Vec::new(), *line, findings);
+    for (person, layers) in &mut document.versions {
+        for (name, layer) in layers {
+            let mut lines = lines.remove(&crate::record::version_key(person, name)).unwrap_or_default();
+            examine_annotation(&text, &mut layer.annotation, &mut lines, *line, findings);
+        }
     }
     findings.sort_by_key(|finding| finding.line);
     let file = record.file.clone();

@@ -1,10 +1,23 @@
-use crate::reader::Records;
+//! HIPE TSV: a token a line, under named columns of tags and links, and comments that describe each document.
+//!
+//! `read` walks the lines, and `draft` builds one document.
+
+mod draft;
+mod read;
+
+use crate::reader::{Records, by_lines};
 use crate::{Fault, ReadOptions, Source};
 
-pub fn open(_: &Source, _: &ReadOptions) -> Result<Records, Fault> {
-    Err(Fault::fatal(None, "not built"))
+pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
+    by_lines(source, options, |_| Ok(read::Reader::new(options)))
 }
 
-pub fn recognises(_head: &str) -> bool {
-    false
+pub fn recognises(head: &str) -> bool {
+    head.split(['\n', '\r'])
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
+        .is_some_and(is_header)
+}
+
+fn is_header(line: &str) -> bool {
+    line.strip_prefix("TOKEN\t").is_some_and(|rest| rest.split('\t').any(|name| name.starts_with("NE-")))
 }

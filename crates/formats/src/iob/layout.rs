@@ -2,8 +2,9 @@
 
 use super::is_gap;
 use super::line::{Tag, cells, is_document_mark, opens_document};
-use crate::Fault;
+use super::nesting::is_layered;
 use crate::input::Input;
+use crate::{Fault, ReadOptions};
 
 /// A document mark within this many bytes of the top also ends the document before it.
 const SEARCHED_BYTES: usize = 1 << 20;
@@ -21,7 +22,9 @@ pub struct Layout {
     pub token: usize,
     /// `None` when no column holds tags.
     pub tag: Option<usize>,
-    /// Further columns of entity tags.
+    /// Further columns of tags, whose mentions nest with the first one's.
+    pub layers: Vec<usize>,
+    /// Further columns of entity tags that may be another opinion.
     pub rivals: Vec<usize>,
     /// The cells of the narrowest row.
     pub width: usize,
@@ -36,24 +39,38 @@ struct Sample<'a> {
 }
 
 impl Layout {
-    pub fn find(input: &mut Input) -> Result<Layout, Fault> {
+    pub fn find(input: &mut Input, options: &ReadOptions) -> Result<Layout, Fault> {
         let top = input.peek(SEARCHED_BYTES)?;
-        let sample = Sample::of(top);
+        let sample = Sample::of(top, SAMPLED_ROWS);
+        let numbered = options
+            .columns
+            .iter()
+            .filter_map(|(number, role)| Some((number.parse::<usize>().ok()?.checked_sub(1)?, role)));
+        let chosen = |wanted: &'static str| {
+            numbered.clone().filter(move |(_, role)| *role == wanted).map(|(at, _)| at)
+        };
         let mut columns = sample.tag_columns();
         let is_chunks = |column| sample.labels(column).any(|label| CHUNKS.contains(&label));
         if let Some(&last) = columns.last() {
             columns.retain(|&column| column == last || !is_chunks(column));
         }
+        columns.retain(|column| chosen("ignore").all(|ignored| ignored != *column));
         columns.sort_by_key(|&column| sample.labels(column).next().is_none());
+        let labels: Vec<usize> = chosen("label").collect();
+        let are_layers = !labels.is_empty()
+            || columns.len() > 1 && is_layered(&Sample::of(top, usize::MAX).rows, &columns);
+        let columns = if labels.is_empty() { columns } else { labels };
         // With no row to go by, the columns are those that are written.
         let tag = columns.first().copied().or(sample.rows.is_empty().then_some(1));
         let has_index = tag != Some(1) && sample.is_numbered();
         let tagged = sample.rows.iter().filter(|row| tag.is_none_or(|tag| tag_in(row, tag).is_some()));
+        let (layers, rivals) = columns.iter().skip(1).partition(|_| are_layers);
         Ok(Layout {
             has_index,
-            token: usize::from(has_index || tag == Some(0)),
+            token: chosen("text").next().unwrap_or(usize::from(has_index || tag == Some(0))),
             tag,
-            rivals: columns.into_iter().skip(1).collect(),
+            layers,
+            rivals,
             width: tagged.map(Vec::len).min().unwrap_or(2),
             has_heading: sample.has_heading,
             has_document_marks: lines(top).any(opens_document),
@@ -63,7 +80,7 @@ impl Layout {
 
 /// Whether nearly every line has a tag in the same column, and not by chance.
 pub fn is_recognised(input: &mut Input) -> Result<bool, Fault> {
-    let sample = Sample::of(input.peek(64 << 10)?);
+    let sample = Sample::of(input.peek(64 << 10)?, SAMPLED_ROWS);
     Ok(sample.tag_columns().into_iter().any(|column| {
         let tags = || sample.rows.iter().filter_map(|row| tag_in(row, column));
         let outside = tags().filter(|tag| *tag == Tag::Outside).count();
@@ -83,10 +100,10 @@ fn tag_in<'a>(row: &[&'a str], column: usize) -> Option<Tag<'a>> {
 }
 
 impl<'a> Sample<'a> {
-    fn of(text: &'a str) -> Sample<'a> {
+    fn of(text: &'a str, most_rows: usize) -> Sample<'a> {
         let is_row =
             |line: &&str| !(line.chars().all(is_gap) || line.starts_with('#') || is_document_mark(line));
-        let rows = lines(text).filter(is_row).take(SAMPLED_ROWS);
+        let rows = lines(text).filter(is_row).take(most_rows);
         let mut rows: Vec<Vec<&str>> = rows.map(|line| cells(line).take(MOST_COLUMNS).collect()).collect();
         let has_heading = rows.first().is_some_and(|row| is_heading(row.iter().copied()));
         rows.drain(..usize::from(has_heading));

@@ -17,7 +17,7 @@ impl Tag<'_> {
     pub fn parse(cell: &str) -> Option<Tag<'_>> {
         let label = match cell.as_bytes() {
             b"O" => return Some(Tag::Outside),
-            b"B" | b"I" => "",
+            b"B" | b"I" | b"E" | b"S" => "",
             [_, b'-' | b'_', _, ..] => &cell[2..],
             _ => return None,
         };

@@ -1,11 +1,12 @@
 //! IOB: a token a line, with a tag that says which mention it belongs to.
 //!
-//! `line` reads one line, `layout` finds the columns, `sentence` turns rows into text, and `read` gathers
-//! documents. `flatten` fits a document to tags, and `write` prints it.
+//! `line` reads one line, `layout` and `nesting` find the columns, `sentence` turns rows into text, and
+//! `read` gathers documents. `flatten` fits a document to tags, and `write` prints it.
 
 mod flatten;
 mod layout;
 mod line;
+mod nesting;
 mod read;
 mod sentence;
 mod write;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use layout::is_recognised;
+pub(crate) use line::{Tag, unquoted};
 
 use std::io;
 
@@ -23,7 +25,7 @@ use crate::losses::Holds;
 use crate::output::Output;
 use crate::reader::{Records, by_lines};
 use crate::writer::Encoder;
-use crate::{Fault, ReadOptions, Source};
+use crate::{Fault, Format, ReadOptions, Source};
 
 const DOCUMENT_MARK: &str = "-DOCSTART-";
 /// The comment that holds [`Details`].
@@ -60,11 +62,11 @@ pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
     by_lines(source, options, |input| read::Reader::new(input, options))
 }
 
-pub(crate) fn encoder(_: crate::Format) -> Box<dyn Encoder> {
-    Box::new(Encoding)
+pub(crate) fn encoder(scheme: Format) -> Box<dyn Encoder> {
+    Box::new(Encoding(scheme))
 }
 
-struct Encoding;
+struct Encoding(Format);
 
 impl Encoder for Encoding {
     fn holds(&self) -> Holds {
@@ -72,6 +74,6 @@ impl Encoder for Encoding {
     }
 
     fn write(&mut self, document: &Document, out: &mut Output) -> io::Result<()> {
-        write::write(&mut out.main, document, &mut out.losses)
+        write::write(&mut out.main, self.0, document, &mut out.losses)
     }
 }

@@ -1,6 +1,6 @@
 //! Gathers sentences into documents.
 
-use goldlens_model::{Annotation, DocumentLayer, limits};
+use goldlens_model::limits;
 
 use super::layout::{Layout, is_heading};
 use super::line::{Tag, cells, is_beside_tokens, opens_document, setting, unquoted};
@@ -28,7 +28,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(input: &mut Input, options: &ReadOptions) -> Result<Reader, Fault> {
-        let layout = Layout::find(input)?;
+        let layout = Layout::find(input, options)?;
         if layout.tag.is_none() && options.annotations {
             let remedy = "put a token and its tag on each line, with a tab or a space between them";
             return Err(Fault::fatal(None, format!("no column holds tags {TAGS}; {remedy}")));
@@ -91,11 +91,14 @@ impl Reader {
     fn take_row(&mut self, line: &str, number: u64) -> Result<(), Fault> {
         let layout = &mut self.layout;
         let (mut first, mut token, mut tag, mut stray, mut width) = ("", None, None, None, 0);
+        // It takes no memory where there is one column of tags.
+        let mut nested = Vec::new();
         for (column, cell) in cells(line).enumerate() {
             width += 1;
             match column {
                 _ if column == layout.token => token = Some(cell),
                 _ if Some(column) == layout.tag => tag = Some(cell),
+                _ if layout.layers.contains(&column) => nested.push((column, Tag::parse(cell))),
                 0 => first = cell,
                 _ if layout.rivals.contains(&column) => stray = stray.or((cell != "O").then_some(column)),
                 _ if column >= layout.width && Tag::parse(cell).is_some() => stray = stray.or(Some(column)),
@@ -126,8 +129,11 @@ impl Reader {
             _ if self.layer.is_none() => Tag::Outside,
             (_, Some(other), Some(column)) if layout.rivals.contains(&other) => {
                 let (a, b) = (column.min(other) + 1, column.max(other) + 1);
-                let remedy = "remove all but the one that is meant, as cut -f does";
-                return Err(Fault::fatal(number, format!("columns {a} and {b} both hold tags; {remedy}")));
+                let message = format!(
+                    "columns {a} and {b} both hold tags, perhaps a gold and a prediction; give the column that is \
+                     meant the role label by its number, as in {a}=label, or give it to both if they nest mentions"
+                );
+                return Err(Fault::fatal(number, message));
             }
             (Some(tag), None, _) => tag,
             (.., column) => {
@@ -137,6 +143,9 @@ impl Reader {
                 return Err(fault(format!("{} needs one tag, {TAGS}, in column {column}{remedy}", row())));
             }
         };
+        if let Some((column, _)) = nested.iter().find(|(_, tag)| tag.is_none() && self.layer.is_some()) {
+            return Err(fault(format!("{} needs one tag, {TAGS}, in column {}", row(), column + 1)));
+        }
         let token =
             token.ok_or_else(|| fault(format!("{} has no token in column {}", row(), layout.token + 1)))?;
         if self.draft.end.index().unwrap_or_default() + self.sentence.bytes() / char::MAX.len_utf8()
@@ -146,7 +155,14 @@ impl Reader {
             return Err(fault(format!("the document is longer than {most} characters; {remedy}")));
         }
         let plain = unquoted(token).filter(|_| self.sentence.text.is_none());
-        self.sentence.push(plain.as_deref().unwrap_or(token), tag);
+        let token = plain.as_deref().unwrap_or(token);
+        if nested.is_empty() {
+            self.sentence.push(token, &[tag], number);
+        } else {
+            let tags: Vec<Tag> =
+                [tag].into_iter().chain(nested.into_iter().flat_map(|(_, tag)| tag)).collect();
+            self.sentence.push(token, &tags, number);
+        }
         Ok(())
     }
 
@@ -172,9 +188,12 @@ impl Reader {
         if document.id.is_empty() {
             document.id = self.documents.to_string();
         }
-        let layer = DocumentLayer { annotation: Annotation::of_spans(spans), covered: None };
-        document.layers.extend(self.layer.clone().map(|name| (name, layer)));
-        Some(Ok(Record::new(document, line)))
+        let mut record = Record::new(document, line);
+        if let Some(layer) = &self.layer {
+            record.document.layers.entry(layer.clone()).or_default();
+            spans.into_iter().for_each(|(span, line)| record.add_span(layer, span, line));
+        }
+        Some(Ok(record))
     }
 }
 

@@ -15,16 +15,24 @@ pub struct Sentence {
     words: String,
     /// In bytes.
     lengths: Vec<usize>,
-    /// The first token, the last token and the label.
-    mentions: Vec<(usize, usize, String)>,
-    is_open: bool,
+    mentions: Vec<Mention>,
+    /// For each column of tags, its mention that is still open.
+    open: Vec<Option<usize>>,
+}
+
+struct Mention {
+    first_token: usize,
+    last_token: usize,
+    label: String,
+    line: u64,
 }
 
 /// A document as far as it has been read.
 #[derive(Default)]
 pub struct Draft {
     pub document: Document,
-    pub spans: Vec<Span>,
+    /// With their lines.
+    pub spans: Vec<(Span, u64)>,
     pub end: Offset,
 }
 
@@ -37,24 +45,30 @@ impl Sentence {
         self.words.len()
     }
 
-    pub fn push(&mut self, token: &str, tag: Tag) {
+    /// `tags` has one for each column of tags.
+    pub fn push(&mut self, token: &str, tags: &[Tag], line: u64) {
         let position = self.lengths.len();
-        let open = self.mentions.last_mut().filter(|_| self.is_open);
-        self.is_open = match tag {
-            Tag::Outside => false,
-            Tag::Within { label, opens, closes } => match open.filter(|open| !opens && open.2 == label) {
+        self.open.resize(tags.len(), None);
+        for (open, tag) in self.open.iter_mut().zip(tags) {
+            let was_open = open.take();
+            let Tag::Within { label, opens, closes } = *tag else { continue };
+            *open = was_open.filter(|at| !opens && self.mentions[*at].label == label);
+            match *open {
                 // A token of white space is only a gap between the others.
-                open if token.is_empty() => open.is_some() && !closes,
-                Some(open) => {
-                    open.1 = position;
-                    !closes
-                }
+                _ if token.is_empty() => {}
+                Some(at) => self.mentions[at].last_token = position,
                 None => {
-                    self.mentions.push((position, position, label.into()));
-                    !closes
+                    *open = Some(self.mentions.len());
+                    self.mentions.push(Mention {
+                        first_token: position,
+                        last_token: position,
+                        label: label.into(),
+                        line,
+                    });
                 }
-            },
-        };
+            }
+            open.take_if(|_| closes);
+        }
         if !token.is_empty() {
             self.words.push_str(token);
             self.words.push(' ');
@@ -81,7 +95,10 @@ impl Sentence {
         }
         let tokens = &draft.document.tokens[first..];
         draft.document.sentences.extend(tokens.first().zip(tokens.last()).map(|(a, b)| a.union(*b)));
-        let span = |(from, to, label): (usize, usize, _)| Span::new(tokens[from].union(tokens[to]), label);
+        let span = |Mention { first_token, last_token, label, line }| {
+            (Span::new(tokens[first_token].union(tokens[last_token]), label), line)
+        };
+        self.mentions.sort_by_key(|mention| (mention.first_token, std::cmp::Reverse(mention.last_token)));
         draft.spans.extend(self.mentions.drain(..).map(span));
         self.clear();
     }
@@ -90,7 +107,8 @@ impl Sentence {
         self.words.clear();
         self.lengths.clear();
         self.mentions.clear();
-        (self.text, self.exact_text, self.is_open) = (None, None, false);
+        self.open.clear();
+        (self.text, self.exact_text) = (None, None);
     }
 
     /// Returns where `text` ends, given that it starts `at`.

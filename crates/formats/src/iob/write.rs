@@ -6,10 +6,11 @@ use goldlens_model::{Document, IndexedText, Offset, Range};
 
 use super::flatten::{Row, rows};
 use super::{DETAILS, Details, EXACT_TEXT, breaks_a_row, is_gap};
+use crate::Format;
 use crate::losses::Losses;
 use crate::writer::mentions;
 
-pub fn write(out: &mut Vec<u8>, document: &Document, losses: &mut Losses) -> io::Result<()> {
+pub fn write(out: &mut Vec<u8>, scheme: Format, document: &Document, losses: &mut Losses) -> io::Result<()> {
     // Its tokens would all be tagged O, as if someone had found nothing there.
     let Some(spans) = mentions(document) else {
         losses.add("leaves out a document that was not annotated", 1);
@@ -35,10 +36,16 @@ pub fn write(out: &mut Vec<u8>, document: &Document, losses: &mut Losses) -> io:
             writeln!(out, "# {EXACT_TEXT} = {}", serde_json::to_string(exact)?)?;
         }
         written = end;
-        for &Row { range, mention, .. } in sentence {
+        for (at, &Row { range, mention, .. }) in sentence.iter().enumerate() {
             out.extend(slice(range.start, range.end).as_bytes());
             match mention {
-                Some((label, is_first)) => write_tag(out, label, is_first, losses),
+                Some((label, is_first)) => {
+                    let cell = one_cell(label);
+                    losses.add("changes the white space in a label", usize::from(is_first && cell != label));
+                    out.extend([b'\t', prefix(scheme, sentence, at)]);
+                    out.extend((!cell.is_empty()).then_some(b'-'));
+                    out.extend(cell.bytes().chain([b'\n']));
+                }
                 None => out.extend(b"\tO\n"),
             }
         }
@@ -62,12 +69,23 @@ fn write_heading(out: &mut Vec<u8>, document: &Document) -> io::Result<()> {
     Ok(())
 }
 
-fn write_tag(out: &mut Vec<u8>, label: &str, is_first: bool, losses: &mut Losses) {
-    let cell = one_cell(label);
-    losses.add("changes the white space in a label", usize::from(is_first && cell != label));
-    out.extend(if is_first { b"\tB" } else { b"\tI" });
-    out.extend((!cell.is_empty()).then_some(b'-'));
-    out.extend(cell.bytes().chain([b'\n']));
+/// The letter that starts the tag of a token in a mention.
+fn prefix(scheme: Format, sentence: &[Row], at: usize) -> u8 {
+    let (label, is_first) = sentence[at].mention.unwrap_or_default();
+    let is_last = sentence.get(at + 1).and_then(|next| next.mention).is_none_or(|(_, opens)| opens);
+    let follows_alike = || {
+        sentence[..at]
+            .last()
+            .and_then(|row| row.mention)
+            .is_some_and(|(other, _)| one_cell(other) == one_cell(label))
+    };
+    match (scheme, is_first, is_last) {
+        (Format::Iob1, true, _) if !follows_alike() => b'I',
+        (Format::Bioes, true, true) => b'S',
+        (Format::Bioes, false, true) => b'E',
+        (_, true, _) => b'B',
+        (_, false, _) => b'I',
+    }
 }
 
 fn one_cell(value: &str) -> String {

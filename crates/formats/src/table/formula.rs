@@ -5,8 +5,6 @@ pub fn needs_guard(cell: &str) -> bool {
     cell.trim_start_matches(['\'', ' ', '\n']).starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-pub fn unguard(cell: &mut String) {
-    if cell.strip_prefix('\'').is_some_and(needs_guard) {
-        cell.remove(0);
-    }
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell)
 }

@@ -1,56 +1,30 @@
-//! Finds a table's header, and with it the separator and the meaning of each column.
+//! Finds a table's header, and with it the separator.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::cells::{Dialect, filled};
-use crate::Fault;
+use super::columns::{Column, Columns};
 use crate::fault::excerpt;
 use crate::input::Input;
+use crate::{Fault, ReadOptions};
 
 /// The header must be within this many lines, and bytes, of the top.
-const SEARCHED_LINES: usize = 50;
+pub const SEARCHED_LINES: usize = 50;
 const SEARCHED_BYTES: usize = 256 << 10;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Column {
-    Document,
-    Language,
-    Partition,
-    Text,
-    Meta,
-    Annotated,
-    Start,
-    End,
-    Mention,
-    Label,
-    Link,
-}
-
-/// In the order of `Column`. The first name is the one that is written; where a header has several, the
-/// earliest here wins.
-pub const NAMES: [&[&str]; 11] = [
-    &["document", "documentid", "docid", "docno", "id", "doc"],
-    &["language", "lang"],
-    &["partition", "doctype", "genre"],
-    &["text", "content", "body", "sentence"],
-    &["meta"],
-    &["annotated"],
-    &["start", "begin", "startoffset"],
-    &["end", "endoffset"],
-    &["mention", "surface"],
-    &["label", "type"],
-    &["link", "uri", "url"],
-];
+const SEPARATORS: [u8; 4] = *b",;\t|";
 
 pub struct Header {
     pub dialect: Dialect,
-    /// Up to the last column that has a name.
-    pub names: Vec<String>,
+    pub columns: Columns,
     pub ends_in_separator: bool,
-    positions: [Option<usize>; NAMES.len()],
+    pub line: u64,
 }
 
 impl Header {
-    /// Moves past the header, and any title above it.
-    pub fn find(input: &mut Input) -> Result<Header, Fault> {
+    /// Moves past the header, and any title above it. Where no row has the names that it takes, the header is
+    /// the likeliest row, and `Table::check` refuses it.
+    pub fn find(input: &mut Input, options: &ReadOptions) -> Result<Header, Fault> {
         let top = input.peek(SEARCHED_BYTES)?;
         let declared = match top.trim_start_matches('"').as_bytes() {
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if separator.is_ascii() => {
@@ -58,31 +32,42 @@ impl Header {
             }
             _ => None,
         };
-        let separators =
-            declared.map_or(vec![None, Some(b','), Some(b';'), Some(b'\t'), Some(b'|')], |s| vec![Some(s)]);
+        let separators: Vec<Option<u8>> = declared
+            .map_or([None].into_iter().chain(SEPARATORS.map(Some)).collect(), |only| vec![Some(only)]);
         let ends = top.match_indices(['\n', '\r']).filter(|(at, _)| !top[*at..].starts_with("\r\n"));
         let starts = [0].into_iter().chain(ends.map(|(at, _)| at + 1)).take(SEARCHED_LINES);
-        let mut headers = starts.filter_map(|start| {
-            let candidates =
-                separators.iter().filter_map(|&separator| Header::parse(&top[start..], separator));
-            let best =
-                candidates.min_by_key(|(header, _)| std::cmp::Reverse((header.known(), header.names.len())));
-            best.map(|(header, length)| (header, start, length))
+        let starts: Vec<usize> = starts.skip(usize::from(declared.is_some())).collect();
+        let parse = |start: usize, separator| {
+            Header::parse(&top[start..], separator, options).map(|(header, length)| (header, start, length))
+        };
+        let named = starts.iter().filter_map(|start| {
+            let candidates = separators.iter().filter_map(|separator| parse(*start, *separator));
+            candidates
+                .filter(|(header, ..)| header.columns.could_be_header())
+                .min_by_key(|(header, ..)| Reverse((header.columns.known(), header.columns.names.len())))
         });
-        let first = headers.next().ok_or_else(|| no_header(top))?;
-        // A title that happens to read "Text" gives way to a fuller header below it.
-        let fuller = (first.0.known() == 1).then(|| headers.find(|(header, ..)| header.known() > 1));
-        let (header, start, length) = fuller.flatten().unwrap_or(first);
-        if header.is_doubtful_under(&top[..start]) {
-            return Err(no_header(top));
-        }
+        let named = fullest(named, |(header, ..)| &header.columns)
+            .filter(|(header, start, _)| !header.is_doubtful_under(&top[..*start]));
+        let likeliest = || {
+            let by_separator = separators.iter().filter_map(|separator| {
+                let rows: Vec<_> = starts.iter().filter_map(|start| parse(*start, *separator)).collect();
+                let (width, count) = usual_width(rows.iter().map(|(header, ..)| header.columns.names.len()))?;
+                let first = rows.into_iter().find(|(header, ..)| header.columns.names.len() >= width)?;
+                Some(((width > 1, count, width), first)).filter(|(_, row)| !row.0.columns.could_be_header())
+            });
+            by_separator.min_by_key(|(fit, _)| Reverse(*fit)).map(|(_, row)| row)
+        };
+        let (header, start, length) = named.or_else(likeliest).ok_or_else(|| match top.trim() {
+            "" => Fault::fatal(None, "the file is empty; a table needs a header with a column named text"),
+            top => Fault::fatal(1, no_header(top.lines().next().unwrap_or_default())),
+        })?;
         input.consume(start);
-        header.check_names().map_err(|message| Fault::fatal(input.line(), message))?;
+        let line = input.line();
         input.consume(length);
-        Ok(header)
+        Ok(Header { line, ..header })
     }
 
-    fn parse(text: &str, separator: Option<u8>) -> Option<(Header, usize)> {
+    fn parse(text: &str, separator: Option<u8>, options: &ReadOptions) -> Option<(Header, usize)> {
         let split = |is_padded| {
             let dialect = Dialect { separator, is_padded, has_quoting: true };
             dialect.split(text).ok().map(|cells| (dialect, cells))
@@ -92,71 +77,42 @@ impl Header {
         let is_padded =
             first.trim() == first && !others.is_empty() && others.iter().all(|n| n.starts_with(' '));
         let (dialect, cells) = split(is_padded)?;
-        let names: Vec<String> = filled(&cells.values).iter().map(|name| name.trim().into()).collect();
-        let keys: Vec<String> = names.iter().map(|name| key(name)).collect();
-        let positions =
-            NAMES.map(|known| known.iter().find_map(|name| keys.iter().position(|key| key == name)));
-        let header =
-            Header { dialect, ends_in_separator: names.len() < cells.values.len(), names, positions };
-        header.has(Column::Text).then_some((header, cells.length))
+        let columns = Columns::of(filled(&cells.values), &options.columns);
+        let ends_in_separator = columns.names.len() < cells.values.len();
+        Some((Header { dialect, columns, ends_in_separator, line: 0 }, cells.length))
     }
 
-    /// A row of data can hold the word "text" too. The rows above it are then as wide as it is.
     fn is_doubtful_under(&self, above: &str) -> bool {
-        let mut rows = above.lines().filter_map(|line| self.dialect.split(line).ok());
-        self.known() == 1
-            && self.names.len() > 1
-            && rows.any(|row| filled(&row.values).len() >= self.names.len())
-    }
-
-    fn check_names(&self) -> Result<(), String> {
-        let mut seen = std::collections::HashSet::new();
-        match self.names.iter().find(|name| !name.is_empty() && !seen.insert(name.to_lowercase())) {
-            Some(name) => Err(format!("two columns are named {}; rename one", excerpt(name))),
-            None => Ok(()),
-        }
-    }
-
-    fn known(&self) -> usize {
-        self.positions.iter().flatten().count()
-    }
-
-    pub fn position(&self, column: Column) -> Option<usize> {
-        self.positions[column as usize]
-    }
-
-    pub fn has(&self, column: Column) -> bool {
-        self.position(column).is_some()
-    }
-
-    /// A start and an end alone may be times, as in subtitles.
-    pub fn has_mentions(&self) -> bool {
-        let describes = [Column::Mention, Column::Label, Column::Link].into_iter().any(|c| self.has(c));
-        describes && self.has(Column::Start) && self.has(Column::End)
-    }
-
-    /// Whether Goldlens wrote the table, so that its cells are exact and its formulas guarded.
-    pub fn is_export(&self) -> bool {
-        self.has_mentions() && self.has(Column::Annotated) && self.has(Column::Document)
+        let rows = above.lines().filter_map(|line| self.dialect.split(line).ok());
+        is_doubtful(&self.columns, rows.map(|row| filled(&row.values).len()))
     }
 }
 
-/// "Doc ID", "doc_id" and "docid" are one name.
-fn key(name: &str) -> String {
-    name.chars()
-        .filter(|c| !c.is_whitespace() && !"_-\u{feff}\u{200b}".contains(*c))
-        .flat_map(char::to_lowercase)
-        .collect()
+/// The first of the rows that could be the header. A title that happens to read "Text" gives way to a fuller
+/// one below it.
+pub fn fullest<T>(mut rows: impl Iterator<Item = T>, columns: impl Fn(&T) -> &Columns) -> Option<T> {
+    let first = rows.next()?;
+    let fuller = (columns(&first).known() == 1).then(|| rows.find(|row| columns(row).known() > 1));
+    fuller.flatten().or(Some(first))
 }
 
-fn no_header(top: &str) -> Fault {
-    let Some(first) = top.lines().find(|line| !line.trim().is_empty()) else {
-        return Fault::fatal(None, "the file is empty; a table needs a header with a column named text");
-    };
-    let names = NAMES[Column::Text as usize].join(", ");
-    let message = format!(
-        "no header names the column of texts (the file starts with {}); give that column one of the names {names}",
-        excerpt(first)
-    );
-    Fault::fatal(1, message)
+/// A row of data can hold the word "text" too. The rows above it are then as wide as it is.
+pub fn is_doubtful(columns: &Columns, mut widths_above: impl Iterator<Item = usize>) -> bool {
+    columns.known() == 1 && columns.names.len() > 1 && widths_above.any(|width| width >= columns.names.len())
+}
+
+/// The commonest of the widths, and how many rows have it.
+pub fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+    let mut counts = BTreeMap::new();
+    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+pub fn no_header(first_row: &str) -> String {
+    format!(
+        "no header names the column of texts (the table starts with {}); give that column the role text, or one \
+         of the names {}. A table of mentions needs the columns document and mention",
+        excerpt(first_row),
+        Column::Text.names().join(", ")
+    )
 }

@@ -2,85 +2,68 @@
 
 use std::collections::HashSet;
 
-use goldlens_model::{Annotation, Document, DocumentLayer, Link, Offset, Span};
+use goldlens_model::Document;
 use serde_json::{Map, Value};
 
-use super::header::{Column, Header};
-use super::rows::{self, Row};
+use super::columns::Column;
+use super::grid::{Row, Rows, Table};
+use super::mention;
 use crate::fault::excerpt;
-use crate::input::Input;
-use crate::reader::Parser;
-use crate::{Fault, ReadOptions, Record, soundness};
+use crate::{Fault, FindingKind, Outcome, ReadOptions, Record, soundness};
 
-const OF_DOCUMENT: [Column; 4] = [Column::Document, Column::Language, Column::Partition, Column::Text];
-const OF_MENTION: [Column; 5] = [Column::Start, Column::End, Column::Mention, Column::Label, Column::Link];
-
-pub struct Reader {
-    header: Header,
+pub struct Reader<R> {
+    table: Table<R>,
     /// `None` when annotations are not wanted.
     layer: Option<String>,
-    meta_columns: Vec<usize>,
-    /// The row that showed the last document to be complete.
-    ahead: Option<Row>,
+    other_columns: Vec<usize>,
+    /// The columns with a cell that was not read, which is said once. All past the header count as one.
+    unread: HashSet<usize>,
     /// A document that came in two pieces would pass for fully annotated twice.
     seen: HashSet<String>,
 }
 
-impl Reader {
-    pub fn new(input: &mut Input, options: &ReadOptions) -> Result<Reader, Fault> {
-        let mut header = Header::find(input)?;
-        if options.annotations && header.has(Column::Mention) && !header.has_mentions() {
-            let message = "the mentions have no offsets; add the columns start and end, \
-                           or import the texts alone with --as text";
-            return Err(Fault::fatal(input.line() - 1, message));
+impl<R: Rows> Reader<R> {
+    /// Unless it `has_versions`, a table with texts is one person's work, whatever name it gives them.
+    pub fn new(mut table: Table<R>, has_versions: bool, options: &ReadOptions) -> Result<Reader<R>, Fault> {
+        table.check()?;
+        if table.names_annotators() && !has_versions {
+            table.columns.ignore(Column::Annotator);
         }
-        rows::settle_quoting(&mut header, input)?;
-        let mut known = OF_DOCUMENT.to_vec();
-        if header.has_mentions() {
-            known.extend(OF_MENTION.into_iter().chain([Column::Annotated]));
-        }
-        let is_meta = |at: &usize| known.iter().all(|&column| header.position(column) != Some(*at));
-        let meta_columns = (0..header.names.len()).filter(is_meta).collect();
         let layer = options.annotations.then(|| options.layer.clone());
-        Ok(Reader { header, layer, meta_columns, ahead: None, seen: HashSet::new() })
+        let other_columns = table.columns.others().collect();
+        Ok(Reader { table, layer, other_columns, unread: HashSet::new(), seen: HashSet::new() })
     }
 
     fn cell<'a>(&self, row: &'a Row, column: Column) -> &'a str {
-        let cell = self.header.position(column).map_or("", |at| &row.cells[at]);
-        let is_exact = matches!(column, Column::Text | Column::Mention)
-            || column == Column::Document && self.header.is_export();
+        let cell = self.table.columns.cell(row, column);
+        let is_exact = column == Column::Text || column == Column::Document && self.table.columns.is_export;
         if is_exact { cell } else { cell.trim() }
     }
 
-    fn is_mention(&self, row: &Row) -> bool {
-        self.header.has_mentions()
-            && OF_MENTION.iter().any(|&column| !self.cell(row, column).trim().is_empty())
+    /// Whether it holds a mention, or the name of someone who found none.
+    fn annotates(&self, row: &Row) -> bool {
+        let columns = &self.table.columns;
+        mention::is_in(columns, row)
+            || columns.has_mentions() && !self.cell(row, Column::Annotator).is_empty()
     }
 
     /// Whether `row` adds to the document that `first` opened: it leaves the id and the text out, or
     /// repeats them.
     fn continues(&self, first: &Row, row: &Row) -> bool {
         let fits = |column| [self.cell(first, column), ""].contains(&self.cell(row, column));
-        self.is_mention(row) && fits(Column::Document) && fits(Column::Text)
-    }
-
-    fn next_row(&mut self, input: &mut Input) -> Result<Option<Row>, Fault> {
-        // A row that cannot be read may be a mention of any document, so skipping it is not safe.
-        let fatal = self.header.has_mentions();
-        let read = || rows::next(&self.header, input).map_err(|f| Fault { fatal: fatal || f.fatal, ..f });
-        self.ahead.take().map(Some).map_or_else(read, Ok)
+        self.annotates(row) && fits(Column::Document) && fits(Column::Text)
     }
 
     fn document(&self, row: &Row) -> Document {
-        let optional = |column| Some(self.cell(row, column).to_string());
+        let columns = &self.table.columns;
+        let optional =
+            |column| Some(self.cell(row, column)).filter(|cell| !cell.is_empty()).map(String::from);
         let mut meta = Map::new();
-        for &at in self.meta_columns.iter().filter(|&&at| !row.cells[at].trim().is_empty()) {
-            let (name, cell) = (&self.header.names[at], row.cells[at].trim());
-            let is_meta = self.header.position(Column::Meta) == Some(at);
+        for &at in self.other_columns.iter().filter(|at| !row.cell(**at).trim().is_empty()) {
+            let (cell, is_meta) = (row.cell(at).trim(), columns.position(Column::Meta) == Some(at));
             match is_meta.then(|| serde_json::from_str::<Map<String, Value>>(cell)) {
                 Some(Ok(object)) => meta.extend(object),
-                _ if name.is_empty() => meta.extend([(format!("column {}", at + 1), cell.into())]),
-                _ => meta.extend([(name.clone(), cell.into())]),
+                _ => meta.extend([(columns.title(at), cell.into())]),
             }
         }
         Document {
@@ -93,65 +76,88 @@ impl Reader {
         }
     }
 
-    fn span(&self, row: &Row) -> Result<Span, Fault> {
-        let fault = |message| Fault::in_document(row.line, message);
-        let offset = |column, name| {
-            let cell = self.cell(row, column).trim();
-            // A data frame writes a column with gaps as floating point.
-            let whole = cell.split_once(['.', ',']).filter(|(_, fraction)| matches!(*fraction, "0" | "00"));
-            whole.map_or(cell, |(whole, _)| whole).parse().map(Offset).map_err(|_| {
-                fault(format!(
-                    "the {name} {} is not an offset; give a whole number of characters",
-                    excerpt(cell)
-                ))
-            })
-        };
-        let range = (offset(Column::Start, "start")?, offset(Column::End, "end")?).into();
-        let link = Some(self.cell(row, Column::Link)).filter(|link| !link.trim().is_empty());
-        let link = link.map(Link::parse).transpose().map_err(|error| fault(error.to_string()))?;
-        let text = Some(self.cell(row, Column::Mention)).filter(|text| !text.is_empty()).map(String::from);
-        Ok(Span { text, ..Span::new(range, self.cell(row, Column::Label)).linked(link) })
-    }
-
-    /// Whether the document's first row says that it was annotated, should no mention follow.
-    fn is_annotated(&self, row: &Row) -> Result<bool, Fault> {
-        let cell = self.cell(row, Column::Annotated).trim();
+    /// What the row of a text says of whether it was annotated.
+    fn is_annotated(&self, row: &Row) -> Result<Option<bool>, Fault> {
+        let cell = self.cell(row, Column::Annotated);
         match cell.to_ascii_lowercase().as_str() {
-            "yes" | "true" | "1" => Ok(true),
-            "no" | "false" | "0" => Ok(false),
-            "" => Ok(!self.header.has(Column::Annotated)),
+            _ if !self.table.columns.has(Column::Annotated) => Ok(None),
+            "yes" | "y" | "true" | "1" => Ok(Some(true)),
+            "no" | "n" | "false" | "0" | "" => Ok(Some(false)),
             _ => {
                 Err(Fault::in_document(row.line, format!("annotated is {}; write yes or no", excerpt(cell))))
             }
         }
     }
 
-    /// Reads the rest of the document that `first` opens, and returns each of its mentions with its line.
-    fn mentions(&mut self, first: &Row, input: &mut Input) -> Result<Vec<(u64, Span)>, Fault> {
-        let wanted = self.layer.is_some();
-        let mut mentions = Vec::new();
-        let mention = |reader: &Reader, row: &Row| reader.span(row).map(|span| (row.line, span));
-        mentions.extend((wanted && self.is_mention(first)).then(|| mention(self, first)));
-        while let Some(row) = self.next_row(input)? {
-            if !self.continues(first, &row) {
-                self.ahead = Some(row);
-                break;
+    /// Reports cells that have no place: those past the header, and those of a mention's row that would be meta,
+    /// unless the row of its `text` has the same.
+    fn note_unread(&mut self, record: &mut Record, row: &Row, text: Option<&Row>) {
+        let columns = &self.table.columns;
+        let width = columns.names.len();
+        let is_own = |at: &usize| text.is_none_or(|text| text.cell(*at).trim() != row.cell(*at).trim());
+        for at in self.other_columns.iter().copied().filter(is_own).chain(width..row.width()) {
+            if !row.cell(at).trim().is_empty() && self.unread.insert(at.min(width)) {
+                let title = columns.title(at);
+                let message = match at < width {
+                    true => format!(
+                        "{} is not read for a mention; give it a role, if it has one",
+                        excerpt(&title)
+                    ),
+                    false => format!("{title} has no name, and is not read; name it in the header"),
+                };
+                record.note(FindingKind::NotRead, Outcome::Kept, row.line, row.cell(at), &message);
             }
-            mentions.extend(wanted.then(|| mention(self, &row)));
         }
-        mentions.into_iter().collect()
     }
 
-    fn annotate(
+    fn next_with_text(&mut self) -> Result<Option<Record>, Fault> {
+        let has_mentions = self.table.columns.has_mentions();
+        // A row that cannot be read may be a mention of any document, so skipping it is not safe.
+        let stop = |fault: Fault| Fault { fatal: has_mentions || fault.fatal, ..fault };
+        let layer = self.layer.clone();
+        while let Some(first) = self.table.next_row().map_err(stop)? {
+            let mut record = Record::new(self.document(&first), first.line);
+            self.note_unread(&mut record, &first, Some(&first));
+            if let Some(layer) = layer.as_ref().filter(|_| has_mentions) {
+                mention::add(&mut record, layer, &self.table.columns, &first);
+            }
+            while has_mentions && let Some(row) = self.table.next_row().map_err(stop)? {
+                if !self.continues(&first, &row) {
+                    self.table.put_back(Ok(row));
+                    break;
+                }
+                if let Some(layer) = &layer {
+                    mention::add(&mut record, layer, &self.table.columns, &row);
+                    self.note_unread(&mut record, &row, Some(&first));
+                }
+            }
+            let lacks_text = record.document.text.is_empty() && self.annotates(&first);
+            match layer {
+                None if lacks_text => continue,
+                None => {}
+                Some(layer) => self.settle_layer(&mut record, layer, &first, lacks_text)?,
+            }
+            return Ok(Some(record));
+        }
+        Ok(None)
+    }
+
+    /// Decides whether a text without mentions was annotated.
+    fn settle_layer(
         &mut self,
-        document: &mut Document,
+        record: &mut Record,
+        layer: String,
         first: &Row,
-        mentions: Vec<(u64, Span)>,
+        lacks_text: bool,
     ) -> Result<(), Fault> {
-        let Some(name) = self.layer.clone() else { return Ok(()) };
+        let Record { document, findings, .. } = record;
+        let (columns, is_annotated) = (&self.table.columns, self.is_annotated(first));
+        if !columns.has_mentions() {
+            record.is_unannotated = is_annotated? == Some(false);
+            return Ok(());
+        }
         let key = if document.id.is_empty() { &document.text } else { &document.id };
-        let is_new = self.seen.insert(soundness::id_of_text(key));
-        if !is_new || document.text.is_empty() && self.is_mention(first) {
+        if !self.seen.insert(soundness::id_of_text(key)) || lacks_text {
             let message = format!(
                 "the row of {} stands apart from its text, or gives it another; \
                  keep the rows of a document together, with the text in the first",
@@ -159,31 +165,60 @@ impl Reader {
             );
             return Err(Fault::fatal(first.line, message));
         }
-        if self.is_annotated(first)? || !mentions.is_empty() {
-            let (_, spans): (Vec<u64>, _) = mentions.into_iter().unzip();
-            let layer = DocumentLayer { annotation: Annotation::of_spans(spans), covered: None };
-            document.layers.insert(name, layer);
+        let has_lost_rows = findings.iter().any(|finding| finding.outcome == Outcome::SetAside);
+        if (is_annotated?.unwrap_or(!columns.has(Column::Annotator)) || has_lost_rows)
+            && document.versions.is_empty()
+        {
+            document.layers.entry(layer).or_default();
         }
         Ok(())
     }
+
+    /// The mentions of one document, as far as they stand together.
+    fn next_without_text(&mut self) -> Result<Option<Record>, Fault> {
+        let Some(layer) = self.layer.clone() else { return Ok(None) };
+        let mut gathered: Option<Record> = None;
+        loop {
+            let row = match self.table.next_row() {
+                Ok(Some(row)) => row,
+                Ok(None) => return Ok(gathered),
+                Err(fault) => {
+                    let Some(record) = gathered else { return Err(fault) };
+                    self.table.put_back(Err(fault));
+                    return Ok(Some(record));
+                }
+            };
+            let id = self.cell(&row, Column::Document);
+            let names_people = self.table.columns.has(Column::Annotator);
+            if id.trim().is_empty() {
+                let message = "the row names no document; give every row the id of its text";
+                let Some(record) = &mut gathered else { return Err(Fault::in_document(row.line, message)) };
+                let words = self.table.columns.cell(&row, Column::Mention);
+                record.note(FindingKind::BadAnnotation, Outcome::SetAside, row.line, words, message);
+                continue;
+            } else if names_people && !self.annotates(&row) {
+                continue;
+            } else if gathered.as_ref().is_some_and(|record| record.document.id != id) {
+                self.table.put_back(Ok(row));
+                return Ok(gathered);
+            }
+            let record = gathered.get_or_insert_with(|| {
+                Record::new(Document { id: id.into(), ..Document::default() }, row.line)
+            });
+            if self.cell(&row, Column::Annotator).is_empty() && record.document.layers.is_empty() {
+                record.document.layers.insert(layer.clone(), Default::default());
+            }
+            mention::add(record, &layer, &self.table.columns, &row);
+            self.note_unread(record, &row, None);
+        }
+    }
 }
 
-impl Parser for Reader {
-    fn next(&mut self, input: &mut Input) -> Result<Option<Record>, Fault> {
-        while let Some(first) = self.next_row(input)? {
-            let mut document = self.document(&first);
-            let mut lines = std::collections::BTreeMap::new();
-            if self.header.has_mentions() {
-                let mentions = self.mentions(&first, input)?;
-                lines.extend(
-                    self.layer.clone().map(|layer| (layer, mentions.iter().map(|(line, _)| *line).collect())),
-                );
-                self.annotate(&mut document, &first, mentions)?;
-            }
-            if !(document.text.is_empty() && self.is_mention(&first)) {
-                return Ok(Some(Record { lines, ..Record::new(document, first.line) }));
-            }
-        }
-        Ok(None)
+impl<R: Rows> Iterator for Reader<R> {
+    type Item = Result<Record, Fault>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.table.columns.is_standoff() { self.next_without_text() } else { self.next_with_text() }
+            .transpose()
     }
 }

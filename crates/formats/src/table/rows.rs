@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::cells::{BadRow, Cells, Dialect, MAX_CELLS, filled};
-use super::formula;
-use super::header::{Column, Header};
+use super::columns::Column;
+use super::header::Header;
+use super::{Row, formula};
 use crate::Fault;
 use crate::fault::excerpt;
 use crate::input::{Input, RECORD_BYTES};
@@ -12,16 +13,10 @@ use crate::input::{Input, RECORD_BYTES};
 /// How far ahead to look for signs of how quotes are used.
 const SAMPLE_BYTES: usize = 1 << 20;
 
-pub struct Row {
-    pub line: u64,
-    /// One for each column.
-    pub cells: Vec<String>,
-}
-
 /// Tabs and pipes are often written with no quoting at all, so that a text can open with a quote. That is
 /// taken to be so where quotes stand bare, and no cell needs them.
 pub fn settle_quoting(header: &mut Header, input: &mut Input) -> Result<(), Fault> {
-    if header.is_export() || matches!(header.dialect.separator, Some(b',' | b';')) {
+    if matches!(header.dialect.separator, Some(b',' | b';')) {
         return Ok(());
     }
     let mut sample = input.peek(SAMPLE_BYTES)?;
@@ -61,10 +56,10 @@ pub fn next(header: &Header, input: &mut Input) -> Result<Option<Row>, Fault> {
                 first_line(text)
             ),
             Ok(row) => {
-                let (length, cells) = (row.length, fit(header, row));
+                let (length, cells) = (row.length, fit(header, row, line));
                 input.consume(length);
                 match cells.map_err(|message| Fault::in_document(line, message))? {
-                    Some(cells) => return Ok(Some(Row { line, cells })),
+                    Some(row) => return Ok(Some(row)),
                     None => wanted = 1,
                 }
                 continue;
@@ -95,12 +90,15 @@ fn first_line(text: &str) -> String {
 /// Two stray quotes on different rows look like one cell of several lines. They are found out by a line
 /// inside it that has every column, and an id like this row's.
 fn swallows_row(header: &Header, text: &str, row: &Cells) -> bool {
-    let Some(text_at) = header.position(Column::Text) else { return false };
+    let columns = &header.columns;
+    let Some(text_at) = columns.position(Column::Text).or(columns.position(Column::Mention)) else {
+        return false;
+    };
     // A program that quotes an id quotes everything, and leaves no quote astray.
-    if !row.needs_quoting || header.is_export() || text_at > 0 && text.starts_with('"') {
+    if !row.needs_quoting || columns.is_export || text_at > 0 && text.starts_with('"') {
         return false;
     }
-    let id_at = header.position(Column::Document).unwrap_or(usize::from(text_at == 0));
+    let id_at = columns.position(Column::Document).unwrap_or(usize::from(text_at == 0));
     let Some(id) = row.values.get(id_at).filter(|id| !id.is_empty()) else { return false };
     let letters = |id: &str| id.replace(char::is_numeric, "");
     let is_row = |cells: &[Cow<str>]| {
@@ -115,45 +113,49 @@ fn swallows_row(header: &Header, text: &str, row: &Cells) -> bool {
     };
     let plain = Dialect { has_quoting: false, ..header.dialect };
     let mut inner = text[..row.length].split(['\n', '\r']).skip(1).filter_map(|line| plain.split(line).ok());
-    inner.any(|line| line.values.len() >= header.names.len().max(id_at + 1) && is_row(&line.values))
+    inner.any(|line| line.values.len() >= columns.names.len().max(id_at + 1) && is_row(&line.values))
 }
 
-/// A cell for each column; `None` for an empty row, or the header again.
-fn fit(header: &Header, row: Cells) -> Result<Option<Vec<String>>, String> {
-    let (width, given) = (header.names.len(), filled(&row.values));
-    if given.is_empty() || width > 1 && given.iter().map(|cell| cell.trim()).eq(&header.names) {
+/// `None` for an empty row, or the header again.
+fn fit(header: &Header, row: Cells, line: u64) -> Result<Option<Row>, String> {
+    let columns = &header.columns;
+    let (width, given) = (columns.names.len(), filled(&row.values));
+    if given.is_empty() || width > 1 && given.iter().map(|cell| cell.trim()).eq(&columns.names) {
         return Ok(None);
     }
-    let text = header.position(Column::Text).unwrap_or_default();
-    if row.values.len() <= text {
+    let text = columns.position(Column::Text);
+    if text.is_some_and(|text| row.values.len() <= text) {
         return Err(format!(
             "the row {} ends before the column of texts; put a text that has line breaks in quotes",
             excerpt(&given[0])
         ));
     }
+    let cells = given.iter().map(|cell| if columns.is_export { formula::unguarded(cell) } else { cell });
+    if given.len() <= width {
+        // A text may be nothing but white space.
+        let blank = row.values[given.len()..].iter().map(|cell| &**cell);
+        return Ok(Some(Row::new(line, cells.chain(blank).take(width))));
+    }
     // Where a pipe closes every row, and the text comes last, the text runs up to that pipe.
     let is_closed = header.ends_in_separator && given.len() < row.values.len();
-    let keeps_pipes =
-        header.dialect.separator == Some(b'|') && is_closed && text + 1 == width && !row.needs_quoting;
-    let joined = match given.get(width) {
-        None => None,
-        Some(_) if keeps_pipes => Some(given[text..].join("|")),
-        Some(_) => {
-            return Err(format!(
-                "the row has {} cells and the header {width}, which leaves {} over; \
-                 put a text that holds the separator in quotes",
-                given.len(),
-                excerpt(&given[given.len() - 1])
-            ));
-        }
-    };
-    let mut cells: Vec<String> = row.values.into_iter().take(width).map(Cow::into_owned).collect();
-    cells.resize(width, String::new());
-    if let Some(joined) = joined {
-        cells[text] = joined;
+    if header.dialect.separator == Some(b'|') && is_closed && text == Some(width - 1) && !row.needs_quoting {
+        let joined = given[width - 1..].join("|");
+        return Ok(Some(Row::new(line, cells.take(width - 1).chain([joined.as_str()]))));
     }
-    if header.is_export() {
-        cells.iter_mut().for_each(formula::unguard);
+    let flaw = format!(
+        "the row has {} cells and the header {width}, which leaves {} over; \
+         put a cell that holds the separator in quotes",
+        given.len(),
+        excerpt(&given[given.len() - 1])
+    );
+    // An id in the first cell is still the id, so only this mention is lost.
+    if !columns.is_standoff()
+        || columns.position(Column::Document) != Some(0)
+        || columns.has(Column::Annotator)
+    {
+        return Err(flaw);
     }
-    Ok(Some(cells))
+    let mut flawed = Row::new(line, cells.take(width));
+    flawed.flaw = Some(flaw);
+    Ok(Some(flawed))
 }
