@@ -39,6 +39,12 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
+/// Words to add where two values differ, and may look the same.
+pub(crate) fn accent_hint(one: &str, other: &str) -> &'static str {
+    let has_marks = |words: &str| words.contains(|letter| matches!(letter, '\u{300}'..='\u{36f}'));
+    if has_marks(one) == has_marks(other) { "" } else { " (one has its accents as separate characters)" }
+}
+
 /// The start of a value, fit to stand in a message of one line.
 pub(crate) fn excerpt(value: &str) -> String {
     let mut characters = value.chars();

@@ -103,7 +103,10 @@ impl Reading {
             let format = recognise(&source, options).map_err(|fault| fault.in_file(&source.name))?;
             Ok((source, format))
         });
-        let files: Arc<[_]> = files.collect::<Result<_, Fault>>()?;
+        let mut files = files.collect::<Result<Vec<_>, Fault>>()?;
+        brat::claim_texts(&mut files);
+        webanno::gather(&mut files, options)?;
+        let files: Arc<[_]> = files.into();
         if files.iter().all(|(_, format)| format.is_none()) {
             return Err(Fault::fatal(
                 None,

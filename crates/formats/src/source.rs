@@ -23,6 +23,8 @@ pub struct Source {
     pub(crate) is_found: bool,
     /// The most that any one reader has taken of it.
     pub(crate) reached: Arc<AtomicU64>,
+    /// For a WebAnno file, what the files that are read with it say about it.
+    pub(crate) company: Option<Arc<crate::webanno::Company>>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +47,8 @@ impl Source {
     }
 
     fn new(name: String, content: Content) -> Source {
-        let source = Source { name, id: String::new(), content, is_found: false, reached: Arc::default() };
+        let (id, reached, company) = Default::default();
+        let source = Source { name, id, content, is_found: false, reached, company };
         // Standard input has no name, so its id comes from its text.
         let id = if matches!(source.name.as_str(), "-" | "/dev/stdin") {
             String::new()
