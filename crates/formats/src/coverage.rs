@@ -20,7 +20,7 @@ impl Coverage {
     }
 
     /// White space between covered sentences holds nothing that could have been missed.
-    fn leaves_out_words(&self, text: &IndexedText) -> bool {
+    pub fn leaves_out_words(&self, text: &IndexedText) -> bool {
         let starts = [Offset::ZERO].into_iter().chain(self.0.iter().map(|stretch| stretch.end));
         let ends = self.0.iter().map(|stretch| stretch.start).chain([text.range().end]);
         starts.zip(ends).any(|gap| text.slice(gap.into()).is_some_and(|gap| !gap.trim().is_empty()))

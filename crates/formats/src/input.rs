@@ -66,6 +66,16 @@ impl<'a> Input<'a> {
         Ok(&self.decoded[self.start..self.start + length])
     }
 
+    /// What has been decoded and not consumed, for a format whose records are not lines.
+    pub fn pending(&self) -> &str {
+        &self.decoded[self.start..]
+    }
+
+    /// Adds to what is pending; false once the file has ended.
+    pub fn read_more(&mut self) -> Result<bool, Fault> {
+        if self.is_exhausted { Ok(false) } else { self.decode_more().map(|()| true) }
+    }
+
     /// Moves past lines that were peeked at.
     pub fn consume(&mut self, bytes: usize) {
         self.line += line_ends(&self.decoded[self.start..self.start + bytes]);

@@ -17,6 +17,7 @@ mod hipe;
 mod html;
 mod input;
 mod iob;
+mod json;
 mod jsonl;
 mod label_studio;
 mod losses;

@@ -1,19 +1,10 @@
 //! Tells a file's format from its name and, since many formats share an extension, from how it starts.
 
 use crate::input::Input;
-use crate::{
-    Fault, Format, ReadOptions, Source, doccano, elevant, hipe, iob, label_studio, neleval, prodigy, tac,
-    webanno,
-};
+use crate::{Fault, Format, ReadOptions, Source, hipe, iob, json, neleval, tac, webanno};
 
 type Test = (Format, fn(&str) -> bool);
 
-const IN_JSON: [Test; 4] = [
-    (Format::LabelStudio, label_studio::recognises),
-    (Format::Elevant, elevant::recognises),
-    (Format::Prodigy, prodigy::recognises),
-    (Format::Doccano, doccano::recognises),
-];
 const IN_COLUMNS: [Test; 4] = [
     (Format::Webanno, webanno::recognises),
     (Format::Hipe, hipe::recognises),
@@ -26,7 +17,7 @@ const ABOUT: [&str; 6] = ["readme", "license", "licence", "changelog", "copying"
 /// `None` for a file in a folder or an archive that is to be passed over.
 pub fn recognise(source: &Source, options: &ReadOptions) -> Result<Option<Format>, Fault> {
     let by_name = Format::of_file(source.file_name());
-    if source.is_found && is_about_the_corpus(source.stem()) {
+    if (source.is_found && is_about_the_corpus(source.stem())) || crate::brat::is_configuration(source) {
         return Ok(None);
     }
     match options.format {
@@ -36,20 +27,21 @@ pub fn recognise(source: &Source, options: &ReadOptions) -> Result<Option<Format
         None => {}
     }
     let head = source.head(options.encoding.as_deref())?;
+    if let Err(refusal) = neleval::refuse_aida(&head) {
+        return if source.is_found { Ok(None) } else { Err(refusal) };
+    }
     let passing = |tests: &[Test]| tests.iter().find(|(_, test)| test(&head)).map(|(format, _)| *format);
     let is_iob = || iob::is_recognised(&mut Input::new(source.seekable()?, options.encoding.as_deref())?);
     let opening = head.trim_start();
     let format = match by_name {
-        Some(Format::Jsonl) => passing(&IN_JSON).or(by_name),
+        Some(Format::Jsonl) => json::recognise(source, options),
         Some(Format::Text | Format::Tsv) => {
             passing(&IN_COLUMNS).or((is_iob() == Ok(true)).then_some(Format::Iob2)).or(by_name)
         }
         Some(Format::Tac) => by_name.filter(|_| tac::recognises(&head)),
         Some(format) => Some(format),
         None if source.file_name().ends_with(".conf") => None,
-        None if opening.starts_with("{\"") || opening.starts_with("[{") => {
-            passing(&IN_JSON).or(Some(Format::Jsonl))
-        }
+        None if json::is_opening(opening) => json::recognise(source, options),
         None if opening.starts_with("@prefix") => Some(Format::Nif),
         None => passing(&IN_COLUMNS).or((is_iob() == Ok(true)).then_some(Format::Iob2)),
     };
