@@ -197,6 +197,8 @@ const LAYERED: &str =
 fn columns_that_nest_are_all_read_and_rival_ones_are_chosen() {
     assert_eq!(shown("a.tsv", LAYERED), ["1: Oslo Bank of Kim [Oslo Bank of Kim/ORG, Oslo/LOC, Kim/PER]"]);
     assert_eq!(records("a.tsv", LAYERED)[0].place_of("entities", 2), ("a.tsv", 4));
+    let tags_first = "B-ORG B-LOC Oslo\nI-ORG O Bank\n";
+    assert_eq!(shown("a.iob", tags_first), ["1: Oslo Bank [Oslo Bank/ORG, Oslo/LOC]"]);
     let predicted = format!("{LAYERED}Bern\tB-LOC\tB-LOC\tO\n");
     assert!(shown("a.tsv", &predicted)[0].contains("as in 2=label"));
     let chosen = |roles| shown_with(&choosing(roles), "a.tsv", &predicted).concat();
@@ -243,6 +245,9 @@ fn hipe_gives_documents_with_nested_and_linked_mentions() {
     );
     assert!(masked.document.layers.is_empty());
 
+    let cut = records("a.tsv", &hipe().replacen("Q1\t_", "Q1\tEndOfSentence", 1));
+    assert_eq!(&cut[0].document.sentences, sentences);
+    assert_eq!(shown("a.tsv", &hipe().replace("TOKEN\tNE-COARSE-LIT", " Token \t ne-coarse-lit")), expected);
     let fine = shown_with(&choosing(&[("NE-FINE-LIT", "label")]), "a.tsv", &hipe());
     assert!(fine[0].ends_with("[Oslo Bank/org.x, #🎉/pers.y]"));
     let faulty = shown("a.tsv", &hipe().replacen("I-org", "org", 1));

@@ -78,6 +78,17 @@ impl Draft {
         let Some(layer) = layer.filter(|_| self.is_annotated) else { return Ok(record) };
         record.document.layers.entry(layer.into()).or_default();
         mentions.sort_by_key(|mention| mention.span.range().reading_order());
+        // A mention must lie in one sentence, and OCR's full stops end some too early.
+        let (mut ahead, mut reach) =
+            (mentions.iter().map(|mention| mention.span.range()).peekable(), Offset::ZERO);
+        record.document.sentences.dedup_by(|next, kept| {
+            while let Some(mention) = ahead.next_if(|mention| mention.start < kept.end) {
+                reach = reach.max(mention.end);
+            }
+            let is_crossed = reach > next.start;
+            kept.end = if is_crossed { next.end } else { kept.end };
+            is_crossed
+        });
         for Mention { span, line, link } in mentions {
             if let Ok(link) = record.link(&link.unwrap_or_default(), line) {
                 record.add_span(layer, span.linked(link), line);

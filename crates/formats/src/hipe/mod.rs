@@ -19,5 +19,7 @@ pub fn recognises(head: &str) -> bool {
 }
 
 fn is_header(line: &str) -> bool {
-    line.strip_prefix("TOKEN\t").is_some_and(|rest| rest.split('\t').any(|name| name.starts_with("NE-")))
+    let Some((first, rest)) = line.split_once('\t') else { return false };
+    let names_tags = |name: &str| name.trim().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("NE-"));
+    first.trim().eq_ignore_ascii_case("TOKEN") && rest.split('\t').any(names_tags)
 }

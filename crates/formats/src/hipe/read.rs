@@ -44,7 +44,7 @@ struct Columns {
 impl Columns {
     fn of(header: &str, chosen: &BTreeMap<String, String>) -> Columns {
         let names: Vec<String> =
-            header.split('\t').take(MOST_COLUMNS).map(|name| name.trim().into()).collect();
+            header.split('\t').take(MOST_COLUMNS).map(|name| name.trim().to_uppercase()).collect();
         let role = |at: &usize| chosen.get(&names[*at]).map(String::as_str);
         let named = |name: &str| names.iter().position(|own| own == name).filter(|at| role(at).is_none());
         let given = |wanted| (1..names.len()).filter(move |at| role(at) == Some(wanted));
@@ -63,7 +63,7 @@ impl Reader {
     pub fn new(options: &ReadOptions) -> Reader {
         Reader {
             layer: options.annotations.then(|| options.layer.clone()),
-            chosen: options.columns.clone(),
+            chosen: options.columns.iter().map(|(name, role)| (name.to_uppercase(), role.clone())).collect(),
             columns: Columns::default(),
             draft: Draft::default(),
             comments: Vec::new(),

@@ -50,6 +50,7 @@ impl Layout {
             numbered.clone().filter(move |(_, role)| *role == wanted).map(|(at, _)| at)
         };
         let mut columns = sample.tag_columns();
+        let all_tags = columns.clone();
         let is_chunks = |column| sample.labels(column).any(|label| CHUNKS.contains(&label));
         if let Some(&last) = columns.last() {
             columns.retain(|&column| column == last || !is_chunks(column));
@@ -63,11 +64,13 @@ impl Layout {
         // With no row to go by, the columns are those that are written.
         let tag = columns.first().copied().or(sample.rows.is_empty().then_some(1));
         let has_index = tag != Some(1) && sample.is_numbered();
+        let first_free =
+            (usize::from(has_index)..).find(|at| !all_tags.contains(at) && !columns.contains(at));
         let tagged = sample.rows.iter().filter(|row| tag.is_none_or(|tag| tag_in(row, tag).is_some()));
         let (layers, rivals) = columns.iter().skip(1).partition(|_| are_layers);
         Ok(Layout {
             has_index,
-            token: chosen("text").next().unwrap_or(usize::from(has_index || tag == Some(0))),
+            token: chosen("text").next().unwrap_or(first_free.unwrap_or_default()),
             tag,
             layers,
             rivals,
@@ -116,11 +119,15 @@ impl<'a> Sample<'a> {
         held * 2 > rows && rows - held <= rows.div_ceil(10)
     }
 
-    /// The first column counts only where no other does: a token may look like a tag.
+    /// A token may look like a tag, so the first column counts only where another is left for the tokens.
     fn tag_columns(&self) -> Vec<usize> {
         let holds_tags = |column: &usize| self.mostly(|row| row.len() > 1 && tag_in(row, *column).is_some());
         let later: Vec<usize> = (1..MOST_COLUMNS).filter(holds_tags).collect();
-        if later.is_empty() { (0..1).filter(holds_tags).collect() } else { later }
+        let has_spare = || {
+            self.labels(0).any(|label| !label.is_empty()) && self.mostly(|row| row.len() > later.len() + 1)
+        };
+        let first = (0..1).filter(|first| holds_tags(first) && (later.is_empty() || has_spare()));
+        first.chain(later.iter().copied()).collect()
     }
 
     fn labels(&self, column: usize) -> impl Iterator<Item = &'a str> {

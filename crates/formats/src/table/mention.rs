@@ -9,7 +9,7 @@ use crate::record::NO_OFFSET;
 use crate::{FindingKind, Outcome, Record};
 
 /// How data frames and databases write an empty cell.
-const NOTHING: [&str; 8] = ["", "-", "na", "n/a", "nan", "none", "null", "\\n"];
+const NOTHING: [&str; 7] = ["", "na", "n/a", "nan", "none", "null", "\\n"];
 
 pub fn is_in(columns: &Columns, row: &Row) -> bool {
     columns.has_mentions() && OF_MENTION.iter().any(|column| !is_nothing(columns.cell(row, *column), *column))

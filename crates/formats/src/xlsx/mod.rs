@@ -2,6 +2,7 @@
 //!
 //! `sheet` turns cells into rows, `read` joins the sheets, and `write` makes a workbook.
 
+mod progress;
 mod read;
 mod sheet;
 mod write;

@@ -5,6 +5,7 @@ use std::io::BufReader;
 
 use calamine::{Reader as _, SheetType, SheetVisible, Xlsx};
 
+use super::progress::Progress;
 use super::sheet::{self, Workbook};
 use crate::fault::excerpt;
 use crate::pairing::Marks;
@@ -50,7 +51,7 @@ impl<'a> Book<'a> {
                 format!("the workbook unpacks to more than {} MiB; save its sheets as CSV", most >> 20);
             return Err(Fault::fatal(None, message));
         }
-        let workbook: Workbook = Xlsx::new(BufReader::new(source.seekable()?)).map_err(damaged)?;
+        let workbook: Workbook = Xlsx::new(BufReader::new(Progress::of(source)?)).map_err(damaged)?;
         if workbook.sheets_metadata().len() > MOST_SHEETS {
             return Err(Fault::fatal(
                 None,

@@ -6,15 +6,15 @@ use std::io::BufReader;
 use calamine::{DataRef, Xlsx, XlsxCellReader};
 
 use super::CONTINUED;
+use super::progress::Progress;
 use super::read::damaged;
 use crate::fault::excerpt;
-use crate::source::Seekable;
 use crate::table::columns::{Column, Columns, key};
 use crate::table::header::{SEARCHED_LINES, fullest, is_doubtful, usual_width};
 use crate::table::{MAX_CELLS, Row, Rows, Table, filled};
 use crate::{Fault, ReadOptions};
 
-type Bytes = BufReader<Box<dyn Seekable>>;
+type Bytes = BufReader<Progress>;
 pub type Workbook = Xlsx<Bytes>;
 
 #[derive(Default)]
