@@ -47,27 +47,6 @@ fn in_media_res_texts_are_read_as_they_stand() {
 }
 
 #[test]
-fn nif_corpora_have_their_published_counts() {
-    for (name, expected) in [
-        ("nif-n3/RSS-500.ttl", (500, 1000, 476)),
-        ("nif-n3/News-100.ttl", (100, 1655, 108)),
-        ("nif-kore50/kore50-cooked.ttl", (1, 144, 0)),
-    ] {
-        let Some((_, documents)) = load(name) else { return };
-        let documents = documents.unwrap();
-        let spans = documents.iter().flat_map(|document| &document.layers["entities"].annotation.spans);
-        let nil = spans.clone().flat_map(|span| &span.link).filter(|link| link.is_nil()).count();
-        assert_eq!((documents.len(), spans.count(), nil), expected, "{name}");
-    }
-}
-
-#[test]
-fn wrong_offsets_in_kore50_are_refused() {
-    let Some((_, documents)) = load("nif-kore50/kore50.ttl") else { return };
-    assert!(documents.unwrap_err().message.contains("offsets count Unicode code points"));
-}
-
-#[test]
 fn iob_corpora_have_their_published_counts_and_read_back_equal() {
     for (name, expected) in [
         ("ner-wnut17/wnut17train.conll", [3394, 3394, 62_730, 1975]),

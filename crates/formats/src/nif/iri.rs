@@ -8,6 +8,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str,
 
 const DOCUMENTS: &str = "urn:goldlens:document:";
 const LABELS: &str = "urn:goldlens:label:";
+const UNDECLARED: &str = "urn:goldlens:undeclared:";
 /// The namespace that GERBIL and the N3 corpora use for entities outside the knowledge base.
 const NIL: &str = "http://aksw.org/notInWiki/";
 
@@ -42,7 +43,21 @@ pub fn of_label(label: &str) -> String {
 
 /// A class from elsewhere is known by its last word: `dbo:Person` is "Person".
 pub fn label(class: &str) -> String {
-    unescaped(class.rsplit(['/', '#', ':']).next().unwrap_or(class))
+    unescaped(last_word(class))
+}
+
+pub fn last_word(iri: &str) -> &str {
+    iri.rsplit(['/', '#', ':']).next().unwrap_or(iri)
+}
+
+/// A namespace to stand in for one that the file does not declare.
+pub fn of_undeclared(prefix: &str) -> String {
+    format!("{UNDECLARED}{}:", escaped(prefix))
+}
+
+/// Gives a name with an undeclared prefix that prefix back.
+pub fn as_written(iri: &str) -> &str {
+    iri.strip_prefix(UNDECLARED).unwrap_or(iri)
 }
 
 pub fn of_link(link: &Link) -> String {
@@ -69,6 +84,6 @@ pub fn link(iri: &str) -> Result<Link, LinkError> {
     match iri.split_once("/notInWiki/").map(|(_, cluster)| unescaped(cluster)) {
         Some(cluster) if cluster.is_empty() => Ok(Link::nil()),
         Some(cluster) => Link::parse(&format!("NIL:{cluster}")),
-        None => Link::parse(iri),
+        None => Link::parse(as_written(iri)),
     }
 }

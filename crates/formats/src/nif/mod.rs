@@ -1,30 +1,32 @@
 //! NIF 2 in Turtle: a `nif:Context` for each document, and a `nif:Phrase` for each mention.
+//!
+//! `turtle` parses a file into a `graph`, `outline` finds its documents, `layout` places their strings, and `read`
+//! makes records of them.
 
 mod graph;
 mod iri;
+mod layout;
+mod outline;
 mod read;
+mod turtle;
 mod write;
 
 use std::io;
 
 use goldlens_model::Document;
 
+pub use self::read::open;
 use crate::losses::Holds;
 use crate::output::Output;
-use crate::reader::{Records, by_lines};
 use crate::writer::Encoder;
-use crate::{Fault, ReadOptions, Source};
 
 const NIF: &str = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#";
 const ITS: &str = "http://www.w3.org/2005/11/its/rdf#";
 const DCTERMS: &str = "http://purl.org/dc/terms/";
+const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 /// For what NIF has no property of its own.
 const GOLDLENS: &str = "urn:goldlens:property:";
-
-pub fn open(source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
-    by_lines(source, options, |input| read::Reader::new(input, options))
-}
 
 pub(crate) fn encoder() -> Box<dyn Encoder> {
     Box::new(Encoding)
