@@ -52,7 +52,7 @@ struct Relation {
 
 /// An entity written as an object or as a triple; or a class of the whole text.
 enum Mark {
-    Entity(Entity),
+    Entity(Box<Open<Entity>>),
     Class,
 }
 
@@ -99,6 +99,7 @@ fn parse<'a, M: Deserialize<'a>>(piece: Piece<'a>) -> Result<(Record, Line<M>, O
 fn spans_of(marks: Vec<Mark>, record: &mut Record) -> Vec<(Span, Option<String>)> {
     let spans = marks.into_iter().filter_map(|mark| {
         let Mark::Entity(entity) = mark else { return None };
+        let Open(entity, _) = *entity;
         let span = json::span(record, &entity.start_offset, &entity.end_offset, entity.label)?;
         Some((
             Span { id: json::name(entity.id), text: json::words(entity.text), ..span },
@@ -137,6 +138,11 @@ impl Reader {
                  export only approved documents"
                     .into()
             });
+        }
+        for mark in &marks {
+            if let Mark::Entity(entity) = mark {
+                self.unread.keys_of_span(&mut record, &entity.1);
+            }
         }
         let mut spans = spans_of(marks, &mut record);
         self.recount(&mut spans, unit, &mut record);
@@ -253,12 +259,12 @@ impl<'de> Visitor<'de> for MarkVisitor {
         let entity =
             Entity { start_offset: next()?, end_offset: next()?, label: next()?, ..Entity::default() };
         match triple.next_element::<IgnoredAny>()? {
-            None => Ok(Mark::Entity(entity)),
+            None => Ok(Mark::Entity(Box::new(Open(entity, json::Object::new())))),
             Some(_) => Err(serde::de::Error::invalid_length(4, &self)),
         }
     }
 
     fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Mark, M::Error> {
-        Entity::deserialize(MapAccessDeserializer::new(map)).map(Mark::Entity)
+        Deserialize::deserialize(MapAccessDeserializer::new(map)).map(Mark::Entity)
     }
 }

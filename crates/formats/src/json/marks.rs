@@ -12,6 +12,8 @@ use crate::{FindingKind, Outcome, Record, language_tag};
 
 /// So that a file whose every key is new does not drown its other findings.
 const UNREAD_KINDS: usize = 100;
+const PROVENANCE: [&str; 9] =
+    ["score", "prob", "rank", "source", "pattern", "input_hash", "created_at", "updated_at", "document"];
 
 /// What a file holds and Goldlens has no place for, each kind told once.
 #[derive(Default)]
@@ -22,6 +24,13 @@ impl Unread {
         if !self.0.contains(kind) && self.0.len() < UNREAD_KINDS {
             self.0.insert(kind.into());
             record.note(FindingKind::NotRead, Outcome::Kept, record.line, kind, &message());
+        }
+    }
+
+    /// The further keys of a span, but for those that only tell how it came to be.
+    pub fn keys_of_span(&mut self, record: &mut Record, others: &Object) {
+        for key in others.keys().filter(|key| !PROVENANCE.contains(&key.as_str())) {
+            self.key(record, key);
         }
     }
 
@@ -40,9 +49,12 @@ pub fn set_aside(record: &mut Record, value: &str, message: &str) {
 pub fn name(value: Value) -> Option<String> {
     match value {
         Value::String(name) => Some(name),
-        // Any other number has been rounded by now.
         Value::Number(number) if !number.is_f64() => Some(number.to_string()),
-        _ => None,
+        // Data frames write 7 as 7.0. A larger number may have been rounded by now.
+        other => other
+            .as_f64()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            .map(|number| number.to_string()),
     }
 }
 
@@ -61,7 +73,8 @@ pub fn words(value: Value) -> Option<String> {
     if let Value::String(words) = value { Some(words) } else { None }
 }
 
-fn offset(value: &Value) -> Option<Offset> {
+/// `NO_OFFSET` for a null, and `None` for what is no offset.
+pub fn offset(value: &Value) -> Option<Offset> {
     let number = match value {
         Value::Null => return Some(NO_OFFSET),
         Value::String(digits) => digits.trim().parse().ok()?,
@@ -96,7 +109,7 @@ pub fn add_arcs(record: &mut Record, annotation: &mut Annotation, arcs: Vec<Arc>
     for arc in arcs {
         let missing = [&arc.from, &arc.to].into_iter().find(|end| !ids.contains(end));
         match missing {
-            None => annotation.arcs.push(arc),
+            None => annotation.arcs.push(Arc { label: arc.label.trim().into(), ..arc }),
             Some(end) => {
                 let (label, id) = (excerpt(&arc.label), excerpt(end));
                 let message = format!(

@@ -8,7 +8,7 @@ mod values;
 mod writing;
 
 pub use self::groups::{Groups, key_of};
-pub use self::marks::{Unread, add_arcs, details, id, name, set_aside, span, words};
+pub use self::marks::{Unread, add_arcs, details, id, name, offset, set_aside, span, words};
 pub use self::open::Open;
 pub use self::recognition::{is_opening, recognise};
 pub use self::values::{Piece, Values};

@@ -29,7 +29,9 @@ fn candidates(data: &Object) -> Vec<(&str, &str)> {
 /// The field that most regions fit, if they single one out. Among equals, the one that they name.
 pub fn key_by_regions<'a>(data: &'a Object, items: &[&Item]) -> Option<&'a str> {
     let fields = candidates(data);
-    if let [(only, _)] = fields[..] {
+    if let [(only, _)] = fields[..]
+        && (only == "text" || items.iter().any(|item| range_of(item).is_some()))
+    {
         return Some(only);
     }
     let regions: Vec<_> = items.iter().filter_map(|item| Some((range_of(item)?, *item))).collect();
@@ -58,7 +60,13 @@ pub fn key_by_regions<'a>(data: &'a Object, items: &[&Item]) -> Option<&'a str> 
 pub fn key_by_custom(data: &Object, usual: Option<&str>) -> Result<String, String> {
     let fields = candidates(data);
     let known = usual.into_iter().chain(["text"]).find(|key| fields.iter().any(|(field, _)| field == key));
-    known.map(String::from).ok_or_else(|| {
+    if known.is_none()
+        && let Some(key) = usual.or(data.contains_key("text").then_some("text"))
+    {
+        return Err(format!("the task has no text under {}; give it one, or delete it", excerpt(key)));
+    }
+    let only = fields.first().filter(|_| fields.len() == 1).map(|(key, _)| *key);
+    known.or(only).map(String::from).ok_or_else(|| {
         let keys = excerpt(&data.keys().map(String::as_str).collect::<Vec<_>>().join(", "));
         format!("no region shows which of the task's fields, {keys}, is its text; name that field \"text\"")
     })

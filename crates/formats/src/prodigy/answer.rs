@@ -1,6 +1,5 @@
 //! One line of Prodigy, and the annotation that it gives.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use goldlens_model::{Annotation, Arc, Link, Offset, Range, Span};
@@ -10,7 +9,7 @@ use serde_json::Value;
 
 use crate::Record;
 use crate::fault::excerpt;
-use crate::json::{self, Unread};
+use crate::json::{self, Open, Unread};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -18,7 +17,7 @@ pub struct Answer {
     pub id: Value,
     pub text: Option<String>,
     pub tokens: Option<Vec<Token>>,
-    spans: Option<Vec<GivenSpan>>,
+    spans: Option<Vec<Open<GivenSpan>>>,
     relations: Option<Vec<Relation>>,
     answer: Option<String>,
     accept: Option<Vec<Value>>,
@@ -46,8 +45,10 @@ pub struct Answer {
 #[derive(Deserialize)]
 #[serde(expecting = "a token such as {\"text\":\"Oslo\",\"start\":0,\"end\":4}")]
 pub struct Token {
-    start: Option<i32>,
-    end: Option<i32>,
+    #[serde(default)]
+    start: Value,
+    #[serde(default)]
+    end: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,7 +85,7 @@ pub fn person<'a>(annotator: Option<&'a str>, session: Option<&'a str>) -> Optio
 
 impl Token {
     pub fn range(&self) -> Option<Range> {
-        Some(Range::new(self.start?, self.end?))
+        Some(Range { start: json::offset(&self.start)?, end: json::offset(&self.end)? })
     }
 }
 
@@ -106,11 +107,19 @@ impl Answer {
         record: &mut Record,
         unread: &mut Unread,
     ) -> Option<Annotation> {
-        if let Some(answer) = self.answer.as_deref().filter(|answer| *answer != "accept") {
-            unread.note(record, answer, || {
-                format!("a line answered {} gives only its text; annotate it again", excerpt(answer))
-            });
-            return None;
+        match self.answer.as_deref().map(|answer| answer.trim().to_lowercase()).as_deref() {
+            None | Some("accept") => {}
+            Some(answer @ ("reject" | "ignore")) => {
+                let message =
+                    || format!("a line answered \"{answer}\" gives only its text; annotate it again");
+                unread.note(record, answer, message);
+                return None;
+            }
+            Some(answer) => {
+                let message = format!("{} is no answer; write accept, reject or ignore", excerpt(answer));
+                json::set_aside(record, answer, &message);
+                return None;
+            }
         }
         let is_about_spans = self.answer.is_some()
             && self
@@ -133,7 +142,11 @@ impl Answer {
         }
         let given = self.spans.unwrap_or_default();
         let is_single = given.len() == 1;
-        let given = given.into_iter().filter(|span| span.answer.is_null() || span.answer == "accept");
+        given.iter().for_each(|Open(_, others)| unread.keys_of_span(record, others));
+        let given = given
+            .into_iter()
+            .map(|Open(span, _)| span)
+            .filter(|span| span.answer.is_null() || span.answer == "accept");
         let mut spans: Vec<Span> = given.filter_map(|span| span.read(tokens, record)).collect();
         let chosen: Option<Vec<_>> = self.accept.iter().flatten().map(link_of_option).collect();
         match (&mut spans[..], chosen) {
@@ -162,14 +175,12 @@ fn link_of_option(option: &Value) -> Option<Option<Link>> {
 impl GivenSpan {
     /// `None` has been noted.
     fn read(self, tokens: &[Token], record: &mut Record) -> Option<Span> {
-        let token = |number: &Value| tokens.get(usize::try_from(number.as_u64()?).ok()?);
-        let or = |given, of_token: Option<i32>| match given {
-            &Value::Null => Cow::Owned(of_token.into()),
-            given => Cow::Borrowed(given),
-        };
-        let start = or(&self.start, token(&self.token_start).and_then(|token| token.start));
-        let end = or(&self.end, token(&self.token_end).and_then(|token| token.end));
-        let span = json::span(record, &start, &end, self.label)?;
+        let token = |number: &Value| tokens.get(json::offset(number)?.index()?);
+        let start = token(&self.token_start)
+            .filter(|_| self.start.is_null())
+            .map_or(&self.start, |token| &token.start);
+        let end = token(&self.token_end).filter(|_| self.end.is_null()).map_or(&self.end, |token| &token.end);
+        let span = json::span(record, start, end, self.label)?;
         let link = record.link(&json::name(self.kb_id).unwrap_or_default(), record.line).ok()?;
         Some(Span { text: json::words(self.text), link, ..span })
     }
@@ -196,9 +207,7 @@ fn relate(annotation: &mut Annotation, relations: Vec<Relation>, tokens: &[Token
             let position =
                 *positions.entry((span.start, span.end, span.label.clone())).or_insert(spans.len());
             spans.extend((position == spans.len()).then_some(span));
-            Some(
-                spans[position].id.get_or_insert_with(|| format!("{}-{}", record.line, position + 1)).clone(),
-            )
+            Some(spans[position].id.get_or_insert_with(|| format!("s{}", position + 1)).clone())
         });
         if let [Some(from), Some(to)] = ends {
             arcs.push(Arc { from, to, label: json::name(label).unwrap_or_default() });

@@ -102,7 +102,7 @@ impl Reader {
         let is_partial = answer.is_partial();
         let Some(annotation) = answer.annotation(tokens, record, &mut self.unread) else { return };
         if is_partial {
-            work.entry(person).or_default().append(annotation);
+            append(work.entry(person).or_default(), annotation);
         } else if let Some(earlier) = work.get_mut(&person) {
             if !have_same_marks(earlier, &annotation) {
                 let message = format!(
@@ -136,7 +136,7 @@ impl Reader {
             };
             for person in people {
                 let theirs = work.entry(Some(person)).or_default();
-                if is_partial { theirs.append(annotation.clone()) } else { theirs.clone_from(&annotation) }
+                if is_partial { append(theirs, annotation.clone()) } else { theirs.clone_from(&annotation) }
             }
         }
     }
@@ -159,6 +159,13 @@ impl Reader {
         }
         record.document.tokens = ranges;
     }
+}
+
+fn append(whole: &mut Annotation, mut part: Annotation) {
+    if part.spans.iter().any(|span| span.id.is_some()) {
+        part.rename_spans(|position, _| format!("s{}", whole.spans.len() + position + 1));
+    }
+    whole.append(part);
 }
 
 fn have_same_marks(one: &Annotation, other: &Annotation) -> bool {

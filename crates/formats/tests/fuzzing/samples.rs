@@ -135,7 +135,11 @@ pub fn samples() -> Vec<Sample> {
     samples.extend(
         inline.map(|(format, file)| Sample::new(format, &format!("a.{}", format.extension()), file.into())),
     );
-    samples.push(Sample::archive(Format::Docx, "a.docx", &[("word/document.xml", WORD)]));
+    samples.push(Sample::archive(
+        Format::Docx,
+        "a.docx",
+        &[("[Content_Types].xml", "<Types/>"), ("word/document.xml", WORD)],
+    ));
     samples.push(Sample::archive(
         Format::Brat,
         "a.zip",

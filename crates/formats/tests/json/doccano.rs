@@ -13,6 +13,8 @@ fn every_shape_is_read() {
     ] {
         check(Doccano, &format!(r#"{{"id":1,"text":"Oslo won",{spans}}}"#), &["Oslo won [Oslo/LOC]"]);
     }
+    let extra = r#"{"text":"a","entities":[{"start":0,"end":1,"label":"X","prob":1,"note":"n"}]}"#;
+    check(Doccano, extra, &["a [a/X]", "Kept 1: no place for \"note\""]);
     let file = "{\"data\":\"a\",\"label\":[[0,1,\"X\"],[0,1]]}\n{\"text\":\"b\",\"label\":[],\"Comments\":[]}\n{\"text\":\"c\"}";
     check(Doccano, file, &["a [a/X]", "SetAside 1: no label", "b []", "Kept 2: approved", "c"]);
 }

@@ -90,6 +90,9 @@ fn the_text_is_the_field_that_the_regions_fit() {
     check(LabelStudio, &file.to_string(), &["b", "a [a/X]"]);
     let first = open(&file.to_string(), &annotated()).next().unwrap().unwrap().document;
     assert_eq!((first.id.as_str(), json!(first.meta)), ("5", json!({"text": "x", "language": "Dutch"})));
+    check(LabelStudio, r#"[{"data":{"body":"a"}}]"#, &["a"]);
+    check(LabelStudio, r#"[{"data":{"text":null,"source":"a"}}]"#, &["Lost 1: no text under \"text\""]);
+    check(LabelStudio, r#"[{"data":{"source":"a"}},{"data":{"text":"b"}}]"#, &["Lost 1: no text under", "b"]);
     check(LabelStudio, r#"[{"data":{"one":"a","two":"b"}}]"#, &["Lost 1: \"one, two\""]);
     check(LabelStudio, r#"[{"data":{"text":"/data/upload/1/a.txt"}}]"#, &["Lost 1: address"]);
 }

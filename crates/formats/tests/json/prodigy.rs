@@ -74,3 +74,16 @@ fn tokens_and_relations_are_read() {
     let document = open(&file, &annotated()).next().unwrap().unwrap().document;
     assert_eq!(json!(document.tokens), json!([[0, 3], [4, 8]]));
 }
+
+#[test]
+fn values_are_read_as_data_frames_and_people_write_them() {
+    let line = |answer| {
+        let (tokens, spans) = (
+            json!([{"start": "0", "end": 3.0}]),
+            json!([{"token_start": 0.0, "token_end": "0", "label": 7.0}]),
+        );
+        lines(&[json!({"text": "Kim", "tokens": tokens, "spans": spans, "answer": answer})])
+    };
+    check(Prodigy, &line(" Accept"), &["Kim [Kim/7]"]);
+    check(Prodigy, &line("yes"), &["Kim", "SetAside 1: \"yes\" is no answer"]);
+}
