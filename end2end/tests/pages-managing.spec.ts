@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, test } from "../support/fixtures";
+import { expect, test } from "../support/fixtures";
 import { choose, jsonl } from "../support/importing";
 import { span } from "../support/project";
 import { PASSWORD } from "../support/server";

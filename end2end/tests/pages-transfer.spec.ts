@@ -82,8 +82,9 @@ test("people's versions are mapped to members and go to routing", async ({ newPr
   const project = newProject(["Oslo won."]);
   const page = await signedIn(LEAD);
   await page.goto(`${project.home}/import`);
-  await choose(page, "team.jsonl", jsonl({ text: "Rome", versions: { first: layers("Rome", "LOC"), second: layers("Rome", "ORG") } }));
-  await press(page, "Take them as versions");
+  const version = (name: string, label: string) => ({ name, mimeType: "text/plain", buffer: Buffer.from(jsonl({ id: "r", ...gold("Rome", label) })) });
+  await page.getByLabel("Files").setInputFiles([version("first.jsonl", "LOC"), version("second.jsonl", "ORG")]);
+  await page.getByLabel("People's versions").check();
   await expect(page.getByLabel("Count first as")).toBeVisible();
   await expectAccessible(page);
   await page.getByLabel("Count first as").selectOption("annotator-1");

@@ -48,8 +48,7 @@ fn group(FindingGroup { outcome, kind, count, first }: &FindingGroup, is_first: 
         Column::Wide("Problem and remedy"),
     ];
     let listed = first.len() as u64;
-    let rest =
-        (*count > listed).then(|| note(&format!("The first {listed} are shown. The list has the rest.")));
+    let rest = (*count > listed).then(|| note(&format!("The list has {} more.", number(count - listed))));
     let is_open = is_first && *outcome == Outcome::SetAside || *kind == FindingKind::Unreadable;
     view! {
         <details open=is_open id=format!("findings-{outcome:?}-{kind:?}")>

@@ -68,7 +68,7 @@ pub fn labels(form: &Form, schema: &Schema, labels: &[PreviewLabel]) -> Option<A
             words(called),
             number(*mentions).into_any(),
             choice(form, &format!("label:{name}"), &format!("Read {called} as"), chosen, options.collect()),
-            (!is_known).then(|| badge("warning", "not one of the layer's")).into_any(),
+            (!is_known && !name.is_empty()).then(|| badge("warning", "not one of the layer's")).into_any(),
         ]
     });
     let headings = [

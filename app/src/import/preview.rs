@@ -45,7 +45,7 @@ pub fn page(
         <button name="do" value="preview" hidden></button>
         {hidden("layer", options.layer.as_deref().unwrap_or_default())}
         {heading(&upload.job.title, "A preview. Nothing has entered the project yet.", Some(actions(preview)))}
-        <div id="preview-notices">{notices(upload)}</div>
+        {notices(upload)}
         {outcome}
     };
     Page::of_layer(layer, Tab::Import, "Preview", form.post("import", controls))
@@ -65,11 +65,17 @@ fn actions(preview: &ImportPreview) -> AnyView {
     view! {
         <div class="row">
             {submit("without-script", "preview", "Preview again")}
-            {submit("quiet", "remove", "Discard")}
-            {can_import.then(|| submit("primary", action, &label))}
+            {submit("", "remove", "Discard")}
+            {can_import.then(|| submit(if unlabelled(preview) > 0 { "" } else { "primary" }, action, &label))}
         </div>
     }
     .into_any()
+}
+
+/// Mentions that would be set aside only because no label has been chosen for them.
+fn unlabelled(preview: &ImportPreview) -> u64 {
+    let open = preview.labels.iter().find(|label| label.name.is_empty() && label.read_as.is_none());
+    open.map_or(0, |label| label.mentions)
 }
 
 fn notices(UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: &UploadPreview) -> AnyView {
@@ -103,7 +109,11 @@ fn notices(UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: 
         let read = if read == "0%" { "part".into() } else { read };
         view! { <p class="notice">{format!("These figures are for the first {read} of the files. The import checks the rest.")}</p> }
     });
-    (blocked, ignored, partial).into_any()
+    let unlabelled = (unlabelled(preview) > 0).then(|| {
+        let count = amount(unlabelled(preview), "mention");
+        view! { <p class="notice warning">"The files give no label for "{count}". Choose one under Labels, or they are set aside."</p> }
+    });
+    (blocked, ignored, unlabelled, partial).into_any()
 }
 
 fn counts(preview: &ImportPreview, options: &ImportOptions) -> AnyView {
@@ -113,7 +123,7 @@ fn counts(preview: &ImportPreview, options: &ImportOptions) -> AnyView {
         vec![named(report.documents, "document", "documents"), named(report.units, "unit", "units")];
     if options.kind != ImportAs::Text {
         counts.push(named(preview.mentions, "mention", "mentions"));
-        counts.push((report.placed + report.moved, "offsets found or mended", None));
+        counts.push((report.placed + report.moved, "offsets put right", None));
     }
     counts.push((report.set_aside + report.skipped, "to set aside", None));
     tiles(counts)

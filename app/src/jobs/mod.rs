@@ -18,16 +18,12 @@ pub fn address(layer: &Layer, job: i64) -> String {
 
 pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
     let (tab, title, back) = match job.kind {
-        JobKind::Import => (
-            Tab::Import,
-            "Import",
-            button_link("quiet", address::within(layer, "import"), "Import other files"),
-        ),
-        JobKind::Export => (
-            Tab::Export,
-            "Export",
-            button_link("quiet", address::within(layer, "export"), "Make another export"),
-        ),
+        JobKind::Import => {
+            (Tab::Import, "Import", button_link("", address::within(layer, "import"), "Import other files"))
+        }
+        JobKind::Export => {
+            (Tab::Export, "Export", button_link("", address::within(layer, "export"), "Make another export"))
+        }
     };
     let body = match &job.result {
         _ if job.is_under_way() => progress(layer, job),
@@ -36,7 +32,7 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         None => unfinished(job),
     };
     let upkeep = job.expires_at.map(|expiry| {
-        let remove = submit("quiet", "remove", "Remove it now");
+        let remove = submit("", "remove", "Remove it now");
         view! { <div class="row job-upkeep"><p class="muted note">"Kept until "{time(expiry)}"."</p>{remove}</div> }
     });
     let heading = heading(&format!("{title}: {}", job.title), "", (!job.is_under_way()).then_some(back));

@@ -4,7 +4,7 @@ use goldlens_workbench::{ExportedFile, ImportReport, Job, Layer};
 use leptos::prelude::*;
 
 use crate::address;
-use crate::blocks::{button_link, row, tiles, tucked_away};
+use crate::blocks::{button_link, note, row, tiles, tucked_away};
 use crate::form::submit;
 use crate::import::findings;
 use crate::wording::amount;
@@ -20,14 +20,14 @@ pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
         (report.gold_units, "", "unit", " became gold."),
         (report.test_units, "", "test unit", " hidden from annotators."),
         (report.versions, "", "version", " went to routing."),
-        (report.suggested_units, "Suggestions for ", "unit", "."),
-        (report.cut_suggestions, "Left out for crossing the edge of a unit: ", "suggestion", "."),
         (report.placed, "Placed, for lack of an offset: ", "mention", "."),
         (report.moved, "Moved from a wrong offset: ", "mention", "."),
         (report.unchanged, "Already there, and left unchanged: ", "document", "."),
+        (report.cut_suggestions, "Left out for crossing the edge of a unit: ", "suggestion", "."),
+        (report.suggested_units, "Suggestions for ", "unit", "."),
     ];
     let withheld = (report.withheld_percent > 0).then(|| {
-        format!("{}% of units go out without suggestions, to measure their effect.", report.withheld_percent)
+        format!("{}% of units go out without them, to measure their effect.", report.withheld_percent)
     });
     let added =
         (!report.added_labels.is_empty()).then(|| format!("New labels: {}.", report.added_labels.join(", ")));
@@ -63,9 +63,14 @@ pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
         return view! { <p class="notice warning">{job.message.clone()}</p> }.into_any();
     }
     let losses = file.losses.iter().map(|loss| view! { <li>{loss.clone()}</li> });
-    let offer = file
-        .needs_flat_lens
-        .then(|| row((submit("primary", "min", "Export under MIN"), submit("", "max", "Export under MAX"))));
+    // To put MIN in the place of a lens of the layer's own would undo its filters and mappings.
+    let own_lens = job.export_options().and_then(|options| options.custom_lens.as_ref());
+    let offer = file.needs_flat_lens.then(|| match own_lens {
+        Some(lens) => {
+            note(&format!("To keep every mention of the lens {lens}, have it start from MIN or MAX."))
+        }
+        None => row((submit("primary", "min", "Export under MIN"), submit("", "max", "Export under MAX"))),
+    });
     let fit = match file.losses.is_empty() {
         true => view! { <p class="notice success" role="status">"The file is ready, and its format loses nothing."</p> }.into_any(),
         false => view! {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use axum::routing::get;
 use axum::{Form, Router};
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{Error, ImportOptions, Job, JobKind, JobState, Result, UploadPreview};
+use goldlens_workbench::{Error, ImportOptions, Job, JobKind, JobState, LayerName, Result, UploadPreview};
 
-use super::visit::{LayerVisit, Outcome, Reply, unknown_action};
+use super::visit::{Answer, LayerVisit, Outcome, Reply, go_to, unknown_action};
 use crate::http::{Site, Upload};
 
 /// A job that ends within this time goes straight to its report.
@@ -28,7 +28,7 @@ pub async fn follow(visit: &LayerVisit, job: Job) -> Result<Outcome> {
     Ok(Outcome::GoTo(app::jobs::address(&visit.layer, job.id)))
 }
 
-async fn show_job(visit: LayerVisit) -> Reply {
+async fn show_job(mut visit: LayerVisit) -> Reply {
     let job = find_job(&visit).await?;
     let (workbench, actor, layer) = visit.parts();
     let Some(options) = job.import_options().filter(|_| job.state == JobState::Uploaded) else {
@@ -36,11 +36,21 @@ async fn show_job(visit: LayerVisit) -> Reply {
     };
     // The preview shows the labels and members of the layer that takes the annotations.
     if let Some(name) = options.layer.clone().filter(|name| *name != layer.layer) {
-        let other = workbench.layer(actor, &goldlens_workbench::LayerName::new(&job.project, name)).await?;
-        return Ok(super::visit::go_to(&app::jobs::address(&other, job.id)));
+        let other = workbench.layer(actor, &LayerName::new(&job.project, name)).await?;
+        return Ok(go_to(&app::jobs::address(&other, job.id)));
     }
-    let upload = workbench.preview_upload(actor, job.id, None).await?;
     let members = workbench.members(actor, layer).await?;
+    let plain =
+        ImportOptions { kind: options.kind, layer: options.layer.clone(), ..ImportOptions::default() };
+    let (upload, options) = match workbench.preview_upload(actor, job.id, None).await {
+        // Choices go stale, as when a member leaves, and the page must then still offer others.
+        Err(error @ Error::Invalid { .. }) => {
+            let upload = workbench.preview_upload(actor, job.id, Some(plain.clone())).await?;
+            visit.answer = Answer::refusing(error, Fields::default());
+            (upload, &plain)
+        }
+        upload => (upload?, options),
+    };
     visit.show(app::import::preview_page(&visit.layer, &upload, options, &members, visit.feedback()))
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 
+use super::spool::clear_abandoned;
 use super::uploads::LocalCopies;
 use super::{JOBS_KEPT_FOR, JobDetails, JobResult, JobState, Request};
 use crate::db::{Json, Query, json, query};
@@ -85,6 +86,8 @@ fn next_job(now: Timestamp) -> Query {
 impl Workbench {
     /// Only starts work, and returns.
     pub(crate) async fn tend_jobs(&self) -> Result<()> {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| drop(tokio::task::spawn_blocking(|| clear_abandoned(&std::env::temp_dir()))));
         let waiting = next_job(self.clock.now()).optional::<i64>(&mut self.db.read().await?).await?;
         if waiting.is_some() {
             self.start_runner();

@@ -12,7 +12,7 @@ use super::{JobDetails, JobFile, JobResult};
 use crate::db::query;
 use crate::{Actor, Error, ImportOptions, ImportReport, Result, Workbench};
 
-const FINDINGS_SHOWN: usize = 20;
+const FINDINGS_SHOWN: usize = 10;
 const FILES_SHOWN: usize = 50;
 
 /// Findings of one kind that met the same end.
@@ -21,7 +21,7 @@ pub struct FindingGroup {
     pub outcome: Outcome,
     pub kind: FindingKind,
     pub count: u64,
-    /// Up to twenty.
+    /// The first ten that differ in more than their place.
     pub first: Vec<Finding>,
 }
 
@@ -37,7 +37,10 @@ impl FindingGroup {
                 first: Vec::new(),
             });
             group.count += 1;
-            group.first.extend((group.first.len() < FINDINGS_SHOWN).then(|| finding.clone()));
+            let is_alike = |shown: &Finding| shown.message == finding.message && shown.value == finding.value;
+            if group.first.len() < FINDINGS_SHOWN && !group.first.iter().any(is_alike) {
+                group.first.push(finding.clone());
+            }
         }
         groups.into_values().collect()
     }

@@ -10,9 +10,13 @@ use crate::{Error, ImportFile, Result};
 
 const MOST_FILES: usize = 20_000;
 const NAME_BYTES: usize = 1000;
+const PREFIX: &str = "goldlens-upload-";
+/// A file that is locked for as long as its folder is in use.
+const IN_USE: &str = "in-use";
 
 /// The folder is deleted when this is dropped.
 pub struct UploadSpool {
+    _in_use: std::fs::File,
     folder: TempDir,
     pub(super) files: Vec<(String, PathBuf)>,
 }
@@ -22,8 +26,13 @@ impl UploadSpool {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix("goldlens-upload-").tempdir().map_err(UploadSpool::fault)?;
-        Ok(UploadSpool { folder, files: Vec::new() })
+        let folder = builder.prefix(PREFIX).tempdir().map_err(UploadSpool::fault)?;
+        let locking = || {
+            let file = tempfile::NamedTempFile::new_in(&folder)?;
+            file.as_file().lock()?;
+            Ok(file.persist(folder.path().join(IN_USE))?)
+        };
+        Ok(UploadSpool { _in_use: locking().map_err(UploadSpool::fault)?, folder, files: Vec::new() })
     }
 
     /// A file to write and flush. Names such as `news/a.txt` are laid out as the folder that they came from.
@@ -72,6 +81,17 @@ impl UploadSpool {
     }
 }
 
+/// Deletes the folders that servers left in `parent` when they were killed.
+pub(super) fn clear_abandoned(parent: &Path) {
+    for entry in parent.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && std::fs::File::open(entry.path().join(IN_USE)).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            std::fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+}
+
 /// `None` for a plain name, and for any that could lead out of a folder.
 fn top_folder(name: &str) -> Option<&str> {
     let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
@@ -82,6 +102,19 @@ fn top_folder(name: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_an_abandoned_folder_is_cleared() {
+        let parent = TempDir::new().unwrap();
+        let names = ["goldlens-upload-a", "goldlens-upload-b", "other"];
+        let marks = names.map(|name| {
+            std::fs::create_dir(parent.path().join(name)).unwrap();
+            std::fs::File::create(parent.path().join(name).join(IN_USE)).unwrap()
+        });
+        marks[0].lock().unwrap();
+        clear_abandoned(parent.path());
+        assert_eq!(names.map(|name| parent.path().join(name).exists()), [true, false, true]);
+    }
 
     #[test]
     fn only_a_path_that_stays_inside_is_laid_out() {
