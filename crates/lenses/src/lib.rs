@@ -1,8 +1,10 @@
 //! Lenses show one gold standard in several annotation styles.
 //!
 //! [`propose`] suggests how a mention splits into parts, and [`view`] turns an annotation and the
-//! decompositions that apply to it into MIN, MAX or OMAX. This crate does no I/O.
+//! decompositions that apply to it into MIN, MAX or OMAX. [`LensMapping`] filters and maps the result.
+//! This crate does no I/O.
 
+mod custom;
 mod files;
 mod known;
 mod labels;
@@ -16,6 +18,7 @@ mod source;
 mod view;
 mod words;
 
+pub use custom::{LensMapping, LensRule, LinkForm, LinkPairs};
 pub use files::FileLenses;
 pub use lens::Lens;
 pub use marked::marked_parts;

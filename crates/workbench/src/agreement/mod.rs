@@ -8,7 +8,7 @@ mod evidence;
 mod refresh;
 mod report;
 mod share;
-mod sums;
+pub(crate) mod sums;
 
 pub use cases::{AGREEMENT_CASES_PER_PAGE, AgreementCase, AgreementCases, AgreementCell};
 pub use goldlens_metrics::agreement as figures;
@@ -22,13 +22,13 @@ use crate::db::{Source, query};
 use crate::{Actor, Error, LayerName, Result};
 
 /// Who asks for figures, and over which units.
-struct Audience {
-    seat: Seat,
+pub(crate) struct Audience {
+    pub(crate) seat: Seat,
     /// 0 for the whole layer.
-    batch: i64,
+    pub(crate) batch: i64,
     /// Whoever annotates, or has annotated, could read a colleague's open answer off the figures and then
     /// revise their own.
-    gold_only: bool,
+    pub(crate) gold_only: bool,
 }
 
 impl Audience {

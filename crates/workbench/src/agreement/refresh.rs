@@ -75,7 +75,7 @@ impl Workbench {
     }
 
     /// Counts what is outstanding if that is little, and says how many units still are.
-    pub(super) async fn catch_up_agreement(&self, seat: &Seat) -> Result<u64> {
+    pub(crate) async fn catch_up_agreement(&self, seat: &Seat) -> Result<u64> {
         let mut outstanding = self.uncounted(seat).await?;
         // The second try is for when the server's own step came between.
         for _ in 0..2 {

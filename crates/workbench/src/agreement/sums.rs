@@ -11,7 +11,7 @@ use crate::routing::AccountId;
 
 /// What a sum is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Topic {
+pub(crate) enum Topic {
     Overall(Prompting),
     /// The lower account first.
     Pair([AccountId; 2]),
@@ -26,7 +26,7 @@ pub(super) enum Topic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Prompting {
+pub(crate) enum Prompting {
     /// The unit had no suggestions, or its authors fared differently.
     Other,
     Shown,
@@ -34,7 +34,7 @@ pub(super) enum Prompting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Check {
+pub(crate) enum Check {
     Confirmed,
     Upheld,
     Overturned,
@@ -84,7 +84,7 @@ impl Slot {
 }
 
 /// Stored sums, still packed.
-pub(super) struct Sums(Vec<(Slot, Vec<u8>)>);
+pub(crate) struct Sums(Vec<(Slot, Vec<u8>)>);
 
 impl Sums {
     /// Those from one topic up to, but not including, another.

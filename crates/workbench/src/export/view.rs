@@ -1,0 +1,54 @@
+//! One layer under one lens, of whichever kind.
+
+use goldlens_lenses::{Lens, LensMapping};
+use goldlens_model::{DocumentLayer, Schema, Style};
+
+use super::{GoldDocument, numbered};
+use crate::counted;
+use crate::lenses::LensChoice;
+use crate::releases::StoredLens;
+
+pub(crate) struct LayerView {
+    pub layer: String,
+    style: Style,
+    base: LensChoice,
+    mapping: Option<LensMapping>,
+}
+
+impl LayerView {
+    pub fn new(layer: &str, schema: &Schema, base: LensChoice, custom: Option<StoredLens>) -> LayerView {
+        let mapping = custom.map(|lens| LensMapping::new(&lens.rule, lens.pairs, schema));
+        LayerView { layer: layer.into(), style: schema.style, base, mapping }
+    }
+
+    pub fn takes_proposals(&self) -> bool {
+        matches!(self.base.lens, Some(Lens::Max | Lens::Omax)) && !self.base.verified_only
+    }
+
+    /// Takes the layer out of a release's document, under MIN, MAX or OMAX if one is chosen.
+    pub fn take_base(&self, gold: &mut GoldDocument) -> Option<DocumentLayer> {
+        let mut layer = gold.document.layers.remove(&self.layer)?;
+        let Some(lens) = self.base.lens else { return Some(layer) };
+        layer.annotation = match gold.split.remove(&self.layer).filter(|_| self.takes_proposals()) {
+            Some([max, _]) if lens == Lens::Max => max,
+            Some([_, omax]) => omax,
+            None => numbered(goldlens_lenses::view(lens, self.style, &layer.annotation, |nest| {
+                nest.outer.parts.clone().unwrap_or_default()
+            })),
+        };
+        Some(layer)
+    }
+
+    /// Applies the manager's lens, if there is one, and counts the links that it could not map.
+    pub fn mapped(&self, mut layer: DocumentLayer, unmapped: &mut u64) -> DocumentLayer {
+        if let Some(mapping) = &self.mapping {
+            *unmapped += mapping.apply(&mut layer.annotation);
+            layer.annotation = numbered(layer.annotation);
+        }
+        layer
+    }
+}
+
+pub(crate) fn unmapped_note(links: u64) -> Option<String> {
+    (links > 0).then(|| format!("the lens has no counterpart for {}, left as given", counted(links, "link")))
+}

@@ -1,0 +1,116 @@
+//! Compares one layer of one document on two sides, with the diff that reviews use.
+
+use goldlens_model::{
+    Annotation, DisputeKind, Document, IndexedText, Offset, Quotation, Range, Schema, Span, Style, diff,
+};
+
+use super::{ChangeExample, MentionChange, ReleaseLayerChanges, definitions};
+use crate::export::GoldDocument;
+use crate::releases::storage::FrozenLayer;
+
+const EXAMPLES_PER_KIND: usize = 5;
+/// Code points that an example quotes on each side.
+const REACH: i32 = 60;
+/// Longer disputes make no example.
+const MOST_QUOTED: usize = 1000;
+
+pub(super) struct Comparison {
+    /// The layer's name and schema on each side.
+    sides: [Option<(String, Schema)>; 2],
+    /// The newer schema, in the style under which an inner mention counts too.
+    schema: Schema,
+    changes: ReleaseLayerChanges,
+}
+
+impl Comparison {
+    pub fn new(sides: [Option<&FrozenLayer>; 2]) -> Option<Comparison> {
+        let newer = sides.into_iter().flatten().max_by_key(|layer| layer.schema.version)?;
+        let changes = ReleaseLayerChanges {
+            layer: newer.name.clone(),
+            definitions: definitions::of_layer(sides),
+            guideline: definitions::of_guideline(sides),
+            ..ReleaseLayerChanges::default()
+        };
+        let sides = sides.map(|side| side.map(|layer| (layer.name.clone(), layer.schema.clone())));
+        Some(Comparison { sides, schema: Schema { style: Style::Nested, ..newer.schema.clone() }, changes })
+    }
+
+    /// Whether the gold differs, and whether MAX or OMAX does.
+    pub fn compare(&mut self, documents: [Option<&GoldDocument>; 2]) -> (bool, bool) {
+        let found = [0, 1].map(|side| {
+            let ((name, schema), gold) = (self.sides[side].as_ref()?, documents[side]?);
+            let layer = gold.document.layers.get(name)?;
+            let renamed = |annotation: &Annotation| {
+                let mut annotation = annotation.clone();
+                if schema.version != self.schema.version {
+                    schema.encode_labels(&mut annotation);
+                    self.schema.decode_labels(&mut annotation);
+                }
+                annotation.spans.iter_mut().for_each(|span| span.parts = None);
+                annotation
+            };
+            let split: Vec<Annotation> = gold.split.get(name).into_iter().flatten().map(renamed).collect();
+            Some((renamed(&layer.annotation), (&layer.covered, split)))
+        });
+        let [(was, old), (is, new)] = found.map(|side| side.unzip());
+        let covers_other_units = old.as_ref().map(|old| old.0) != new.as_ref().map(|new| new.0);
+        let versions = [was.unwrap_or_default(), is.unwrap_or_default()];
+        let document = documents.into_iter().flatten().next().filter(|_| versions[0] != versions[1]);
+        let has_changes = document.is_some_and(|gold| self.count(&gold.document, &versions));
+        (has_changes || covers_other_units, old != new)
+    }
+
+    fn count(&mut self, document: &Document, versions: &[Annotation; 2]) -> bool {
+        let disputes = diff(&self.schema, versions).disputes;
+        let text = IndexedText::new(&document.text);
+        for dispute in &disputes {
+            let [before, after] = [0, 1].map(|side| &dispute.options[side].spans);
+            let kind = match dispute.kind {
+                DisputeKind::Missing if before.is_empty() => MentionChange::Added,
+                DisputeKind::Missing => MentionChange::Removed,
+                DisputeKind::Boundary => MentionChange::Boundary,
+                DisputeKind::Label => MentionChange::Label,
+                DisputeKind::Link => MentionChange::Link,
+                DisputeKind::Feature => MentionChange::Feature,
+                DisputeKind::Arc => MentionChange::Arc,
+                DisputeKind::Chain => MentionChange::Chain,
+            };
+            let mentions = if after.is_empty() { before } else { after };
+            *self.changes.kinds.entry(kind).or_default() += mentions.len().max(1) as u64;
+            for span in mentions {
+                let counts = self.changes.labels.entry(span.label.clone()).or_default();
+                match kind {
+                    MentionChange::Added => counts.added += 1,
+                    MentionChange::Removed => counts.removed += 1,
+                    _ => counts.changed += 1,
+                }
+            }
+            let shown = self.changes.examples.iter().filter(|example| example.kind == kind).count();
+            if shown < EXAMPLES_PER_KIND && dispute.range.len() <= MOST_QUOTED {
+                let quotation = Quotation::of(&text, text.range(), dispute.range, REACH);
+                let [before, after] = [before, after].map(|spans| within(&quotation, dispute.range, spans));
+                self.changes.examples.push(ChangeExample {
+                    kind,
+                    document: document.id.clone(),
+                    quotation,
+                    before,
+                    after,
+                });
+            }
+        }
+        !disputes.is_empty()
+    }
+
+    pub fn finish(mut self) -> ReleaseLayerChanges {
+        self.changes.examples.sort_by_key(|example| example.kind);
+        self.changes
+    }
+}
+
+/// The spans, with offsets that count from the start of a quotation of `quoted`.
+fn within(quotation: &Quotation, quoted: Range, spans: &[Span]) -> Vec<Span> {
+    let mut moved =
+        Annotation::of_spans(spans.iter().map(|span| Span { id: None, ..span.clone() }).collect());
+    moved.shift(Offset::end_of(&quotation.before) - quoted.start);
+    moved.spans
+}

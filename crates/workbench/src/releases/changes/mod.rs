@@ -1,0 +1,217 @@
+//! What changed between two releases, or between one and the gold as it is now. Both sides come in the order of
+//! their documents, so neither is held in memory.
+
+mod definitions;
+mod mentions;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use goldlens_model::{Quotation, Span};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use self::mentions::Comparison;
+use super::storage::{ChunkReader, StoredRelease};
+use crate::access::Seat;
+use crate::export::{GoldDocument, GoldOrigin};
+use crate::{Actor, Error, Result, Workbench};
+
+const NAMED_DOCUMENTS: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct ReleaseChanges {
+    pub from: String,
+    /// Null for the gold as it is now.
+    pub to: Option<String>,
+    pub added: ChangedDocuments,
+    pub removed: ChangedDocuments,
+    /// Their gold differs, or covers other units.
+    pub changed: ChangedDocuments,
+    /// Their gold is the same, and MAX or OMAX splits it differently.
+    pub split_differently: ChangedDocuments,
+    /// They are in other sets.
+    pub regrouped: ChangedDocuments,
+    pub layers: Vec<ReleaseLayerChanges>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct ChangedDocuments {
+    pub count: u64,
+    /// The ids of the first ten.
+    pub first: Vec<String>,
+}
+
+/// Labels have their newer names, so a rename or a merge changes no mention.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct ReleaseLayerChanges {
+    pub layer: String,
+    pub kinds: BTreeMap<MentionChange, u64>,
+    pub labels: BTreeMap<String, ChangeCounts>,
+    /// The first few of each kind.
+    pub examples: Vec<ChangeExample>,
+    /// Changes to the schema and to the manager's lenses, as sentences.
+    pub definitions: Vec<String>,
+    /// The guideline's lines that were taken out, after `-`, or put in, after `+`.
+    pub guideline: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MentionChange {
+    Added,
+    Removed,
+    Boundary,
+    Label,
+    Link,
+    Feature,
+    Arc,
+    Chain,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct ChangeCounts {
+    pub added: u64,
+    pub removed: u64,
+    pub changed: u64,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ChangeExample {
+    pub kind: MentionChange,
+    pub document: String,
+    pub quotation: Quotation,
+    /// Offsets count from the start of the quotation's `before`.
+    pub before: Vec<Span>,
+    pub after: Vec<Span>,
+}
+
+impl MentionChange {
+    pub fn title(self) -> &'static str {
+        match self {
+            MentionChange::Added => "Added",
+            MentionChange::Removed => "Removed",
+            MentionChange::Boundary => "Other boundaries",
+            MentionChange::Label => "Another label",
+            MentionChange::Link => "Another link",
+            MentionChange::Feature => "Other features",
+            MentionChange::Arc => "Other arcs",
+            MentionChange::Chain => "Other chains",
+        }
+    }
+}
+
+impl ChangedDocuments {
+    fn note(&mut self, gold: &GoldDocument) {
+        self.count += 1;
+        if self.first.len() < NAMED_DOCUMENTS {
+            self.first.push(gold.document.id.clone());
+        }
+    }
+}
+
+impl ReleaseChanges {
+    /// Each group of documents, under words that follow "documents".
+    pub fn documents(&self) -> [(&'static str, &ChangedDocuments); 5] {
+        [
+            ("added", &self.added),
+            ("removed", &self.removed),
+            ("changed", &self.changed),
+            ("split differently by MAX or OMAX", &self.split_differently),
+            ("in other sets", &self.regrouped),
+        ]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.documents().iter().all(|(_, documents)| documents.count == 0)
+            && self.layers.iter().all(|layer| layer.definitions.is_empty() && layer.guideline.is_empty())
+    }
+}
+
+impl Workbench {
+    /// Without `to`, up to the gold as it is now.
+    pub async fn release_changes(
+        &self,
+        actor: &Actor,
+        project: &str,
+        from: &str,
+        to: Option<&str>,
+    ) -> Result<ReleaseChanges> {
+        let seats = Seat::managing_project(&mut self.db.read().await?, actor, project).await?;
+        let _turns = self.exporters.acquire_many(2).await.map_err(Error::storage)?;
+        let open = async |name: &str| {
+            let mut snapshot = self.db.snapshot().await?;
+            let release = StoredRelease::named(&mut snapshot, seats[0].project, name).await?;
+            Ok::<_, Error>((
+                release.manifest.layers,
+                GoldOrigin::Release(ChunkReader::new(snapshot, release.id)),
+            ))
+        };
+        let (old_layers, old) = open(from).await?;
+        let (new_layers, new) = match to {
+            Some(to) => open(to).await?,
+            None => self.gold_now(actor, &seats).await.map(|(layers, now)| (layers, GoldOrigin::Now(now)))?,
+        };
+        for seat in &seats {
+            self.note_gold_seen(seat).await?;
+        }
+
+        let mut layers: Vec<Comparison> = Vec::new();
+        for seat in &seats {
+            let sides =
+                [&old_layers, &new_layers].map(|layers| layers.iter().find(|layer| layer.id == seat.layer));
+            layers.extend(Comparison::new(sides));
+        }
+        let mut changes =
+            ReleaseChanges { from: from.into(), to: to.map(String::from), ..Default::default() };
+        let (mut old, mut new) = (Side::new(old), Side::new(new));
+        while let Some(number) = [old.peek().await?, new.peek().await?].into_iter().flatten().min() {
+            let (was, is) = (old.take(number), new.take(number));
+            let differing = layers.iter_mut().map(|layer| layer.compare([was.as_ref(), is.as_ref()]));
+            let (gold_differs, split_differs) =
+                differing.fold((false, false), |all, one| (all.0 | one.0, all.1 | one.1));
+            match (&was, &is) {
+                (Some(was), Some(is)) => {
+                    if gold_differs {
+                        changes.changed.note(is);
+                    } else if split_differs {
+                        changes.split_differently.note(is);
+                    }
+                    if was.document.sets != is.document.sets {
+                        changes.regrouped.note(is);
+                    }
+                }
+                (Some(was), None) => changes.removed.note(was),
+                (None, is) => is.iter().for_each(|is| changes.added.note(is)),
+            }
+        }
+        changes.layers = layers.into_iter().map(Comparison::finish).collect();
+        Ok(changes)
+    }
+}
+
+struct Side {
+    /// `None` after its end.
+    origin: Option<GoldOrigin>,
+    read: VecDeque<GoldDocument>,
+}
+
+impl Side {
+    fn new(origin: GoldOrigin) -> Side {
+        Side { origin: Some(origin), read: VecDeque::new() }
+    }
+
+    /// The number of the next document.
+    async fn peek(&mut self) -> Result<Option<i64>> {
+        while let Some(origin) = self.origin.as_mut().filter(|_| self.read.is_empty()) {
+            match origin.next().await? {
+                Some(documents) => self.read = documents.into(),
+                None => self.origin = None,
+            }
+        }
+        Ok(self.read.front().map(|gold| gold.number))
+    }
+
+    fn take(&mut self, number: i64) -> Option<GoldDocument> {
+        self.read.pop_front_if(|gold| gold.number == number)
+    }
+}

@@ -1,0 +1,231 @@
+//! The data card: a README whose YAML tells Hugging Face `datasets` how to load the files.
+
+use std::collections::BTreeSet;
+
+use goldlens_metrics::CorpusStatistics;
+use goldlens_model::Style;
+
+use super::escaping::{markdown_text, yaml_text};
+use super::{Written, layer_suffix, layers_with_gold, rows};
+use crate::releases::provenance::{NamedFigure, Provenance};
+use crate::releases::storage::{FrozenLayer, StoredRelease};
+use crate::releases::{RELEASE_LICENCES, date};
+use crate::{DecisionKind, counted};
+
+const FIGURES: [&str; 7] =
+    ["Documents", "Annotated tokens", "Mentions", "Linked", "NIL", "Distinct entities", "Nested"];
+
+pub(super) fn write(release: &StoredRelease, written: &[Written], annotators: usize) -> String {
+    let StoredRelease { name, at, outline, manifest, .. } = release;
+    let title = format!("{} {name}", manifest.project);
+    let licence = RELEASE_LICENCES.into_iter().find(|(id, _)| id.eq_ignore_ascii_case(&outline.licence));
+    let licence_id =
+        licence.map_or(if outline.licence.is_empty() { "unknown" } else { "other" }, |(id, _)| id);
+    // MIN would drop a nested layer's inner mentions, which there are mentions in full.
+    let is_nested = layers_with_gold(release).next().is_some_and(|layer| layer.schema.style == Style::Nested);
+    let default = if is_nested { "gold" } else { "min" };
+
+    let mut blocks =
+        vec![front_matter(&title, licence_id, written, default), format!("# {}", markdown_text(&title))];
+    blocks.extend(outline.description.replace('\r', "").split("\n\n").map(markdown_text));
+    blocks.push(format!(
+        "A gold standard of {} with {}, frozen with Goldlens on {}.",
+        counted(outline.documents, "document"),
+        counted(outline.mentions, "mention"),
+        date(*at)
+    ));
+    // The reason for a purge can be as private as the text, so it stays with the managers.
+    if let Some(last) = outline.alterations.last() {
+        blocks.push(format!(
+            "**This release was altered.** An administrator has purged {} from it, last on {}, so its checksums \
+             differ from those of earlier downloads. The figures on agreement and on how the gold was made are from before.",
+            counted(outline.alterations.len() as u64, "document"),
+            last.date
+        ));
+    }
+    blocks.extend(loading(written, default));
+    for (position, layer) in layers_with_gold(release).enumerate() {
+        let views: Vec<&Written> = written.iter().filter(|view| view.layer == layer.id).collect();
+        let suffix = layer_suffix(position, layer);
+        blocks.push(format!("## Layer: {}", markdown_text(&layer.name)));
+        blocks.push(format!(
+            "Its labels and rules are in `GUIDELINE{suffix}.md` (version {}) and `schema{suffix}.json` (version {}).",
+            layer.guideline.version, layer.schema.version
+        ));
+        blocks.extend(lenses(layer, &views));
+        blocks.extend(statistics(&views));
+        blocks.extend(making(layer));
+        blocks.extend(agreement(&layer.provenance));
+    }
+    blocks.extend(files(written, annotators));
+    blocks.push("## Licence".into());
+    blocks.push(match licence {
+        Some((id, name)) => format!("{name} (`{id}`)."),
+        None if outline.licence.is_empty() => "No licence is stated.".into(),
+        None => markdown_text(&outline.licence),
+    });
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n") + "\n"
+}
+
+fn front_matter(title: &str, licence: &str, written: &[Written], default: &str) -> String {
+    let tags = written.iter().flat_map(|view| &view.languages);
+    let languages: BTreeSet<String> = tags.filter_map(|tag| tag.split('-').next()).map(yaml_text).collect();
+    let mut yaml = format!(
+        "---\npretty_name: {}\nlicense: {licence}\nlanguage: [{}]\ntask_categories: [token-classification]\nconfigs:\n",
+        yaml_text(title),
+        Vec::from_iter(languages).join(", ")
+    );
+    for Written { name, splits, .. } in written {
+        let is_default = if name == default { "  default: true\n" } else { "" };
+        yaml += &format!("- config_name: {}\n{is_default}  data_files:\n", yaml_text(name));
+        for (split, _) in splits {
+            yaml += &format!("  - {{split: {split}, path: {}}}\n", yaml_text(&rows::path(name, split)));
+        }
+    }
+    yaml += "dataset_info:\n";
+    for Written { name, .. } in written {
+        yaml += &format!("- config_name: {}\n{}", yaml_text(name), rows::FEATURES);
+    }
+    yaml + "---"
+}
+
+fn loading(written: &[Written], default: &str) -> Vec<String> {
+    let Some(first) = written.first() else { return Vec::new() };
+    let splits =
+        first.splits.iter().map(|(split, documents)| vec![format!("`{split}`"), documents.to_string()]);
+    vec![
+        "## Loading".into(),
+        format!("```python\nfrom datasets import load_dataset\n\ncorpus = load_dataset(\"path/to/this/folder\", \"{default}\")\n```"),
+        "The second argument names a lens. A row is a document. Offsets count Unicode code points, as Python does, and \
+         leave out the end. Only the ranges in `covered` were annotated: outside them, no mention does not mean no \
+         entity. A `link` of null was not looked up, and `NIL` means that the knowledge base lacks the entity. `meta` \
+         and `features` hold JSON."
+            .into(),
+        table(["Split", "Documents"], splits),
+    ]
+}
+
+fn lenses(layer: &FrozenLayer, views: &[&Written]) -> Vec<String> {
+    let row = |view: &&Written| {
+        let own = layer.lenses.iter().find(|lens| lens.name == view.lens);
+        let meaning = match view.lens.as_str() {
+            "gold" => "The mentions as they were decided.".into(),
+            "min" => "The fewest mentions, without overlap: \"Lincoln, Nebraska\" is one.".into(),
+            "max" => "The most mentions, without overlap: \"Lincoln\" and \"Nebraska\".".into(),
+            "omax" => "The most mentions, with overlap: the whole, and \"Nebraska\".".into(),
+            _ => own.map(|lens| lens.present(&layer.schema).summary).unwrap_or_default(),
+        };
+        let unmapped = view.unmapped.as_ref().map(|note| format!(" Note: {note}.")).unwrap_or_default();
+        vec![format!("`{}`", view.name), markdown_text(&(meaning + &unmapped))]
+    };
+    vec!["### Lenses".into(), table(["Lens", "Holds"], views.iter().map(row))]
+}
+
+fn statistics(views: &[&Written]) -> Vec<String> {
+    let row = |name: String, of: &CorpusStatistics| {
+        let counts =
+            [of.documents, of.covered_tokens, of.mentions, of.linked, of.nil, of.entities, of.nested];
+        [name].into_iter().chain(counts.map(|count| count.to_string())).collect()
+    };
+    let names: Vec<String> = views.iter().map(|view| format!("`{}`", view.name)).collect();
+    let labels: BTreeSet<&String> = views.iter().flat_map(|view| view.statistics.labels.keys()).collect();
+    let by_label = labels.into_iter().map(|label| {
+        let counts = views.iter().map(|view| view.statistics.labels.get(label).unwrap_or(&0).to_string());
+        [markdown_text(label)].into_iter().chain(counts).collect()
+    });
+    let mut blocks = vec![
+        "### Statistics".into(),
+        table(
+            ["Lens"].into_iter().chain(FIGURES),
+            views.iter().zip(&names).map(|(view, name)| row(name.clone(), &view.statistics)),
+        ),
+        table(["Mentions by label"].into_iter().chain(names.iter().map(String::as_str)), by_label),
+    ];
+    if let Some(gold) = views.first().filter(|gold| gold.partitions.keys().any(|name| !name.is_empty())) {
+        let named = |name: &String| if name.is_empty() { "(none)".into() } else { markdown_text(name) };
+        let rows = gold.partitions.iter().map(|(name, statistics)| row(named(name), statistics));
+        blocks.push(table(["The gold by partition"].into_iter().chain(FIGURES), rows));
+    }
+    blocks
+}
+
+fn making(layer: &FrozenLayer) -> Vec<String> {
+    let Provenance { origins, corrected, suggested, .. } = &layer.provenance;
+    let origin = |kind: DecisionKind| match kind {
+        DecisionKind::Confirmed => "The annotators agreed, and a cross-check confirmed it",
+        DecisionKind::Amended => "The annotators agreed, and a cross-check changed it",
+        DecisionKind::Adjudicated => "An adjudicator decided between versions",
+        DecisionKind::Managed => "A manager decided",
+        DecisionKind::Imported => "Imported as gold, and not reviewed in Goldlens",
+        DecisionKind::Carried => "Carried over from gold whose sentence break was mended",
+        _ => "Changed by a judge",
+    };
+    let rows = origins.iter().map(|(kind, units)| vec![origin(*kind).into(), units.to_string()]);
+    let notes = [
+        format!("Units that were corrected after they had become gold: {corrected}."),
+        format!("Units on which an annotator was shown suggestions: {suggested}."),
+        format!("Units that were not yet gold, and are left out: {}.", layer.summary.not_gold),
+        format!(
+            "Distinct mentions that `max` and `omax` split by a proposal which no judge has verified: {}.",
+            layer.summary.unverified
+        ),
+    ];
+    vec![
+        "### How the gold was made".into(),
+        format!("The unit of work is the {}.", layer.unit.name()),
+        table(["How it became gold", "Units"], rows),
+        notes.map(|note| format!("- {note}")).join("\n"),
+    ]
+}
+
+fn agreement(Provenance { compared, measures, labels, .. }: &Provenance) -> Vec<String> {
+    let row = |NamedFigure { name, value, interval }: &NamedFigure| {
+        let interval =
+            interval.map_or("too few units".into(), |[low, high]| format!("{low:.3} to {high:.3}"));
+        vec![markdown_text(name), format!("{value:.3}"), interval]
+    };
+    let lead = match compared {
+        0 => "No gold unit was annotated by two people in Goldlens, so there are no figures.".into(),
+        units => format!(
+            "Between annotators, before review, over {} with two versions or more.",
+            counted(*units, "gold unit")
+        ),
+    };
+    vec![
+        "### Agreement".into(),
+        lead,
+        table(["Measure", "Value", "95% interval"], measures.iter().map(row)),
+        table(["Label", "Span F1, exact", "95% interval"], labels.iter().map(row)),
+    ]
+}
+
+fn files(written: &[Written], annotators: usize) -> Vec<String> {
+    let lost = |losses: &[String]| {
+        if losses.is_empty() { "Nothing.".into() } else { markdown_text(&losses.join("; ")) }
+    };
+    let rows = written
+        .iter()
+        .flat_map(|view| &view.files)
+        .map(|(path, losses)| vec![format!("`{path}`"), lost(losses)]);
+    let versions = format!(
+        "`versions.jsonl` holds, beside the gold, the separate versions of {}, under random pseudonyms.",
+        counted(annotators as u64, "annotator")
+    );
+    vec![
+        "## Files".into(),
+        "`data/` is what `datasets` loads. `sha256sum -c SHA256SUMS` checks every file.".into(),
+        if annotators > 0 { versions } else { String::new() },
+        table(["File", "What its format loses"], rows),
+    ]
+}
+
+/// Nothing, where there are no rows.
+fn table<'a>(headings: impl IntoIterator<Item = &'a str>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let headings: Vec<&str> = headings.into_iter().collect();
+    let rows: String = rows.map(|cells| format!("\n| {} |", cells.join(" | "))).collect();
+    match rows.is_empty() {
+        true => rows,
+        false => format!("| {} |\n|{}{rows}", headings.join(" | "), "---|".repeat(headings.len())),
+    }
+}
