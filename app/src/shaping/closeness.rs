@@ -13,7 +13,7 @@ const MOST_CLASSES: usize = 40;
 
 pub(super) fn report(layer: &Layer, report: &CoreReport) -> AnyView {
     let points = |distance: f64| format!("{:.1}%", distance * 100.0).into_any();
-    let rows = report.properties.iter().map(|closeness| {
+    let rows = report.telling_properties().map(|closeness| {
         let beaten = format!("{} of {}", closeness.closer_than, report.random_samples);
         [
             closeness.property.name().into_any(),
@@ -30,8 +30,7 @@ pub(super) fn report(layer: &Layer, report: &CoreReport) -> AnyView {
         amount(report.candidates as u64, "gold document"),
         number(report.random_samples as u64)
     );
-    let drawable =
-        report.properties.iter().filter(|closeness| (2..=MOST_CLASSES).contains(&closeness.classes.len()));
+    let drawable = report.telling_properties().filter(|closeness| closeness.classes.len() <= MOST_CLASSES);
     view! {
         {table("Distance from the whole", [Column::Wide("Property"), own, random, beaten], rows)}
         {note(&meaning)}

@@ -50,7 +50,7 @@ pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedb
     };
     let draw = SetKind::ALL.map(|kind| button_link("", kind.address(layer), kind.title()));
     let sets_part =
-        (!is_empty).then(|| section("Sets", (figures::sets(layer, sets, figures, lens), row(draw))));
+        (!is_empty).then(|| section("Sets", (row(draw), figures::sets(layer, sets, figures, lens))));
     let body = view! {
         {heading("Corpus", "", Some(links))}
         <div id="corpus" class="corpus" data-live="">{counts}{sets_part}</div>

@@ -80,6 +80,13 @@ impl CoreProperty {
     }
 }
 
+impl CoreReport {
+    /// Where everything is of one class, no set can be closer than another.
+    pub fn telling_properties(&self) -> impl Iterator<Item = &Closeness> {
+        self.properties.iter().filter(|closeness| closeness.classes.len() > 1)
+    }
+}
+
 impl CoreCandidates {
     /// Exactly `size` documents, or all if there are fewer.
     pub fn choose(self, size: usize, seed: u32) -> CoreSet {

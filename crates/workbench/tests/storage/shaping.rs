@@ -287,3 +287,16 @@ async fn documents_move_between_partitions_with_their_tally() {
     let sizes: Vec<_> = partitions.iter().map(|(name, part)| (name.as_str(), part.documents)).collect();
     assert_eq!(sizes, [("", 1), ("news", 1), ("talk", 4)]);
 }
+
+#[tokio::test]
+async fn the_figures_follow_a_managers_own_lens() {
+    let world = World::new().await;
+    world.add_gold(&partitioned(3)).await;
+    for (label, mentions) in [("LOC", 3), ("ORG", 1)] {
+        let rule = CustomLensRule { keep: Some(vec![label.into()]), ..CustomLensRule::default() };
+        world.save_custom_lens(&world.admin, &world.entities, "own", &rule, None).await.unwrap();
+        let figures = world.corpus_figures().await;
+        assert_eq!(figures.lenses, ["min", "max", "omax", "own"]);
+        assert_eq!(figures.whole.gold["own"].labels, [(label.to_owned(), mentions)].into());
+    }
+}

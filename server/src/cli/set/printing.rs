@@ -19,7 +19,7 @@ pub fn closeness(out: &mut impl Write, report: &CoreReport) -> Result<()> {
         "\n{:<23}{:>9}{:>9}{:>14}",
         "Distance from the whole", "This set", "Random", "Closer than"
     )?;
-    for closeness in &report.properties {
+    for closeness in report.telling_properties() {
         let (own, random) = (closeness.distance * 100.0, closeness.random_distance * 100.0);
         let (name, beaten) = (closeness.property.name(), closeness.closer_than);
         writeln!(out, "{name:<23}{own:>8.1}%{random:>8.1}%{beaten:>7} of {}", report.random_samples)?;
