@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use axum::extract::State;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HeaderName};
 use axum::response::{IntoResponse, Response};
 use goldlens_formats::Format;
-use goldlens_workbench::{Error, Export, ExportOptions};
+use goldlens_workbench::{Error, Export, ExportOptions, ReleaseDownload};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use tokio::sync::mpsc;
@@ -31,13 +31,17 @@ pub fn routes() -> OpenApiRouter<Site> {
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct ExportQuery {
-    /// `jsonl` (the default), `csv`, `tsv`, `nif` or `iob2`.
+    /// `jsonl` (the default), or any other format that can be written.
     #[serde(alias = "to")]
     format: Option<String>,
-    /// `min`, `max` or `omax`. Without one, the gold as it was decided.
+    /// `min`, `max`, `omax` or one of the layer's own. Without one, the gold as it was decided.
     lens: Option<String>,
     layer: Option<String>,
     set: Option<String>,
+    /// Without one, the gold as it is now.
+    release: Option<String>,
+    /// A zip archive, in which CSV and TSV come as two tables.
+    zipped: Option<bool>,
     /// Leave out the decompositions that no judge has accepted.
     verified_only: Option<bool>,
 }
@@ -58,19 +62,18 @@ async fn export_gold(
     let given = |value: Option<String>| value.filter(|value| !value.is_empty());
     let format =
         given(query.format).map_or(Ok(Format::Jsonl), |name| name.parse()).map_err(Error::invalid)?;
-    let lens = given(query.lens).map(|name| name.parse()).transpose().map_err(Error::invalid)?;
     let verified_only = query.verified_only.unwrap_or(false);
     let options = ExportOptions {
         layer: given(query.layer),
         set: given(query.set),
         verified_only,
-        ..ExportOptions::new(format, lens)
+        release: given(query.release),
+        zipped: query.zipped.unwrap_or(false),
+        ..ExportOptions::new(format, None).through(given(query.lens))
     };
     let export = site.workbench.export(&actor, &project, options).await?;
 
-    let name = utf8_percent_encode(&export.file_name, ESCAPED_IN_FILE_NAME);
-    let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
-    let file = [(CONTENT_TYPE, format.media_type().to_owned()), (CONTENT_DISPOSITION, disposition)];
+    let file = attachment(&export.file_name, export.media_type);
     let summary = export.summary;
     let counts = [
         ("goldlens-units", summary.units),
@@ -80,8 +83,31 @@ async fn export_gold(
     Ok((file, counts, streamed(export)).into_response())
 }
 
+pub(super) fn attachment(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
+    let name = utf8_percent_encode(name, ESCAPED_IN_FILE_NAME);
+    let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
+    [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)]
+}
+
+/// A file that is made as it is taken.
+pub(super) trait Chunks: Send + 'static {
+    fn next_chunk(&mut self) -> impl Future<Output = Result<Option<Vec<u8>>, Error>> + Send;
+}
+
+impl Chunks for Export {
+    async fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        Export::next_chunk(self).await
+    }
+}
+
+impl Chunks for ReleaseDownload {
+    async fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        ReleaseDownload::next_chunk(self).await
+    }
+}
+
 /// A failure breaks the connection, so that a short file is never taken for a whole one.
-fn streamed(mut export: Export) -> axum::body::Body {
+pub(super) fn streamed(mut export: impl Chunks) -> axum::body::Body {
     let (sender, receiver) = mpsc::channel(2);
     tokio::spawn(async move {
         while let Ok(chunk) =

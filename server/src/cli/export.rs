@@ -18,19 +18,23 @@ pub struct Export {
     /// Only the documents in this set
     #[arg(long)]
     set: Option<String>,
+    /// From this release, and not from the gold as it is now
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
 }
 
 impl Export {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
         let Target { to: format, lens, verified_only, output } = self.target;
-        let lens = lens.map(|name| name.parse()).transpose().map_err(anyhow::Error::msg)?;
+        let mut output = Destination::create(&output, format)?;
         let options = ExportOptions {
             layer: self.layer,
             set: self.set,
             verified_only,
-            ..ExportOptions::new(format, lens)
+            release: self.release,
+            zipped: output.is_zipped(),
+            ..ExportOptions::new(format, None).through(lens)
         };
-        let mut output = Destination::create(&output, format)?;
         let waiting = spinner("Bringing the lenses up to date");
         let mut export = workbench.export(&Actor::command_line(), &self.project, options).await?;
         drop(waiting);

@@ -11,7 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use self::mentions::Comparison;
-use super::storage::{ChunkReader, StoredRelease};
+use super::storage::{ChunkReader, FrozenLayer, StoredRelease};
 use crate::access::Seat;
 use crate::export::{GoldDocument, GoldOrigin};
 use crate::{Actor, Error, Result, Workbench};
@@ -138,17 +138,9 @@ impl Workbench {
     ) -> Result<ReleaseChanges> {
         let seats = Seat::managing_project(&mut self.db.read().await?, actor, project).await?;
         let _turns = self.exporters.acquire_many(2).await.map_err(Error::storage)?;
-        let open = async |name: &str| {
-            let mut snapshot = self.db.snapshot().await?;
-            let release = StoredRelease::named(&mut snapshot, seats[0].project, name).await?;
-            Ok::<_, Error>((
-                release.manifest.layers,
-                GoldOrigin::Release(ChunkReader::new(snapshot, release.id)),
-            ))
-        };
-        let (old_layers, old) = open(from).await?;
+        let (old_layers, old) = self.open_release(seats[0].project, from).await?;
         let (new_layers, new) = match to {
-            Some(to) => open(to).await?,
+            Some(to) => self.open_release(seats[0].project, to).await?,
             None => self.gold_now(actor, &seats).await.map(|(layers, now)| (layers, GoldOrigin::Now(now)))?,
         };
         for seat in &seats {
@@ -186,6 +178,12 @@ impl Workbench {
         }
         changes.layers = layers.into_iter().map(Comparison::finish).collect();
         Ok(changes)
+    }
+
+    async fn open_release(&self, project: i64, name: &str) -> Result<(Vec<FrozenLayer>, GoldOrigin)> {
+        let mut snapshot = self.db.snapshot().await?;
+        let release = StoredRelease::named(&mut snapshot, project, name).await?;
+        Ok((release.manifest.layers, GoldOrigin::Release(ChunkReader::new(snapshot, release.id))))
     }
 }
 
