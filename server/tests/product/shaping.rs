@@ -25,7 +25,7 @@ fn commands_draw_sets_that_export_reads() {
         |arguments: &str| world.site.run(&[vec!["set"], arguments.split(' ').collect()].concat()).unwrap();
     assert_eq!(set("sample p pilot --size 20% --seed 3").trim(), "pilot\t4\tSample of 20%, seed 3");
     assert!(refusal(&world.site, &["set", "sample", "p", "pilot", "--size", "2"]).contains("already a set"));
-    assert!(refusal(&world.site, &["set", "sample", "p", "x", "--size", "0.07"]).contains("such as 7%"));
+    assert!(refusal(&world.site, &["set", "sample", "p", "x", "--size", "1%"]).contains("no document"));
     set("split p --shares 70,0,30 --prefix v1");
     assert_eq!(lines_of_json(&world.export(&["--to", "jsonl", "--set", "v1-test"])).len(), 6);
     assert!(set("core p core --size 4").contains("Closer than"));
