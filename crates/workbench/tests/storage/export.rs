@@ -59,7 +59,7 @@ async fn an_export_imported_into_an_empty_project_exports_the_same() {
     gold.push(gold_document("nothing", "Nothing here.", ""));
     world.add_gold(&gold).await;
 
-    for format in Format::WRITABLE {
+    for format in [Format::Jsonl, Format::Csv, Format::Tsv, Format::Nif, Format::Iob2] {
         let (first, _) = world.download(ExportOptions::new(format, None)).await;
         let copy = World::new().await;
         copy.try_import(file(&format!("gold.{}", format.extension()), &first), as_gold()).await.unwrap();
@@ -171,4 +171,37 @@ async fn renaming_a_label_touches_no_annotation() {
     let task = world.claim(&third).await;
     assert_eq!(shown(&task), ["Oslo|PLACE"]);
     assert_refused(world.revise(&third, &task, "Oslo|PER", 0).await, "Invalid", "PER");
+}
+
+/// The number of documents in each step of an export.
+async fn steps(world: &World) -> Vec<usize> {
+    let mut export =
+        world.export(&world.admin, PROJECT, ExportOptions::new(Format::Jsonl, None)).await.unwrap();
+    let mut steps = Vec::new();
+    while let Some(documents) = export.next_batch().await.unwrap() {
+        steps.push(documents.len());
+    }
+    assert_eq!(export.written, export.summary.units);
+    steps
+}
+
+#[tokio::test]
+async fn seventy_thousand_units_go_out_in_steps_of_one_size() {
+    let world = World::new().await;
+    world
+        .add_gold(&Vec::from_iter((0..70_000).map(|number| gold_document(&number.to_string(), "a", ""))))
+        .await;
+    let steps = steps(&world).await;
+    assert_eq!((steps.iter().sum::<usize>(), steps.iter().max()), (70_000, Some(&512)));
+}
+
+#[tokio::test]
+async fn documents_without_gold_add_no_steps() {
+    let world = World::new().await;
+    let one = |number: usize| match number % 60 {
+        0 => gold_document(&number.to_string(), "Oslo", OSLO),
+        _ => document(&number.to_string(), "Oslo"),
+    };
+    world.add_gold(&Vec::from_iter((0..3000).map(one))).await;
+    assert_eq!(steps(&world).await, [50]);
 }
