@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::multipart::MultipartRejection;
 use axum::extract::{Multipart, State};
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use axum::http::{HeaderMap, StatusCode};
 use goldlens_workbench::{Actor, Error, ImportAs, ImportOptions, ImportReport, Job, UploadPreview};
 use utoipa::ToSchema;
@@ -132,7 +132,8 @@ async fn receive(site: &Site, actor: &Actor, project: &str, form: Form) -> Reply
 
 /// A body of any other type is refused, since the options in it would be lost.
 async fn new_options(headers: &HeaderMap, form: Form) -> Reply<Option<ImportOptions>> {
-    if !headers.contains_key(CONTENT_TYPE) {
+    let has_length = headers.get(CONTENT_LENGTH).is_some_and(|length| length != "0");
+    if !has_length && !headers.contains_key(TRANSFER_ENCODING) {
         return Ok(None);
     }
     let form = form.map_err(|_| {
