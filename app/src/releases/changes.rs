@@ -95,6 +95,9 @@ fn example(layer: &Layer, example: &ChangeExample, sides: [&str; 2]) -> AnyView 
     let (text, marker) =
         (format!("{before}{words}{after}"), Marker { schema: &layer.schema, shows_links: true });
     let side = |name: &str, spans: &[Span]| (name.to_owned(), marker.draw(&text, spans));
-    let both = side_by_side([side(sides[0], &example.before), side(sides[1], &example.after)]);
+    // A side without the mention may lack the whole document, so it is not drawn as bare text.
+    let marked = sides.into_iter().zip([&example.before, &example.after]);
+    let marked = marked.filter(|(_, spans)| !spans.is_empty() || example.before == example.after);
+    let both = side_by_side(marked.map(|(name, spans)| side(name, spans)));
     view! { <div class="card release-example"><bdi class="muted">{example.document.clone()}</bdi>{both}</div> }.into_any()
 }

@@ -17,8 +17,8 @@ fn delete_form(feedback: &Feedback, name: &str, consequence: &str) -> AnyView {
     feedback.form(format!("delete-{name}")).post("", (hidden("name", name), button))
 }
 
-/// One text under two annotations, each with its name.
-fn side_by_side(sides: [(String, AnyView); 2]) -> AnyView {
+/// One text under several annotations, each with its name.
+fn side_by_side(sides: impl IntoIterator<Item = (String, AnyView)>) -> AnyView {
     let side =
         |(name, text): (String, AnyView)| view! { <dt>{name}</dt><dd class="marked" dir="auto">{text}</dd> };
     view! { <dl class="side-by-side">{sides.into_iter().map(side).collect_view()}</dl> }.into_any()

@@ -32,7 +32,7 @@ fn released() -> World {
     let commands: [&[&str]; 4] = [
         &["import", "p", "gold.jsonl", "--as", "gold"],
         &["lens", "save", "p", "places", "--keep", "LOC", "--map", "LOC=PLACE", "--links", "wikipedia"],
-        &["release", "create", "p", "1.10", "--licence", "mine: \"all\"", "--description", "---\n<b>Hi</b>"],
+        &["release", "create", "p", "1.10", "--licence", "mine: \"all\"", "--description", "Hi\n---\n<b>"],
         &["release", "download", "p", "1.10", "-o", "release"],
     ];
     commands.into_iter().for_each(|command| drop(world.site.run(command).unwrap()));

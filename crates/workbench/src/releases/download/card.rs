@@ -202,7 +202,7 @@ fn agreement(Provenance { compared, measures, labels, .. }: &Provenance) -> Vec<
 
 fn files(written: &[Written], annotators: usize) -> Vec<String> {
     let lost = |losses: &[String]| {
-        if losses.is_empty() { "Nothing.".into() } else { markdown_text(&losses.join("; ")) }
+        if losses.is_empty() { "Nothing.".into() } else { markdown_text(&losses.join(" ")) }
     };
     let rows = written
         .iter()
