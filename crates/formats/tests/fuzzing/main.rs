@@ -84,6 +84,8 @@ fn damaged_files_are_read_or_refused() {
     let (rounds, seed) = (setting("GOLDLENS_FUZZ_ROUNDS", 25), setting("GOLDLENS_FUZZ_SEED", 1));
     let (mut failures, mut written) = (BTreeMap::new(), HashSet::new());
     for (position, sample) in (0..).zip(samples()) {
+        // With --nocapture, this shows where a run hangs.
+        eprintln!("{} ({})", sample.name, sample.format);
         for number in 0..rounds {
             let mut random = Random::new([seed, position, number]);
             let mut members = sample.members.clone();
