@@ -24,6 +24,10 @@ pub fn recognise(source: &Source, options: &ReadOptions) -> Result<Option<Format
         // The texts lie beside such annotations, in formats of their own.
         Some(format) if format.is_standoff() && (source.is_found || by_name == Some(Format::Text)) => {}
         Some(format) => return Ok(Some(format)),
+        // Exports keep their texts there, and a text may look like anything.
+        None if source.is_found && by_name == Some(Format::Text) && source.folder().ends_with("/source/") => {
+            return Ok(by_name);
+        }
         None => {}
     }
     let head = source.head(options.encoding.as_deref())?;

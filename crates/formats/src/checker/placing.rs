@@ -91,8 +91,8 @@ fn recount(
     let all = text.as_str();
     let of_bytes = |at: usize| all.is_char_boundary(at).then(|| text.offset_of_byte(at));
     let of_utf16 = |at: usize| (at <= all.len()).then(|| text.offset_of_utf16(at));
-    let units: [(&str, &dyn Fn(usize) -> Option<Offset>); 2] =
-        [("UTF-16 units", &of_utf16), ("bytes", &of_bytes)];
+    type Conversion<'a> = &'a dyn Fn(usize) -> Option<Offset>;
+    let units: [(&str, Conversion); 2] = [("UTF-16 units", &of_utf16), ("bytes", &of_bytes)];
     units
         .into_iter()
         .filter(|_| !all.is_ascii() && lost.iter().any(|index| places[*index].is_none()))
