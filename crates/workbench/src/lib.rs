@@ -118,6 +118,7 @@ impl Workbench {
         self.tidy_imports().await?;
         self.finish_document_changes().await?;
         self.tend_jobs().await?;
+        self.tidy_releases().await?;
         self.tend_activity().await?;
         self.tend_agreement().await?;
         self.tend_search().await?;
