@@ -119,6 +119,7 @@ impl Workbench {
         self.finish_document_changes().await?;
         self.tend_jobs().await?;
         self.tidy_releases().await?;
+        self.resume_set_changes().await?;
         self.tend_activity().await?;
         self.tend_agreement().await?;
         self.tend_search().await?;

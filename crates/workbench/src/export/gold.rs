@@ -86,7 +86,7 @@ impl GoldReader {
             let with_gold = query!(
                 "SELECT DISTINCT u.document FROM unit u WHERE u.layer = $1 AND u.decision IS NOT NULL AND u.document > $2
                     AND (SELECT state FROM batch WHERE id = u.batch) = 'released'
-                    AND ($3 IS NULL OR EXISTS (SELECT 1 FROM document_set s WHERE s.document = u.document AND s.name = $4))
+                    AND ($3 IS NULL OR EXISTS (SELECT 1 FROM whole_set s WHERE s.document = u.document AND s.name = $4))
                  ORDER BY u.document LIMIT $5",
                 seat.layer, self.last_document, self.set.as_ref().map(|_| 1), self.set.clone(), self.documents_at_once
             );
@@ -128,7 +128,7 @@ impl GoldReader {
                     Excerpt::join(passages);
             }
         }
-        let sets = query!("SELECT document, name FROM document_set WHERE document = ANY($1)", ids);
+        let sets = query!("SELECT document, name FROM whole_set WHERE document = ANY($1)", ids);
         let mut sets: Vec<(i64, String)> = sets.all(&mut self.snapshot).await?;
         sets.sort();
         for (id, set) in sets {
@@ -224,7 +224,7 @@ async fn count(snapshot: &mut Connection, layer: i64, set: Option<&str>) -> Resu
     };
     query!(
         "WITH chosen AS (
-            SELECT u.id, u.decision FROM document_set s JOIN unit u ON u.document = s.document JOIN batch b ON b.id = u.batch
+            SELECT u.id, u.decision FROM whole_set s JOIN unit u ON u.document = s.document JOIN batch b ON b.id = u.batch
             WHERE s.name = $2 AND u.layer = $1 AND b.state = 'released')
          SELECT COUNT(*), COUNT(decision),
             (SELECT COUNT(DISTINCT m.id) FROM chosen c JOIN occurrence o ON o.unit = c.id JOIN mention m ON m.id = o.mention
