@@ -25,6 +25,8 @@ const MOST_ANNOTATORS: u32 = 26;
 const NO_GOLD: &str = "it holds no annotations. A table needs a column of mentions or their offsets, and JSONL needs \"layers\"; \
                        texts alone are imported as text";
 
+type Layers = BTreeMap<String, DocumentLayer>;
+
 #[derive(Default)]
 pub(super) struct Step {
     pub documents: Vec<Prepared>,
@@ -198,10 +200,7 @@ impl Preparer {
     }
 
     /// By person, their layers under the file's names. Annotations that are not versions are nobody's.
-    fn annotations_of(
-        &self,
-        record: &mut Record,
-    ) -> Result<Vec<(String, BTreeMap<String, DocumentLayer>)>, String> {
+    fn annotations_of(&self, record: &mut Record) -> Result<Vec<(String, Layers)>, String> {
         let own = std::mem::take(&mut record.document.layers);
         let mut versions = std::mem::take(&mut record.document.versions);
         if self.options.kind == ImportAs::Versions {
@@ -306,10 +305,7 @@ impl Preparer {
     }
 
     /// The file's layers under the names of the project's.
-    fn match_layers(
-        &self,
-        mut found: BTreeMap<String, DocumentLayer>,
-    ) -> Result<BTreeMap<String, DocumentLayer>, String> {
+    fn match_layers(&self, mut found: Layers) -> Result<Layers, String> {
         let unknown = |name: &String| {
             format!("the project has no layer \"{name}\"; name the layer to import into with --layer")
         };

@@ -1,5 +1,7 @@
 //! People's own annotations from another tool. They wait with their batch, and go to routing after its release.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use goldlens_model::IndexedText;
 
 use super::filling::Filling;
@@ -78,12 +80,12 @@ impl Workbench {
         );
         let arriving: Vec<(i64, String, String)> = arriving.all(&mut tx).await?;
         let mut task: i64 = query!("SELECT COALESCE(MAX(id), 0) FROM task").one(&mut tx).await?;
-        let (mut seats, mut authors) = (std::collections::HashMap::new(), std::collections::HashMap::new());
+        let (mut seats, mut authors) = (HashMap::new(), HashMap::new());
         for mut unit in
             query!(select_unit!("", "WHERE u.id = ANY($1)"), ids.clone()).all::<Unit>(&mut tx).await?
         {
-            if !seats.contains_key(&unit.layer) {
-                seats.insert(unit.layer, Seat::of(&mut tx, importer, unit.layer).await?);
+            if let Entry::Vacant(entry) = seats.entry(unit.layer) {
+                entry.insert(Seat::of(&mut tx, importer, unit.layer).await?);
             }
             let (seat, before) = (&seats[&unit.layer], unit.state.authors.len());
             let own = unit.id;

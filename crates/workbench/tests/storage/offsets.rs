@@ -4,7 +4,7 @@ use goldlens_formats::Format;
 use goldlens_model::{Annotation, IndexedText, Offset, Range, Span, Submission, UnitKind};
 use goldlens_workbench::*;
 
-use crate::notation::{document, file, gold_document};
+use crate::notation::{document, gold_document};
 use crate::world::*;
 
 #[tokio::test]
