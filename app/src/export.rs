@@ -42,7 +42,7 @@ pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], feedback: &Feedback) -> 
 fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
     let verify = (unverified > 0).then(|| link(address::within(layer, "lenses"), "Verify them"));
     tiles(vec![
-        (stages.gold, "gold units, in the export", None),
+        (stages.gold, "gold units in the layer now", None),
         (stages.total - stages.gold, "not yet gold, left out", None),
         (unverified, "unverified proposals, in MAX and OMAX", verify),
     ])

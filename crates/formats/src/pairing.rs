@@ -123,6 +123,9 @@ impl Pairing {
                         if let Some(texts) = texts.filter(|_| format == Format::Brat) {
                             record.document.id.clone_from(&self.files[texts].0.id);
                         }
+                        if self.options.files_are_people && places.len() > 1 && format != Format::Tac {
+                            record.make_version_of(source.stem());
+                        }
                         marks.add(record);
                     }
                     // Whatever was lost, some text would pass for fully annotated without it.

@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub columns: BTreeMap<String, String>,
     /// Annotations whose text is not among the files get a stand-in for it, where they would be set aside.
     pub texts_optional: bool,
+    /// Each table of mentions that names nobody is one person's version, under the file's stem.
+    pub files_are_people: bool,
 }
 
 /// How a file is going to be read.

@@ -97,6 +97,15 @@ impl Record {
         })
     }
 
+    /// Its layers become this person's version.
+    pub(crate) fn make_version_of(&mut self, person: &str) {
+        for (name, layer) in std::mem::take(&mut self.document.layers) {
+            let lines = self.lines.remove(&name).unwrap_or_default();
+            self.lines.insert(version_key(person, &name), lines);
+            self.document.versions.entry(person.into()).or_default().insert(name, layer);
+        }
+    }
+
     /// The file and line of a layer's span.
     pub fn place_of(&self, layer: &str, span: usize) -> (&str, u64) {
         let line = self.lines.get(layer).and_then(|lines| lines.get(span));

@@ -51,7 +51,7 @@ impl Convert {
         } else {
             Writer::new(to, destination)
         }?;
-        let (mut documents, mut unverified) = (0, 0);
+        let (mut documents, mut unverified, mut undecided) = (0, 0, 0);
         let findings = self.each_document(texts_optional, |mut document| {
             let names = || document.layers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             let fits = to.holds_many_layers() || document.layers.len() <= 1;
@@ -63,8 +63,14 @@ impl Convert {
             );
             unverified += lens.map_or(0, |lens| lenses.apply(lens, &mut document)) as u64;
             documents += 1;
+            undecided += u64::from(document.layers.is_empty() && !document.versions.is_empty());
             Ok(writer.write(&document)?)
         })?;
+        ensure!(
+            undecided == 0 || !writer.losses().iter().any(|loss| loss.contains("own versions")),
+            "{to} cannot hold several people's annotations, and no final one is given for {}; write jsonl, or import the files with --as versions",
+            counted(undecided, "document")
+        );
         self.skipping.tell(&findings)?;
         writer.losses().iter().for_each(|loss| eprintln!("note: {loss}"));
         if writer.needs_flat_lens() {

@@ -59,6 +59,7 @@ impl Sources {
             prefix_ids: self.prefix_ids,
             columns: self.column.iter().cloned().collect(),
             texts_optional,
+            files_are_people: false,
         };
         let sources = self.files.iter().map(|path| Source::on_disk(path.display().to_string(), path));
         Ok(Reading::open(sources.collect(), &options)?)

@@ -82,19 +82,17 @@ fn bad_input_is_named_with_its_place_and_changes_nothing() {
     write(&site, "broken.jsonl", "{\"text\":\"Fine.\"}\n{\"text\":\n");
     write(&site, "gold.jsonl", GOLD);
     write(&site, "range.jsonl", GOLD.replace("41", "99"));
+    write(&site, "worse.jsonl", "{\"txet\":\"Oslo\"}\n");
     write(&site, "kept.csv", "earlier work");
     write(&site, "other.csv", "id,text,start,end,entity,tag\n1,Oslo won,0,4,Oslo,LOC\n");
     site.run(&["--database", "local.db", "project", "create", "p"]).unwrap();
     for (arguments, expected) in [
         (vec!["import", "p", "broken.jsonl"], "broken.jsonl line 2"),
-        (
-            vec!["import", "p", "gold.jsonl", "--as", "gold"],
-            "gold.jsonl line 1: document \"d1\": the label \"LOC\"",
-        ),
+        (vec!["import", "p", "gold.jsonl", "--as", "gold"], "gold.jsonl line 1: the label \"LOC\""),
         (vec!["import", "p", "range.jsonl", "--as", "gold"], "24..99"),
         (vec!["import", "p", "gold.jsonl", "absent.txt"], "absent.txt"),
         (vec!["import", "p", "other.csv", "--as", "gold"], "other.csv: it holds no annotations"),
-        (vec!["import", "p", "range.jsonl", "--as", "gold", "--skip-bad"], "Nothing was imported"),
+        (vec!["import", "p", "worse.jsonl", "--skip-bad"], "Nothing was imported"),
         (vec!["--database", "local.db", "export", "p", "--to", "csv", "-o", "./local.db"], "is a database"),
         (vec!["convert", "gold.jsonl", "--to", "csv", "-o", "local.db-wal"], "is a database"),
         (vec!["import", "q", "gold.jsonl"], "no project \"q\""),

@@ -54,18 +54,14 @@ fn a_killed_import_leaves_nothing_and_can_be_run_again() {
     site.run(&["project", "create", "p"]).unwrap();
     let server = site.start(&["serve"]).unwrap();
     let manager = Person::new(&server, &site.add_member("p", "manager", "manager").unwrap());
-    let lines: String = (0..9000)
+    let lines: String = (0..30_000)
         .map(|n| format!("{}\n", json!({ "id": n, "text": format!("Oslo won game {n}") })))
         .collect();
     let total = || manager.get(&format!("{LAYER}/progress")).json()["stages"]["total"].clone();
 
-    // The input never ends, so the import is still under way when it is killed.
-    let mut import = site
-        .command(&["import", "p", "/dev/stdin", "--from", "jsonl"])
-        .stdin(std::process::Stdio::piped())
-        .spawn()
-        .unwrap();
-    std::io::Write::write_all(import.stdin.as_mut().unwrap(), lines.as_bytes()).unwrap();
+    // It is killed early among its fifteen steps.
+    write(&site, "texts.jsonl", lines);
+    let mut import = site.command(&["import", "p", "texts.jsonl"]).spawn().unwrap();
     while manager.get(&format!("{LAYER}/batches")).json()[0]["documents"].as_u64().unwrap_or(0) == 0 {
         assert!(import.try_wait().unwrap().is_none(), "the import ended early");
         std::thread::sleep(Duration::from_millis(20));
@@ -74,7 +70,6 @@ fn a_killed_import_leaves_nothing_and_can_be_run_again() {
     import.wait().unwrap();
     assert_eq!(total(), 0);
 
-    write(&site, "texts.jsonl", lines);
     site.run(&["import", "p", "texts.jsonl"]).unwrap();
-    assert_eq!(total(), 9000);
+    assert_eq!(total(), 30_000);
 }

@@ -1,7 +1,7 @@
 //! Fits a file's annotations to a layer's schema. A mention that the layer cannot take is set aside; a kind of
 //! thing that it has no place for, such as arcs, is left out with one note.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use goldlens_formats::{Finding, FindingKind, Outcome, likely_label};
@@ -43,6 +43,7 @@ impl Fitting<'_> {
                 }
             }
         }
+        self.gather_links(text, &mut annotation.spans, &mut gone);
         let may_overlap = self.options.kind == ImportAs::Suggestions;
         if !gone.is_empty() || !validate(schema, text, text.range(), annotation).is_empty() {
             for (index, message) in misfits(schema, text, &annotation.spans, &gone, may_overlap) {
@@ -55,6 +56,38 @@ impl Fitting<'_> {
             annotation.retain_spans(|_| stays.next() == Some(true));
         }
         Ok(())
+    }
+
+    /// Mentions that differ only in their links are one, which accepts each of them.
+    fn gather_links(&mut self, text: &IndexedText, spans: &mut [Span], gone: &mut BTreeSet<usize>) {
+        if spans.is_sorted_by(|a, b| a.start < b.start)
+            || !matches!(self.options.kind, ImportAs::Gold | ImportAs::Tests)
+        {
+            return;
+        }
+        let mut first_at = BTreeMap::new();
+        for index in 0..spans.len() {
+            let span = spans[index].clone();
+            let Some(link) =
+                span.link.clone().filter(|_| span.fragments.is_empty() && !gone.contains(&index))
+            else {
+                continue;
+            };
+            let first =
+                &mut spans[*first_at.entry((span.start, span.end, span.label.clone())).or_insert(index)];
+            if first.link.as_ref().is_some_and(|own| *own != link) && !first.other_links.contains(&link) {
+                first.other_links.extend([link].into_iter().chain(span.other_links.clone()));
+                let words = text.slice(span.range()).unwrap_or_default();
+                let message = format!(
+                    "\"{words}\" is marked again with another link; read as one mention that accepts both"
+                );
+                self.findings.push((
+                    index,
+                    Finding::new(FindingKind::DuplicateMention, Outcome::Mended, 0, words, &message),
+                ));
+                gone.insert(index);
+            }
+        }
     }
 
     fn leave_out_kinds(&mut self, schema: &Schema, annotation: &mut Annotation) {
@@ -91,10 +124,14 @@ impl Fitting<'_> {
         }
         let mut names = schema.label_names();
         let likely = likely_label(label, names.iter().map(String::as_str));
-        if !self.options.add_labels
-            || label.is_empty()
-            || likely.is_some_and(|known| known.to_lowercase() == label.to_lowercase())
-        {
+        let in_other_case = likely.filter(|known| known.to_lowercase() == label.to_lowercase());
+        if label.is_empty() {
+            return Ok(Some("the mention has no label; map it to one (--map-label '=…')".into()));
+        } else if let Some(known) = in_other_case.filter(|_| self.options.add_labels) {
+            // A layer cannot have both.
+            *label = known.into();
+            return Ok(None);
+        } else if !self.options.add_labels {
             return Ok(Some(format!(
                 "the label \"{label}\" is not one of the layer's ({}); map it to one (--map-label '{label}={}') or add it (--add-labels)",
                 names.join(", "),
@@ -136,7 +173,15 @@ fn misfits(
         open.spans.truncate(limits::NESTING);
         open.spans.push(Span { id: None, ..span.clone() });
         if let Some(problem) = validate(schema, text, text.range(), &open).into_iter().next() {
-            let remedy = if schema.style == Style::Min && problem.message.ends_with("twice") {
+            let remedy = if schema.style == Style::Min
+                && problem.message.ends_with("twice")
+                && open
+                    .spans
+                    .iter()
+                    .filter(|other| (other.range(), &other.label) == (span.range(), &span.label))
+                    .count()
+                    == 1
+            {
                 "; keep one, or use a layer of the nested style"
             } else {
                 ""

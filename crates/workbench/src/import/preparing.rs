@@ -76,6 +76,7 @@ pub(super) struct Preparer {
     read_options: ReadOptions,
     pub survey: Survey,
     has_annotations: bool,
+    unknown_labels: u64,
     left_out: BTreeSet<String>,
 }
 
@@ -106,6 +107,7 @@ impl Preparer {
             prefix_ids: options.prefix_ids,
             columns: options.columns.clone(),
             texts_optional: false,
+            files_are_people: options.kind == ImportAs::Versions,
         };
         let layers = layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
         Ok(Preparer {
@@ -114,6 +116,7 @@ impl Preparer {
             read_options,
             survey: Survey::default(),
             has_annotations: false,
+            unknown_labels: 0,
             left_out: BTreeSet::new(),
         })
     }
@@ -157,6 +160,8 @@ impl Preparer {
             }
             self.survey.count(&record);
             let mut prepared = self.prepare(record, &mut step.findings)?;
+            let is_unknown = |finding: &&Finding| finding.kind == FindingKind::UnknownLabel;
+            self.unknown_labels += step.findings[from..].iter().filter(is_unknown).count() as u64;
             // What the gold lacks must not pass for "nothing there".
             let lacking =
                 step.findings[from..].iter().filter(|finding| finding.outcome == Outcome::SetAside).count();
@@ -186,6 +191,14 @@ impl Preparer {
                 message: NO_GOLD.into(),
                 fatal: true,
             });
+        }
+        // A few are slips. So many are labels in their own right, and gold without them would be wrong.
+        let (unknown, all) = (self.unknown_labels, self.survey.mentions);
+        if self.options.skip_bad && unknown > 10 && unknown * 10 > all {
+            let message = format!(
+                "{unknown} of {all} mentions have no label, or one that the layer lacks, which is too many to set aside; map those labels, or add them"
+            );
+            step.faults.push(Fault { file: first_file.into(), line: None, message, fatal: true });
         }
         let is_settled =
             |label: &str| self.options.map_labels.contains_key(label) || !self.options.add_labels;

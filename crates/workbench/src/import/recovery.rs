@@ -140,17 +140,17 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let some = query!(
             select_unit!(
-                ", g.body, g.test",
+                ", g.body, g.test, (SELECT COUNT(*) FROM decision WHERE id = u.decision AND kind = 'imported' AND body <> g.body)",
                 "JOIN arriving_gold g ON g.unit = u.id WHERE g.batch = $1 ORDER BY g.unit LIMIT $2"
             ),
             batch,
             UNITS_AT_ONCE
         );
-        let units: Vec<(Unit, String, bool)> = some.all(&mut tx).await?;
+        let units: Vec<(Unit, String, bool, bool)> = some.all(&mut tx).await?;
         let has_more = units.len() == UNITS_AT_ONCE;
-        for (mut unit, body, test) in units {
+        for (mut unit, body, test, completes) in units {
             // What people decided during the import stands.
-            if unit.state.stage().is_some() {
+            if unit.state.stage().is_some() || completes {
                 let seat = Seat::of(&mut tx, importer, unit.layer).await?;
                 end_leases(&mut tx, &mut unit).await?;
                 self.decide(&mut tx, &seat, &mut unit, DecisionKind::Imported, None, body);

@@ -1,8 +1,8 @@
 //! Annotations for documents that are stored already.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use goldlens_model::{Annotation, IndexedText, Range, agree};
+use goldlens_model::{Annotation, IndexedText, Range, Span, agree};
 
 use super::ImportAs;
 use super::filling::Filling;
@@ -48,7 +48,11 @@ pub(super) async fn stage_gold(
                 (Some(Json(present)), Some(body)) => {
                     let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
                     versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
-                    if !agree(&layer.schema, &versions) {
+                    let agrees = agree(&layer.schema, &versions);
+                    if !agrees && completes(tx, unit, &versions).await? {
+                        new_gold += 1;
+                        arriving.push([filling.batch.into(), unit.into(), body.into(), as_tests.into()]);
+                    } else if !agrees {
                         return Ok(Err(format!(
                             "the unit at {range} already has other gold; a judge can correct or reopen it"
                         )));
@@ -61,8 +65,20 @@ pub(super) async fn stage_gold(
         }
     }
     let tests = if as_tests { arriving.len() as u64 } else { 0 };
-    tx.insert("INSERT INTO arriving_gold", arriving, "").await?;
+    tx.insert("INSERT INTO arriving_gold", arriving, "ON CONFLICT DO NOTHING").await?;
     Ok(Ok((new_gold, tests)))
+}
+
+/// Whether the new gold only adds to what an import that set mentions aside left, which nobody has changed since.
+async fn completes(tx: &mut Tx, unit: i64, [present, new]: &[Annotation; 2]) -> Result<bool> {
+    let identity = |span: &Span| (span.range(), span.label.clone(), span.entity());
+    let new: HashSet<_> = new.spans.iter().map(identity).collect();
+    let was_incomplete = query!(
+        "SELECT COUNT(*) FROM unit u JOIN decision g ON g.id = u.decision JOIN document d ON d.id = u.document
+         WHERE u.id = $1 AND g.kind = 'imported' AND d.meta LIKE '%\"mentions_set_aside\"%'",
+        unit
+    );
+    Ok(present.spans.iter().all(|span| new.contains(&identity(span))) && was_incomplete.one(tx).await?)
 }
 
 /// The units of some documents, by document and layer.

@@ -18,6 +18,8 @@ pub(crate) struct Provenance {
     pub corrected: u64,
     /// Gold units on which an annotator was shown suggestions.
     pub suggested: u64,
+    /// Documents whose import set mentions aside.
+    pub incomplete: u64,
     /// Gold units with two versions or more.
     pub compared: u64,
     pub measures: Vec<NamedFigure>,
@@ -64,6 +66,13 @@ pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema
     let mut rows: Vec<(DecisionKind, u64, u64, u64)> = rows.all(snapshot).await?;
     rows.sort_by_key(|(kind, ..)| *kind as u8);
 
+    let incomplete = query!(
+        "SELECT COUNT(DISTINCT d.id) FROM unit u JOIN document d ON d.id = u.document
+         WHERE u.layer = $1 AND u.decision IS NOT NULL AND d.meta LIKE '%\"mentions_set_aside\"%'",
+        seat.layer
+    );
+    let incomplete = incomplete.one(snapshot).await?;
+
     // Figures that took in open units would describe other data, and could give away an open answer.
     let audience = Audience { seat: seat.clone(), batch: 0, gold_only: true };
     let sums =
@@ -84,6 +93,7 @@ pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema
         named("Krippendorff's unitizing alpha", measures.unitizing_alpha),
     ];
     Ok(Provenance {
+        incomplete,
         origins: rows.iter().map(|(kind, units, ..)| (*kind, *units)).collect(),
         corrected: rows.iter().map(|row| row.2).sum(),
         suggested: rows.iter().map(|row| row.3).sum(),

@@ -132,3 +132,43 @@ async fn a_preview_and_a_cancelled_import_store_nothing() {
     assert_refused(world.try_add(&documents, options).await, "Conflict", "cancelled");
     assert_eq!(world.database.count("document").await, 0);
 }
+
+#[tokio::test]
+async fn each_table_of_mentions_is_one_persons_version() {
+    let world = World::new().await;
+    let marks = |name, words| file(name, &format!("id,mention,label\n1,{words},LOC\n"));
+    let files = vec![
+        file("texts.csv", "id,text\n1,Oslo beat Rome.\n"),
+        marks("first.csv", "Oslo"),
+        marks("second.csv", "Rome"),
+    ];
+    let report = world.import(&world.admin, PROJECT, files, as_versions(), |_| {}).await.unwrap();
+    assert_eq!((report.versions, world.stages().await.adjudication), (2, 1));
+}
+
+#[tokio::test]
+async fn a_row_that_was_set_aside_can_be_mended_and_imported_again() {
+    let world = World::new().await;
+    let skipping = ImportOptions { skip_bad: true, add_labels: true, ..as_gold() };
+    let table = |name| {
+        file("a.csv", &format!("id,text,mention,label,link\n1,{TEXT},Oslo,loc,\n1,,{name},LOC,dbr:Rome\n"))
+    };
+    assert_eq!(world.try_import(table("Roma"), skipping.clone()).await.unwrap().set_aside, 1);
+    assert_eq!(world.try_import(table("Rome"), skipping).await.unwrap().gold_units, 1);
+    assert_eq!(world.exported_marks(None).await, ["Oslo|LOC; Rome|LOC|dbr:Rome"]);
+}
+
+#[tokio::test]
+async fn twins_with_two_links_are_one_mention_and_a_common_label_is_never_skipped() {
+    let world = World::new().await;
+    world.add_gold(&[gold_document("d", TEXT, "Oslo|LOC|dbr:Oslo; Oslo|LOC|dbr:Norway")]).await;
+    let spans = world.exported(None).await.remove(0).layers.remove("entities").unwrap().annotation.spans;
+    assert_eq!((spans.len(), spans[0].other_links[0].as_str()), (1, "dbr:Norway"));
+
+    let cities: Vec<_> = (0..12).map(|id| gold_document(&id.to_string(), TEXT, "Oslo|CITY")).collect();
+    assert_refused(
+        world.try_add(&cities, ImportOptions { skip_bad: true, ..as_gold() }).await,
+        "Invalid",
+        "too many to set aside",
+    );
+}

@@ -29,7 +29,7 @@ pub struct ReleaseChanges {
     pub changed: ChangedDocuments,
     /// Their gold is the same, and MAX or OMAX splits it differently.
     pub split_differently: ChangedDocuments,
-    /// They are in other sets.
+    /// They are in other sets, or another partition.
     pub regrouped: ChangedDocuments,
     pub layers: Vec<ReleaseLayerChanges>,
 }
@@ -117,7 +117,7 @@ impl ReleaseChanges {
             ("removed", &self.removed),
             ("changed", &self.changed),
             ("split differently by MAX or OMAX", &self.split_differently),
-            ("in other sets", &self.regrouped),
+            ("in other sets or partitions", &self.regrouped),
         ]
     }
 
@@ -168,7 +168,9 @@ impl Workbench {
                     } else if split_differs {
                         changes.split_differently.note(is);
                     }
-                    if was.document.sets != is.document.sets {
+                    if (&was.document.sets, &was.document.partition)
+                        != (&is.document.sets, &is.document.partition)
+                    {
                         changes.regrouped.note(is);
                     }
                 }

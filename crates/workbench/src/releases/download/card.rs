@@ -151,7 +151,7 @@ fn statistics(views: &[&Written]) -> Vec<String> {
 }
 
 fn making(layer: &FrozenLayer) -> Vec<String> {
-    let Provenance { origins, corrected, suggested, .. } = &layer.provenance;
+    let Provenance { origins, corrected, suggested, incomplete, .. } = &layer.provenance;
     let origin = |kind: DecisionKind| match kind {
         DecisionKind::Confirmed => "The annotators agreed, and a cross-check confirmed it",
         DecisionKind::Amended => "The annotators agreed, and a cross-check changed it",
@@ -165,6 +165,9 @@ fn making(layer: &FrozenLayer) -> Vec<String> {
     let notes = [
         format!("Units that were corrected after they had become gold: {corrected}."),
         format!("Units on which an annotator was shown suggestions: {suggested}."),
+        format!(
+            "Documents that may lack mentions, since their import set some aside as ambiguous or faulty: {incomplete}."
+        ),
         format!("Units that were not yet gold, and are left out: {}.", layer.summary.not_gold),
         format!(
             "Distinct mentions that `max` and `omax` split by a proposal which no judge has verified: {}.",
