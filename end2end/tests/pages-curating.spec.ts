@@ -131,3 +131,15 @@ test("suggestions are uploaded, and a cap stops the work with its reason", async
   await annotator.goto(`${project.home}/work`);
   await expect(annotator.getByText("as many units as your cap allows")).toBeVisible();
 });
+
+test("a gold mention becomes an example from its unit's page", async ({ newProject, signedIn }) => {
+  const project = newProject(["Oslo won."]);
+  await makeGold(project, "Oslo won.", "Oslo", "ORG");
+  const page = await signedIn("judge");
+  await page.goto(`${project.home}/units`);
+  await follow(page, "Oslo won.");
+  await press(page, "Make an example of Oslo");
+  await expect(page.getByRole("status")).toContainText("now an example");
+  await follow(page, "Guideline");
+  await expect(page.getByRole("main")).toContainText("Oslo");
+});

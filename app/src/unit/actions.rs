@@ -123,5 +123,5 @@ fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
             {splitting.post("stack", split)}
         </div>
     };
-    view! { <div class="card">{tucked_away("Mend a wrong break", is_open, body)}</div> }.into_any()
+    view! { <div class="card mending">{tucked_away("Mend a wrong break", is_open, body)}</div> }.into_any()
 }

@@ -8,7 +8,7 @@ use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory, U
 use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, heading, link, note, row, section, table, words};
-use crate::form::submit;
+use crate::form::{hidden, submit};
 use crate::frame::Tab;
 use crate::lenses::editor::{is_of, parts_in_force};
 use crate::marked::{Marker, entity, label_badge};
@@ -47,7 +47,7 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         }),
         lineage(layer, history),
         Some(text(layer, history)),
-        mentions(layer, unit),
+        mentions(layer, unit, feedback),
         history.withheld.then(|| withheld(feedback)),
         Some(actions::draw(layer, unit, feedback)),
         questions,
@@ -100,7 +100,7 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
     .into_any()
 }
 
-fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit) -> Option<AnyView> {
+fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Feedback) -> Option<AnyView> {
     let gold = history.gold.as_ref().filter(|gold| !gold.spans.is_empty())?;
     let text = IndexedText::new(&history.text);
     let rows = nests(&gold.spans).into_iter().flat_map(|Nest { outer, inner }| {
@@ -126,12 +126,17 @@ fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit) -> Option<Any
                 ))
             });
         let name = view! { <span class=(!is_outer).then_some("inner-mention")>{words(surface)}</span> };
+        let example = layer.roles.oversees().then(|| {
+            let name = format!("Make an example of {surface}");
+            let button = view! { <button class="button quiet" name="do" value="example" aria-label=name>"Make an example"</button> };
+            feedback.form("example").post("", (hidden("start", span.start), hidden("end", span.end), button))
+        });
         let links: Vec<_> = span.other_links.iter().map(|other| entity(Some(other))).collect();
         [
             name.into_any(),
             label_badge(&layer.schema, &span.label),
             row((entity(span.link.as_ref()), links)),
-            parts.into_any(),
+            row((parts, example)),
         ]
     });
     Some(table(

@@ -3,6 +3,7 @@
 use axum::Form;
 use goldlens_app::unit::Unit;
 use goldlens_app::{self as app, Done, Fields, address};
+use goldlens_model::Range;
 use goldlens_workbench::{Mend, Neighbour, Result, UnitFilter};
 
 use super::inbox::answer;
@@ -55,6 +56,10 @@ async fn act_on_unit(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
         "split" => return mend(visit, Mend::SplitBefore(fields.get("opening").into())).await,
         way @ ("test" | "untest") => {
             workbench.set_test_unit(actor, layer, unit, way == "test").await.map(|()| Done::Saved)
+        }
+        "example" => {
+            let range = Range::new(fields.number("start")?, fields.number("end")?);
+            workbench.make_example(actor, layer, unit, range, "").await.map(|()| Done::ExampleAdded)
         }
         "reveal" => workbench.unit_history(actor, layer, unit, true).await.map(|_| Done::Revealed),
         "reassign" => {
