@@ -136,12 +136,12 @@ test("a note on the dispute just decided outlasts a reload and the outbox, and n
 
 test("a cross-checker who is no judge sees precedents for the selected mention, and can add a note but no example", async ({ server, newProject, deskOf }) => {
   const project = newProject([`${TEXT} once`, `${TEXT} again`]);
-  server.addUser("checker");
-  project.addMember("checker", "annotator");
+  server.addUser("third-annotator");
+  project.addMember("third-annotator", "annotator");
   await annotated(project, [ADA], [ADA]);
   await project.submitNext("judge", [ADA]);
   await annotated(project, [ADA], [ADA]);
-  const desk = await deskOf("checker", project, { colorScheme: "dark", viewport: { width: 390, height: 800 } });
+  const desk = await deskOf("third-annotator", project, { colorScheme: "dark", viewport: { width: 390, height: 800 } });
   await desk.press("m");
   await expect(desk.panel("Decided before")).toContainText("1×PER");
   await desk.press("e", "f");
