@@ -166,7 +166,7 @@ impl Workbench {
         tx.commit().await
     }
 
-    fn ask(
+    pub(crate) fn ask(
         &self,
         tx: &mut Tx,
         seat: &Seat,

@@ -213,6 +213,11 @@ impl Unit {
 /// One form for equal work, so that a retry can be told from a change.
 pub(crate) fn stored_form(schema: &Schema, mut annotation: Annotation) -> Annotation {
     schema.encode_labels(&mut annotation);
+    normalised(annotation)
+}
+
+/// The same for work whose labels are ids already.
+pub(crate) fn normalised(mut annotation: Annotation) -> Annotation {
     annotation
         .spans
         .sort_by(|a, b| (a.range().reading_order(), &a.label).cmp(&(b.range().reading_order(), &b.label)));

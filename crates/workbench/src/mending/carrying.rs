@@ -4,13 +4,13 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_model::{Annotation, IndexedText, Offset, Range, Schema, Stage};
+use goldlens_model::{Annotation, IndexedText, Offset, Range, Stage};
 
 use super::breaks::within;
 use crate::access::Seat;
 use crate::db::{Json, Tx, from_columns, json, query};
 use crate::routing::{AccountId, Author, People, Queue, UnitState};
-use crate::unit::{Unit, add_to_partition, add_to_tally, stored_form};
+use crate::unit::{Unit, add_to_partition, add_to_tally, normalised};
 use crate::work::LONG_LEASE;
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
 
@@ -61,7 +61,7 @@ impl Workbench {
             let is_gold = formers.iter().all(|former| former.gold.is_some());
             self.carry_versions(tx, seat, &formers, &mut unit, is_gold).await?;
             if is_gold {
-                self.carry_gold(tx, seat, &formers, &mut unit, stored(gold));
+                self.carry_gold(tx, seat, &formers, &mut unit, json(&normalised(gold)));
                 has_gold.get_or_insert(id);
             } else {
                 carry_suggestions(tx, &formers, &unit);
@@ -120,7 +120,7 @@ impl Workbench {
                 let (body, is_whole) = within(unit.range, works.iter().map(|own| &own.body.0));
                 let counts =
                     is_whole && works.len() == formers.len() && works.iter().all(|own| own.is_submitted);
-                (counts, account, works[0].task, stored(body))
+                (counts, account, works[0].task, json(&normalised(body)))
             })
             .collect();
         // Finished versions take their slots first.
@@ -190,15 +190,8 @@ impl Workbench {
                 .flat_map(|gold| &gold.spans)
                 .any(|span| span.range().overlaps(gap))
             {
-                tx.stage(query!(
-                    "INSERT INTO question (id, layer, unit, account, text, created_at)
-                     VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM question), $1, $2, $3, $4, $5)",
-                    seat.layer,
-                    unit.id,
-                    seat.account,
-                    "Two units were joined here. Check whether the break had cut a mention.",
-                    self.clock.now()
-                ));
+                let report = "Two units were joined here. Check whether the break had cut a mention.";
+                self.ask(tx, seat, unit, None, report, None);
             }
         }
     }
@@ -258,15 +251,10 @@ fn carry_suggestions(tx: &mut Tx, formers: &[Former], unit: &Unit) {
             "INSERT INTO suggestion VALUES ($1, $2, $3)",
             unit.id,
             unit.batch,
-            stored(suggestions)
+            json(&normalised(suggestions))
         ));
         tx.stage(query!("UPDATE layer SET has_suggestions = 1 WHERE id = $1", unit.layer));
     }
-}
-
-/// The labels are ids already, and an empty schema leaves them so.
-fn stored(annotation: Annotation) -> String {
-    json(&stored_form(&Schema::default(), annotation))
 }
 
 fn cut_gold(formers: &[Former], range: Range, text: &IndexedText) -> Error {

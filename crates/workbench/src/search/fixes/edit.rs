@@ -5,7 +5,7 @@ use goldlens_model::{Annotation, IndexedText, Label, LabelId, Link, Range, Schem
 use super::{FixAction, FixChange, HitId};
 use crate::db::{Json, Source, json, query};
 use crate::search::concordance::{label_named, parse_link};
-use crate::unit::{Unit, UnitText, select_unit, stored_form};
+use crate::unit::{Unit, UnitText, normalised, select_unit};
 use crate::{Error, Result};
 
 pub const BEING_CORRECTED: &str = "Someone is correcting this unit.";
@@ -62,8 +62,7 @@ impl Edited {
     /// The body of the unit's next decision.
     pub fn body(mut self, unit: &Unit) -> String {
         self.gold.shift(unit.range.start);
-        // The labels are ids already, and an empty schema leaves them so.
-        json(&stored_form(&Schema::default(), self.gold))
+        json(&normalised(self.gold))
     }
 }
 
