@@ -16,6 +16,7 @@ fn main() -> Result<()> {
     for input in [
         "desk/src",
         "desk/Cargo.toml",
+        "crates/drawing/src",
         "crates/model/src",
         "style",
         "app/pages.js",

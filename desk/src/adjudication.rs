@@ -1,12 +1,13 @@
 //! The walk through a unit's disputes. What was chosen is read off the annotation, so a choice and an edit
 //! by hand can never contradict each other, and a draft does not depend on the order of the versions.
 
-use goldlens_model::{Annotation, Diff, Dispute, DisputeKind, Link, Range, Schema, Span};
+use goldlens_model::{Annotation, Diff, Dispute, DisputeKind, Link, Range, Schema, Span, Subject};
 
 use crate::undo::Work;
 
 pub struct Review {
     pub diff: Diff,
+    pub schema: Schema,
     /// The dispute that is on show.
     pub at: usize,
     /// The dispute that the walk has just left by deciding it.
@@ -39,15 +40,16 @@ impl Review {
     }
 
     /// The work with one version's option for the dispute on show; `None` takes neither.
-    pub fn choose(&self, schema: &Schema, work: &Work, choice: Option<usize>) -> Work {
+    pub fn choose(&self, work: &Work, choice: Option<usize>) -> Work {
         let dispute = &self.diff.disputes[self.at];
-        let mut rest = work.annotation.clone();
-        rest.spans.retain(|span| !self.answers(self.at, span, work.decided[self.at]));
-        for option in &dispute.options {
-            rest.arcs.retain(|arc| !option.arcs.contains(arc));
-            rest.chains.retain(|chain| !option.chains.contains(chain));
-        }
-        let annotation = Diff { settled: rest, disputes: vec![dispute.clone()] }.merge(schema, &[choice]);
+        let mut annotation = work.annotation.clone();
+        let gone = annotation.spans.extract_if(.., |span| self.answers(self.at, span, work.decided[self.at]));
+        let gone: Vec<String> = gone.filter_map(|span| span.id).collect();
+        annotation.chains.iter_mut().for_each(|chain| chain.spans.retain(|id| !gone.contains(id)));
+        annotation.arcs.retain(|arc| dispute.options.iter().all(|option| !option.arcs.contains(arc)));
+        self.diff.withdraw_answer(&self.schema, self.at, &mut annotation);
+        annotation.append(choice.map(|version| dispute.options[version].clone()).unwrap_or_default());
+        annotation.knit(&self.schema);
         let mut decided = work.decided.clone();
         decided[self.at] = true;
         Work { annotation, decided, notes: work.notes.clone() }
@@ -57,26 +59,33 @@ impl Review {
         if !work.decided[index] {
             return Verdict::Open;
         }
-        let standing = self.standing(&work.annotation, index);
-        match self.diff.disputes[index].options.iter().position(|option| says_the_same(option, &standing)) {
+        let (dispute, standing) = (&self.diff.disputes[index], self.standing(&work.annotation, index));
+        let stands = |option: &Annotation| match dispute.subject {
+            Subject::Spans => {
+                let own = option.spans.iter().filter(|span| !self.is_carried(dispute, span));
+                says_the_same(&Annotation::of_spans(own.cloned().collect()), &standing)
+            }
+            _ => (&option.arcs, &option.chains) == (&standing.arcs, &standing.chains),
+        };
+        match dispute.options.iter().position(stands) {
             Some(version) => Verdict::Version(version),
             None if standing.is_empty() => Verdict::Neither,
             None => Verdict::Own,
         }
     }
 
-    /// What `annotation` says about a decided dispute.
+    /// What `annotation` says about a decided dispute, without what only comes along with that.
     pub fn standing(&self, annotation: &Annotation, index: usize) -> Annotation {
         let spans = annotation.spans.iter().filter(|span| self.answers(index, span, true));
-        let mut standing = Annotation::of_spans(spans.cloned().collect());
-        for option in &self.diff.disputes[index].options {
-            let is_there = option.arcs.iter().all(|arc| annotation.arcs.contains(arc))
-                && option.chains.iter().all(|chain| annotation.chains.contains(chain));
-            if is_there && standing.arcs.is_empty() && standing.chains.is_empty() {
-                (standing.arcs, standing.chains) = (option.arcs.clone(), option.chains.clone());
-            }
-        }
-        standing
+        Annotation { spans: spans.cloned().collect(), ..self.diff.answer_in(&self.schema, index, annotation) }
+    }
+
+    /// The disputes, of those that are `decided` or not in `before`, to which `after` gives another answer.
+    pub fn changed(&self, before: &Work, after: &Annotation, decided: bool) -> Vec<usize> {
+        let has_changed = |index| self.standing(&before.annotation, index) != self.standing(after, index);
+        (0..before.decided.len())
+            .filter(|&index| before.decided[index] == decided && has_changed(index))
+            .collect()
     }
 
     /// Which disputes a stored draft has plainly decided. Silence counts as undecided.
@@ -115,14 +124,29 @@ impl Review {
     /// Whether `span` is an answer to the dispute: one that a version gave, or, if `own`, the judge's.
     fn answers(&self, index: usize, span: &Span, own: bool) -> bool {
         let (dispute, range) = (&self.diff.disputes[index], span.range());
-        if !dispute.range.overlaps(range) && dispute.range != range {
+        let is_near = dispute.range.overlaps(range) || dispute.range == range;
+        if dispute.subject != Subject::Spans || !is_near || self.is_carried(dispute, span) {
             return false;
         }
-        let mut settled = self.diff.settled.spans.iter().filter(|settled| settled.range() == range);
-        match marks(dispute).any(|mark| mark.range() == range) {
+        let is_here = |other: &Span| (other.range(), other.morpheme) == (range, span.morpheme);
+        let is_attached = |other: &Span| self.schema.constraints.is_attached(other);
+        let is_alike = |other: &Span| is_here(other) && is_attached(other) == is_attached(span);
+        let mut settled = self.diff.settled.spans.iter().filter(|settled| is_alike(settled));
+        let is_offered = |dispute: &Dispute| marks(dispute).any(is_alike);
+        match is_offered(dispute) {
             true => !settled.any(|settled| settled.label == span.label),
-            false => own && settled.next().is_none() && self.dispute_under(range) == Some(index),
+            false => {
+                own && settled.next().is_none()
+                    && self.dispute_under(range) == Some(index)
+                    && !self.diff.disputes.iter().any(is_offered)
+            }
         }
+    }
+
+    /// Whether the span is in the dispute's options only as the end of an arc.
+    fn is_carried(&self, dispute: &Dispute, span: &Span) -> bool {
+        let rules = &self.schema.constraints;
+        rules.is_attached(span) && !marks(dispute).all(|mark| rules.is_attached(mark))
     }
 }
 
@@ -146,8 +170,9 @@ pub fn bring_distinct_forward(dispute: &mut Dispute) {
 pub fn says_the_same(a: &Annotation, b: &Annotation) -> bool {
     let is_in_b = |span: &Span| {
         b.spans.iter().any(|other| {
-            (span.range(), &span.label, &span.features, &span.other_links)
-                == (other.range(), &other.label, &other.features, &other.other_links)
+            span.is_at(other)
+                && (&span.label, &span.features, &span.other_links)
+                    == (&other.label, &other.features, &other.other_links)
                 && span.entity() == other.entity()
         })
     };

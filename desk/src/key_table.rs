@@ -1,7 +1,9 @@
 //! The list that `?` shows.
 
-/// Headings, each with keys and what they do.
-pub const KEY_TABLE: [(&str, &[(&str, &str)]); 5] = [
+/// A heading, with keys and what they do.
+type Keys = (&'static str, &'static [(&'static str, &'static str)]);
+
+pub const MENTION_KEYS: [Keys; 3] = [
     (
         "Select",
         &[
@@ -39,6 +41,20 @@ pub const KEY_TABLE: [(&str, &[(&str, &str)]); 5] = [
             ("Shift+U", "Bring back the dismissed"),
         ],
     ),
+];
+
+pub const TOOL_KEYS: Keys = (
+    "Edit",
+    &[
+        ("Esc", "Leave the field, so that these keys work"),
+        ("Ctrl+Z Ctrl+Y", "Undo or redo"),
+        ("A X", "Accept or clear a suggestion"),
+        ("Shift+U", "Bring the suggestion back"),
+        ("Shift+T", "Ask for a new label"),
+    ],
+);
+
+pub const COMMON_KEYS: [Keys; 2] = [
     (
         "Review",
         &[

@@ -74,6 +74,22 @@ pub struct Press<'a> {
 pub const VERSION_KEYS: usize = 4;
 
 impl Press<'_> {
+    /// The key's name. An input method reports every key as "Process", and then its place is named.
+    pub fn name(&self) -> &str {
+        match if matches!(self.key, "Process" | "Unidentified") { self.code } else { self.key } {
+            "NumpadEnter" => "Enter",
+            "\u{3000}" | "Space" => " ",
+            name => name,
+        }
+    }
+
+    /// The digit that it types, on any layout.
+    pub fn digit(self) -> Option<usize> {
+        self.label()
+            .filter(|&position| position < 10 && !self.control && !self.alt)
+            .map(|position| (position + 1) % 10)
+    }
+
     pub fn command(self) -> Option<Command> {
         if self.control {
             return match (self.letter()?, self.shift, self.alt) {
@@ -82,8 +98,7 @@ impl Press<'_> {
                 _ => None,
             };
         }
-        // An input method reports every key as "Process". These keys' places are named as they are.
-        let key = if matches!(self.key, "Process" | "Unidentified") { self.code } else { self.key };
+        let key = self.name();
         if matches!(key, "ArrowLeft" | "ArrowRight") {
             let direction = if (key == "ArrowLeft") == self.right_to_left { Forward } else { Backward };
             return Some(match (self.alt, self.shift) {
@@ -96,8 +111,8 @@ impl Press<'_> {
             _ if self.alt => return None,
             "ArrowUp" => Command::Line(Backward),
             "ArrowDown" => Command::Line(Forward),
-            " " | "\u{3000}" | "Space" => Command::Name,
-            "Enter" | "NumpadEnter" => Command::Submit,
+            " " => Command::Name,
+            "Enter" => Command::Submit,
             "Escape" => Command::Cancel,
             "Delete" | "Backspace" => Command::Remove,
             "?" | "؟" | "？" => Command::Help,
@@ -143,7 +158,7 @@ impl Press<'_> {
         })
     }
 
-    fn letter(self) -> Option<char> {
+    pub fn letter(self) -> Option<char> {
         let single = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);
         let letter = single(self.key).or_else(|| single(self.code.strip_prefix("Key")?))?;
         Some(letter.to_ascii_lowercase())
@@ -163,6 +178,24 @@ impl Command {
     pub fn mends_a_mention(self) -> bool {
         use Command::*;
         matches!(self, Extend(..) | SwapEdge | Occurrences | Nil | EditLink | KnownLink)
+    }
+
+    /// Whether it moves or marks in the running text, which a layer with a tool of its own does not show.
+    pub fn is_for_mentions(self) -> bool {
+        use Command::*;
+        self.mends_a_mention()
+            || matches!(
+                self,
+                Word(_)
+                    | Line(_)
+                    | Name
+                    | Mention(_)
+                    | Focus(_)
+                    | Label(_)
+                    | FindLabel
+                    | Remove
+                    | Suggestion(_)
+            )
     }
 
     /// Whether holding the key down may repeat it. A held Enter must not submit unit after unit.

@@ -6,6 +6,7 @@ pub mod adjudication;
 #[cfg(target_arch = "wasm32")]
 mod browser;
 pub mod editor;
+mod fingerprint;
 pub mod json;
 pub mod key_table;
 pub mod keys;
@@ -19,4 +20,5 @@ mod samples;
 pub mod selection;
 pub mod sitting;
 pub mod stacking;
+pub mod tools;
 pub mod undo;

@@ -135,9 +135,7 @@ impl Passage {
 
     /// Whether the character at the start of `range` is of a script written from right to left.
     pub fn is_right_to_left(&self, range: Range) -> bool {
-        self.chars(range).first().is_some_and(
-            |&c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'),
-        )
+        self.chars(range).first().is_some_and(|&letter| goldlens_drawing::is_right_to_left(letter))
     }
 }
 

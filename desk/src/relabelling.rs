@@ -5,6 +5,9 @@ use goldlens_model::{Annotation, LabelId, Schema, Task};
 /// What each name stood for under some version of the schema.
 pub type LabelNames = Vec<(String, LabelId)>;
 
+/// Goes before an arc's label there, which a span's label may have as its name too. No name holds it.
+const ARC: char = '\t';
+
 /// Takes work from the names that it was made with to those of a newer schema.
 pub struct Relabelling<'a> {
     old: LabelNames,
@@ -12,8 +15,9 @@ pub struct Relabelling<'a> {
 }
 
 pub fn label_names(schema: &Schema) -> LabelNames {
-    let labels = schema.labels.iter().filter(|label| label.merged_into.is_none());
-    labels.map(|label| (label.name.clone(), label.id)).collect()
+    let of_spans = schema.labels.iter().map(|label| (label.name.clone(), label));
+    let all = of_spans.chain(schema.arc_labels.iter().map(|label| (format!("{ARC}{}", label.name), label)));
+    all.filter(|(_, label)| label.merged_into.is_none()).map(|(name, label)| (name, label.id)).collect()
 }
 
 impl Relabelling<'_> {
@@ -43,6 +47,16 @@ impl Relabelling<'_> {
                 *name = id.to_string();
             }
         }
+        for arc in &mut annotation.arcs {
+            let encoded = |(base, subtype): (&str, &str)| {
+                let (_, id) = self.old.iter().find(|(old, _)| old.strip_prefix(ARC) == Some(base))?;
+                Some(format!("{id}{subtype}"))
+            };
+            let split = arc.label.split_at(arc.label.find(':').unwrap_or(0));
+            if let Some(label) = encoded((&arc.label, "")).or_else(|| encoded(split)) {
+                arc.label = label;
+            }
+        }
     }
 
     pub fn apply_to_task(&self, task: &mut Task) {
@@ -54,7 +68,7 @@ impl Relabelling<'_> {
 /// What someone at work should be told. Nothing, where only descriptions changed.
 pub fn news(old: &Schema, schema: &Schema) -> Option<String> {
     let mut lines = Vec::new();
-    for label in old.usable_labels() {
+    for label in old.usable_labels().chain(old.usable_arc_labels()) {
         match schema.label(label.id) {
             Some(now) if !now.retired && now.name == label.name => {}
             Some(now) if !now.retired => lines.push(format!("{} is now {}.", label.name, now.name)),

@@ -35,6 +35,8 @@ pub fn task(text: &str) -> Task {
         context: Context::default(),
         language: None,
         tokens: words.map(|(byte, word)| Range::of(word).shifted(Offset::end_of(&text[..byte]))).collect(),
+        base: Vec::new(),
+        senses: Vec::new(),
         guideline_version: 0,
         suggestions: None,
         schema_version: 1,

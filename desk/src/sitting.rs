@@ -1,14 +1,19 @@
 //! One task from opening to leaving: how the work on the desk relates to what the server has.
 
-use goldlens_model::{Annotation, Draft, Range, RulingNote, Schema, Task};
+use goldlens_model::{Draft, Range, RulingNote, Schema, Task};
 use serde::{Deserialize, Serialize};
 
-use crate::editor::Editor;
+use crate::adjudication::version_name;
+use crate::editor::{Editor, Outcome};
+use crate::fingerprint::{fingerprint, hash};
 use crate::relabelling::{LabelNames, Relabelling, label_names};
+use crate::selection::Selection;
+use crate::tools::{self, Input, Tool};
 use crate::undo::Work;
 
 pub struct Sitting {
     pub editor: Editor,
+    pub tool: Option<Box<dyn Tool>>,
     lineage: Lineage,
     /// The editor's count of edits at the last acknowledged save; `None` for work that was never sent.
     saved_at: Option<u32>,
@@ -50,8 +55,35 @@ pub struct Kept {
 
 impl Sitting {
     pub fn open(task: Task, schema: Schema, kept: Option<Kept>) -> Sitting {
+        let mut sitting = Sitting::resume(task, schema, kept);
+        sitting.tool = tools::open(&sitting.editor);
+        sitting
+    }
+
+    /// Gives input to the tool. `None` where there is none, or it has no use for this.
+    pub fn give(&mut self, input: Input) -> Option<Outcome> {
+        let tool = self.tool.as_mut()?;
+        let outcome = tool.handle(&mut self.editor, input)?;
+        (self.editor.selection, self.editor.focus) = (tool.place(&self.editor).map(Selection::of), None);
+        Some(outcome)
+    }
+
+    /// Takes the tool to the dispute on show, and says what the versions say there.
+    pub fn turn_tool_to_dispute(&mut self) -> String {
+        let (Some(tool), Some(dispute)) = (&mut self.tool, self.editor.dispute()) else {
+            return String::new();
+        };
+        tool.show_dispute(&self.editor, dispute);
+        let said = |(version, option)| {
+            format!(" {}, {}.", version_name(version), tool.describe(&self.editor, dispute, option))
+        };
+        dispute.options.iter().enumerate().map(said).collect()
+    }
+
+    fn resume(task: Task, schema: Schema, kept: Option<Kept>) -> Sitting {
         let (lineage, editor) = (Lineage::of(&task), Editor::new(task, schema));
-        let mut sitting = Sitting { editor, lineage, saved_at: Some(0), rival: None, refusal: None };
+        let mut sitting =
+            Sitting { editor, tool: None, lineage, saved_at: Some(0), rival: None, refusal: None };
         let Some(mut kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
         kept.follow(&sitting.editor.schema);
         if fingerprint(&kept.work.annotation) == fingerprint(&sitting.editor.work().annotation) {
@@ -83,7 +115,11 @@ impl Sitting {
 
     /// The work to submit; or else shows what stands in the way.
     pub fn finish(&mut self) -> Result<Kept, String> {
-        let annotation = self.editor.finish()?;
+        let annotation = self.editor.finish().inspect_err(|_| match (&mut self.tool, self.editor.focus) {
+            (Some(tool), Some(at_fault)) => tool.go_to(&self.editor, self.editor.spans()[at_fault].range()),
+            _ if self.editor.undecided() > 0 => drop(self.turn_tool_to_dispute()),
+            _ => {}
+        })?;
         let mut kept = self.keep();
         (kept.work.annotation, kept.rulings) = (annotation, self.editor.rulings()?);
         Ok(kept)
@@ -191,27 +227,6 @@ impl Kept {
     pub fn is_needed(&self) -> bool {
         !self.saved || self.work.decided.contains(&true) || !self.work.notes.is_empty()
     }
-}
-
-/// Ignores the order of spans, and what the server adds to them.
-fn fingerprint(annotation: &Annotation) -> u32 {
-    let hashes = annotation.spans.iter().map(|span| {
-        let link = span.link.as_ref().map_or("", |link| link.as_str());
-        let parts = [span.start.0 as u32, span.end.0 as u32, hash(&span.label), hash(link)];
-        parts.into_iter().fold(0, |so_far: u32, part| mixed(so_far.wrapping_mul(31).wrapping_add(part)))
-    });
-    hashes.fold(0, u32::wrapping_add)
-}
-
-/// FNV-1a. Unlike the standard hasher it is the same in every build, as stored values need.
-fn hash(text: &str) -> u32 {
-    mixed(text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)))
-}
-
-/// Spreads the bits, so that sums of similar inputs differ.
-fn mixed(hash: u32) -> u32 {
-    let mixed = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
-    mixed ^ (mixed >> 13)
 }
 
 #[cfg(test)]

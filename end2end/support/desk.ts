@@ -23,7 +23,7 @@ export class Desk {
   static async open(page: Page, project: Project, query = ""): Promise<Desk> {
     await page.goto(`${project.server.url}${project.home}/work${query}`);
     const desk = new Desk(page);
-    await desk.text();
+    await page.locator(".passage .words, .passage.tool > *").first().waitFor();
     return desk;
   }
 

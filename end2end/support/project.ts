@@ -21,6 +21,9 @@ export interface Task {
 export interface ProjectOptions {
   unit?: "sentence" | "paragraph" | "document";
   labels?: string[];
+  /** Presets. The first is the one that `home` names. */
+  layers?: string[];
+  language?: string;
 }
 
 /** The span over the first occurrence of `words`, in code points. */
@@ -30,22 +33,24 @@ export function span(text: string, words: string, label: string, link?: string):
   return { start, end: start + Array.from(words).length, label, ...(link ? { link } : {}) };
 }
 
-/** A project with an `entities` layer, the team, and one document for each text. */
+/** A project with an `entities` layer unless others are named, the team, and one document for each text. */
 export class Project {
   private static count = 0;
   readonly name = `project-${++Project.count}`;
   /** The path of the layer's page, and of its API below /api/v1. */
-  readonly home = `/projects/${this.name}/layers/entities`;
+  readonly home: string;
 
   constructor(
     readonly server: Server,
     texts: string[],
-    { unit = "document", labels }: ProjectOptions = {},
+    { unit = "document", labels, layers = ["entities"], language }: ProjectOptions = {},
   ) {
-    server.run(["project", "create", this.name, "--unit", unit, "--seed", "1", ...(labels ? ["--labels", labels.join()] : [])]);
+    this.home = `/projects/${this.name}/layers/${layers[0]}`;
+    const options = [...(labels ? ["--labels", labels.join()] : []), ...layers.flatMap((layer) => ["--layer", layer])];
+    server.run(["project", "create", this.name, "--unit", unit, "--seed", "1", ...options]);
     for (const [user, role] of Object.entries(TEAM)) this.addMember(user, role);
-    const lines = texts.map((text, index) => `${JSON.stringify({ id: `d${index + 1}`, text })}\n`);
-    server.run(["import", this.name, server.file(`${this.name}.jsonl`, lines.join("")), "--as", "text"]);
+    const lines = texts.map((text, index) => `${JSON.stringify({ id: `d${index + 1}`, text, language })}\n`);
+    if (texts.length > 0) server.run(["import", this.name, server.file(`${this.name}.jsonl`, lines.join("")), "--as", "text"]);
   }
 
   addMember(user: string, role: string): void {

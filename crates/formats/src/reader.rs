@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub texts_optional: bool,
     /// Each table of mentions that names nobody is one person's version, under the file's stem.
     pub files_are_people: bool,
+    /// Kinds of layer that the caller has no place for. A format that can puts them in the document's `kept`.
+    pub kept_kinds: Vec<goldlens_model::LayerKind>,
 }
 
 /// How a file is going to be read.

@@ -41,7 +41,7 @@ pub struct Span {
     /// The stretches of a discontinuous span, from `start` to `end`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fragments: Vec<Range>,
-    /// Which morpheme of the token is meant, from 0.
+    /// Which morpheme of the token is meant, from 0; in a multiword token, which word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub morpheme: Option<u16>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -112,7 +112,24 @@ impl Annotation {
 
     /// Puts spans in reading order.
     pub fn sort(&mut self) {
-        self.spans.sort_by_key(|span| span.range().reading_order());
+        self.spans.sort_by_key(|span| (span.range().reading_order(), span.morpheme));
+    }
+
+    pub fn span(&self, id: &str) -> Option<&Span> {
+        self.spans.iter().find(|span| span.id.as_deref() == Some(id))
+    }
+
+    /// The id of the span with this one's place and label, which is added if there is none.
+    pub fn intern(&mut self, span: Span) -> String {
+        let found = self.spans.iter().position(|known| known.is_at(&span) && known.label == span.label);
+        let index = found.unwrap_or_else(|| {
+            self.spans.push(Span { id: None, ..span });
+            self.spans.len() - 1
+        });
+        if self.spans[index].id.is_none() {
+            self.spans[index].id = (index..).map(|n| format!("n{n}")).find(|id| self.span(id).is_none());
+        }
+        self.spans[index].id.clone().unwrap_or_default()
     }
 
     /// Adds `other`, whose span ids must differ from this one's.
@@ -200,6 +217,34 @@ impl Span {
         Range { start: self.start, end: self.end }
     }
 
+    /// Whether both lie in the same place.
+    pub fn is_at(&self, other: &Span) -> bool {
+        (self.range(), self.morpheme, &self.fragments) == (other.range(), other.morpheme, &other.fragments)
+    }
+
+    /// The value of a tag or a text feature.
+    pub fn feature(&self, name: &str) -> Option<&str> {
+        match self.features.get(name)? {
+            Feature::Text(text) => Some(text),
+            Feature::Segments(_) => None,
+        }
+    }
+
+    pub fn segments(&self, name: &str) -> &[Segment] {
+        match self.features.get(name) {
+            Some(Feature::Segments(segments)) => segments,
+            _ => &[],
+        }
+    }
+
+    /// An empty value takes the feature away.
+    pub fn set_feature(&mut self, name: &str, value: &str) {
+        match value {
+            "" => self.features.remove(name),
+            _ => self.features.insert(name.into(), Feature::Text(value.into())),
+        };
+    }
+
     pub fn shift(&mut self, by: Offset) {
         (self.start, self.end) = self.range().shifted(by).into();
         self.fragments.iter_mut().for_each(|fragment| *fragment = fragment.shifted(by));
@@ -214,6 +259,19 @@ impl Span {
     pub fn resolve_link(&mut self) {
         self.entity =
             self.link.as_ref().and_then(|link| Some(link.resolved()).filter(|to| to != link.as_str()));
+    }
+}
+
+impl Feature {
+    pub fn is_empty(&self) -> bool {
+        self.size() == 0
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Feature::Text(text) => text.len(),
+            Feature::Segments(segments) => segments.iter().map(|s| s.form.len() + s.tag.len()).sum(),
+        }
     }
 }
 

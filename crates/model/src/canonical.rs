@@ -21,7 +21,7 @@ pub struct Canonical {
 }
 
 pub fn canonical(schema: &Schema, annotation: &Annotation) -> Canonical {
-    let annotation = anchored(annotation, &BTreeSet::new());
+    let annotation = anchored(schema, annotation, &BTreeSet::new());
     let spans = mentions(schema, &annotation).into_iter().map(|mention| mention.key).collect();
     Canonical { spans, arcs: annotation.arcs, chains: annotation.chains }
 }
@@ -93,7 +93,7 @@ pub(crate) fn shared_spans(versions: &[Annotation]) -> BTreeSet<SpanKey> {
 
 /// Names each span after its place, so that arcs and chains compare across versions. In a stack the
 /// `shared` spans are numbered first, so each has one name in all versions.
-pub(crate) fn anchored(annotation: &Annotation, shared: &BTreeSet<SpanKey>) -> Annotation {
+pub(crate) fn anchored(schema: &Schema, annotation: &Annotation, shared: &BTreeSet<SpanKey>) -> Annotation {
     let mut annotation = annotation.clone();
     annotation.spans.sort_by_cached_key(|span| {
         let key = span_key(span);
@@ -104,10 +104,15 @@ pub(crate) fn anchored(annotation: &Annotation, shared: &BTreeSet<SpanKey>) -> A
         let mut place = span.range().to_string();
         place.extend(span.fragments.iter().map(|fragment| format!("+{fragment}")));
         place.extend(span.morpheme.map(|morpheme| format!("#{morpheme}")));
+        if schema.constraints.is_attached(span) {
+            place = format!("{place}@{}", span.label);
+        }
         let height = stacked.entry(place.clone()).or_default();
         *height += 1;
         format!("{place}/{height}")
     });
+    // A mention alone in a chain is the same as one in none.
+    annotation.chains.retain(|chain| chain.spans.len() > 1);
     annotation.chains.iter_mut().for_each(|chain| chain.spans.sort());
     annotation.chains.sort();
     annotation.arcs.sort();

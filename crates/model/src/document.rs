@@ -31,6 +31,9 @@ pub struct Document {
     /// Several people's own annotations, by person and then by layer.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub versions: BTreeMap<String, BTreeMap<String, DocumentLayer>>,
+    /// By format, what its file held that no layer does, so that the file can be written again as it was.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

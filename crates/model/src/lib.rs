@@ -4,24 +4,33 @@
 
 mod annotation;
 mod canonical;
+mod constraints;
 mod diff;
 mod document;
 mod guidance;
+mod inventory;
+mod kind;
 mod link;
 mod nesting;
+mod presets;
 mod relabelling;
 mod schema;
+pub mod tag_sets;
 mod task;
 mod text;
 mod validation;
+mod words;
 
 pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
 pub use canonical::{agree, canonical};
-pub use diff::{Diff, Dispute, DisputeKind, diff};
+pub use constraints::{ArcRule, Constraints, unfinished};
+pub use diff::{Diff, Dispute, DisputeKind, Subject, diff};
 pub use document::{Document, DocumentLayer};
 pub use guidance::{
     GuideExample, Guideline, GuidelineChange, LabelGuide, NewLabelRequest, Precedents, Quotation, Treatment,
 };
+pub use inventory::{Entry, Sense, SenseOffer};
+pub use kind::{LayerKind, vocabulary};
 pub use link::{Link, LinkError};
 pub use nesting::{Nest, nests};
 pub use schema::{FeatureKind, FeatureSpec, Label, LabelId, Schema, Style, UnitKind};
@@ -31,6 +40,7 @@ pub use task::{
 };
 pub use text::{IndexedText, Offset, Range};
 pub use validation::{Problem, validate, validate_offsets};
+pub use words::{Word, words};
 
 /// Sizes past which input is refused.
 pub mod limits {
@@ -44,5 +54,7 @@ pub mod limits {
     pub const NESTING: usize = 32;
     pub const LABELS: usize = 500;
     pub const LABEL_CHARS: usize = 64;
+    /// Of one feature of one span.
+    pub const FEATURE_BYTES: usize = 16_384;
     pub const LINK_BYTES: usize = 2048;
 }

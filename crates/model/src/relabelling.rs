@@ -52,7 +52,38 @@ impl Schema {
             ));
         }
         labels.extend(left.into_iter().map(|label| Label { retired: true, ..label }));
-        Ok(Schema { version: self.version + 1, labels, ..self.clone() })
+        let mut next = Schema { version: self.version + 1, labels, ..self.clone() };
+        next.follow_names(self);
+        Ok(next)
+    }
+
+    /// The next version, in which `change` has done to the arc labels what it does to span labels.
+    pub fn with_arc_labels(
+        &self,
+        change: impl FnOnce(&Schema) -> Result<Schema, String>,
+    ) -> Result<Schema, String> {
+        let (labels, arc_labels) = (self.arc_labels.clone(), self.labels.clone());
+        let changed = change(&Schema { version: self.version, labels, arc_labels, ..Schema::default() })?;
+        let mut next = Schema { version: changed.version, arc_labels: changed.labels, ..self.clone() };
+        next.follow_names(self);
+        Ok(next)
+    }
+
+    /// Constraints and features name labels, and so follow their renames and merges since `earlier`.
+    fn follow_names(&mut self, earlier: &Schema) {
+        let today = self.clone();
+        let follow = |names: &mut Vec<String>, labels: &[Label]| {
+            for name in names {
+                let old = labels.iter().find(|old| old.name == *name && old.merged_into.is_none());
+                old.and_then(|old| today.label(old.id)).inspect(|label| name.clone_from(&label.name));
+            }
+        };
+        let rules = &mut self.constraints;
+        rules.arcs.iter_mut().for_each(|rule| follow(&mut rule.labels, &earlier.arc_labels));
+        let of_arcs = rules.arcs.iter_mut().flat_map(|rule| [&mut rule.from, &mut rule.to]);
+        let of_features = self.features.iter_mut().map(|spec| &mut spec.labels);
+        let lists = of_arcs.chain(of_features).chain([&mut rules.attached, &mut rules.one_arc_from]);
+        lists.for_each(|names| follow(names, &earlier.labels));
     }
 
     pub fn renamed(&self, old: &str, new: &str) -> Result<Schema, String> {
@@ -80,6 +111,7 @@ impl Schema {
             .iter_mut()
             .filter(|label| label.id == source)
             .for_each(|label| label.merged_into = Some(target));
+        next.follow_names(self);
         Ok(next)
     }
 
@@ -98,8 +130,10 @@ impl Schema {
     pub fn rename_for(&self, later: &Schema, annotation: &mut Annotation) {
         let mut encoded = annotation.clone();
         self.encode_labels(&mut encoded);
-        let is_known =
-            |name: &String| self.labels.iter().chain(&self.arc_labels).any(|label| label.name == *name);
+        let is_known = |name: &String| {
+            self.labels.iter().any(|label| label.name == *name)
+                || self.arc_labels.iter().any(|label| label.name == self.split_subtype(name).0)
+        };
         if annotation.labels_mut().all(|name| is_known(name)) {
             later.decode_labels(&mut encoded);
             *annotation = encoded;

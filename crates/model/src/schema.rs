@@ -3,13 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Annotation;
+use crate::{Annotation, Constraints, LayerKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Schema {
     pub version: u32,
+    pub kind: LayerKind,
     /// Span labels in the order of their keys, retired ones included.
     pub labels: Vec<Label>,
     /// Empty when the layer has no arcs.
@@ -24,6 +25,7 @@ pub struct Schema {
     /// Arc ends that are not in the text, such as the root.
     pub referents: Vec<String>,
     pub features: Vec<FeatureSpec>,
+    pub constraints: Constraints,
 }
 
 pub type LabelId = u32;
@@ -65,6 +67,12 @@ pub struct FeatureSpec {
     /// The values of a tag, or the tags of segments.
     #[serde(default)]
     pub tags: Vec<String>,
+    /// Whether finished work has it on every span that may have it.
+    #[serde(default)]
+    pub required: bool,
+    /// The labels of the spans that may have it. Empty means all.
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,33 +95,29 @@ pub enum UnitKind {
     Document,
 }
 
-const ENTITY_LABELS: [(&str, &str); 9] = [
-    ("PER", "A person or a character"),
-    ("ORG", "An organisation"),
-    ("LOC", "A place"),
-    ("WORK", "A book, film, game or other creative work"),
-    ("TV", "A series or a show"),
-    ("MUSIC", "A song, an album or a band"),
-    ("EVENT", "A named event"),
-    ("ROLE", "A title, an office or an honour"),
-    ("OTHER", "Any other name"),
-];
-
 impl Schema {
-    pub const PRESETS: [&str; 1] = ["entities"];
-
-    pub fn preset(name: &str) -> Option<Schema> {
-        let labels = match name {
-            "entities" => ENTITY_LABELS,
-            _ => return None,
-        };
-        let labels = (1..).zip(labels).map(|(id, (name, description))| Label::new(id, name, description));
-        Some(Schema { version: 1, labels: labels.collect(), links: true, ..Schema::default() })
-    }
-
     /// The span labels that can be used, in the order of their keys.
     pub fn usable_labels(&self) -> impl Iterator<Item = &Label> {
         self.labels.iter().filter(|label| !label.retired)
+    }
+
+    pub fn usable_arc_labels(&self) -> impl Iterator<Item = &Label> {
+        self.arc_labels.iter().filter(|label| !label.retired)
+    }
+
+    /// Whether arcs or chains can refer to its spans, which then need ids.
+    pub fn has_references(&self) -> bool {
+        self.chains || !self.arc_labels.is_empty()
+    }
+
+    pub fn feature(&self, name: &str) -> Option<&FeatureSpec> {
+        self.features.iter().find(|spec| spec.name == name)
+    }
+
+    /// An arc's label without its subtype, where the layer allows those, and the rest from the colon on.
+    pub fn split_subtype<'a>(&self, label: &'a str) -> (&'a str, &'a str) {
+        let is_split = self.constraints.subtypes && self.arc_labels.iter().all(|known| known.name != label);
+        label.split_at(label.find(':').filter(|_| is_split).unwrap_or(label.len()))
     }
 
     pub fn label_names(&self) -> Vec<String> {
@@ -132,11 +136,13 @@ impl Schema {
     pub fn encode_labels(&self, annotation: &mut Annotation) {
         let span_labels = annotation.labels_mut().count() - annotation.arcs.len();
         for (position, name) in annotation.labels_mut().enumerate() {
-            let labels = if position < span_labels { &self.labels } else { &self.arc_labels };
-            if let Some(label) =
-                labels.iter().find(|label| label.name == *name && label.merged_into.is_none())
+            let (labels, (base, subtype)) = match position < span_labels {
+                true => (&self.labels, (name.as_str(), "")),
+                false => (&self.arc_labels, self.split_subtype(name)),
+            };
+            if let Some(label) = labels.iter().find(|label| label.name == base && label.merged_into.is_none())
             {
-                *name = label.id.to_string();
+                *name = format!("{}{subtype}", label.id);
             }
         }
     }
@@ -150,8 +156,9 @@ impl Schema {
     }
 
     pub fn decode_label(&self, stored: &mut String) {
-        if let Some(label) = stored.parse().ok().and_then(|id| self.label(id)) {
-            stored.clone_from(&label.name);
+        let id_end = stored.find(':').unwrap_or(stored.len());
+        if let Some(label) = stored[..id_end].parse().ok().and_then(|id| self.label(id)) {
+            stored.replace_range(..id_end, &label.name);
         }
     }
 
@@ -165,6 +172,16 @@ impl Schema {
 impl Label {
     pub fn new(id: LabelId, name: &str, description: &str) -> Label {
         Label { id, name: name.into(), description: description.into(), retired: false, merged_into: None }
+    }
+}
+
+impl FeatureSpec {
+    pub fn new(name: &str, kind: FeatureKind) -> FeatureSpec {
+        FeatureSpec { name: name.into(), kind, tags: Vec::new(), required: false, labels: Vec::new() }
+    }
+
+    pub fn is_for(&self, label: &str) -> bool {
+        self.labels.is_empty() || self.labels.iter().any(|known| known == label)
     }
 }
 

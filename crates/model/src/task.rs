@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Annotation, Arc, Chain, IndexedText, Offset, Problem, Range, Schema, Span, validate};
+use crate::{
+    Annotation, Arc, Chain, IndexedText, Offset, Problem, Range, Schema, SenseOffer, Span, Word, unfinished,
+    validate, words,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -18,6 +21,12 @@ pub struct Task {
     pub context: Context,
     pub language: Option<String>,
     pub tokens: Vec<Range>,
+    /// The gold of the layers that this one builds on, the nearest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub base: Vec<Annotation>,
+    /// What the layer's inventory has for the words of the text, in reading order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub senses: Vec<SenseOffer>,
     /// The layer's current schema version.
     pub schema_version: u32,
     /// The layer's current guideline version; 0 before the first.
@@ -69,6 +78,9 @@ pub enum Purpose {
 pub struct Context {
     pub before: String,
     pub after: String,
+    /// The tokens of `before`, where a span may lie there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Range>,
 }
 
 /// Numbered work. A draft to save carries the revision that it builds on: 0 for the first.
@@ -183,6 +195,17 @@ impl Task {
         let text = format!("{}{}", self.context.before, self.text);
         let text = IndexedText::starting_at(&text, -Offset::end_of(&self.context.before));
         validate(schema, &text, Range::of(&self.text), annotation)
+    }
+
+    /// What keeps valid work from being submitted.
+    pub fn unfinished(&self, schema: &Schema, annotation: &Annotation) -> Vec<Problem> {
+        unfinished(schema, &IndexedText::new(&self.text), &self.tokens, annotation)
+    }
+
+    /// The words as `work` has them, or else as the base does.
+    pub fn words(&self, work: &Annotation) -> Vec<Word> {
+        let sources: Vec<&Annotation> = std::iter::once(work).chain(&self.base).collect();
+        words(&IndexedText::new(&self.text), &self.tokens, &sources)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use crate::constraints::check_arcs;
 use crate::{Annotation, Feature, FeatureKind, IndexedText, Label, Range, Schema, Span, Style, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,14 +13,15 @@ pub struct Problem {
     pub message: String,
 }
 
-/// Everything that is wrong with the annotation of the range `unit`. `text` may include the context.
+/// Everything that is wrong with the annotation of the range `unit`, finished or not. `text` may include the context.
 pub fn validate(schema: &Schema, text: &IndexedText, unit: Range, annotation: &Annotation) -> Vec<Problem> {
     if annotation.spans.len().max(annotation.arcs.len()).max(annotation.chains.len()) > limits::UNIT_SPANS {
         let message = format!("a unit has at most {} spans, arcs or chains", limits::UNIT_SPANS);
         return vec![Problem { span: None, message }];
     }
     let mut problems = span_problems(annotation, |span| {
-        let in_context = schema.context_spans && span.end <= unit.start;
+        let may_lie_before = schema.constraints.attached.is_empty() || schema.constraints.is_attached(span);
+        let in_context = schema.context_spans && may_lie_before && span.end <= unit.start;
         if span.start <= span.end && !in_context && !unit.contains(span.range()) {
             return Err(format!("lies outside the text, which is {unit}"));
         }
@@ -31,6 +33,9 @@ pub fn validate(schema: &Schema, text: &IndexedText, unit: Range, annotation: &A
         problems.extend(
             check_references(schema, annotation).err().map(|message| Problem { span: None, message }),
         );
+    }
+    if problems.is_empty() && !annotation.arcs.is_empty() {
+        problems.extend(check_arcs(schema, text, annotation));
     }
     problems
 }
@@ -99,7 +104,7 @@ fn check_span(schema: &Schema, span: &Span) -> Check {
     span.parts.iter().flatten().try_for_each(|part| check_label(&schema.labels, &part.label))?;
     require(schema.links || span.link.is_none(), || "has a link, and this layer has none".into())?;
     require(span.link.is_some() || span.other_links.is_empty(), || "has other links but no link".into())?;
-    span.features.iter().try_for_each(|(name, value)| check_feature(schema, name, value))
+    span.features.iter().try_for_each(|(name, value)| check_feature(schema, &span.label, name, value))
 }
 
 fn check_label(labels: &[Label], name: &str) -> Check {
@@ -110,9 +115,13 @@ fn check_label(labels: &[Label], name: &str) -> Check {
     })
 }
 
-fn check_feature(schema: &Schema, name: &str, value: &Feature) -> Check {
-    let spec = schema.features.iter().find(|spec| spec.name == name);
+fn check_feature(schema: &Schema, label: &str, name: &str, value: &Feature) -> Check {
+    let spec = schema.feature(name);
     let spec = spec.ok_or_else(|| format!("has the feature {}, which this layer lacks", quoted(name)))?;
+    require(spec.is_for(label), || format!("has the feature {name}, which {label} does not take"))?;
+    require(value.size() <= limits::FEATURE_BYTES, || {
+        format!("has more than {} bytes for {name}", limits::FEATURE_BYTES)
+    })?;
     let check_tag = |tag: &String| {
         require(spec.tags.contains(tag), || format!("has {} for {name}, which is not a tag", quoted(tag)))
     };
@@ -120,6 +129,7 @@ fn check_feature(schema: &Schema, name: &str, value: &Feature) -> Check {
         (FeatureKind::Text, Feature::Text(_)) => Ok(()),
         (FeatureKind::Tag, Feature::Text(tag)) => check_tag(tag),
         (FeatureKind::Segments, Feature::Segments(segments)) => {
+            require(segments.iter().all(|s| !s.form.is_empty()), || format!("has an empty form in {name}"))?;
             segments.iter().try_for_each(|s| check_tag(&s.tag))
         }
         _ => Err(format!("has the wrong kind of value for {name}")),
@@ -139,7 +149,11 @@ fn check_overlaps(schema: &Schema, text: &IndexedText, spans: &[Span]) -> Option
             let stacked = earlier.range() == span.range();
             let same = (&earlier.label, &earlier.fragments, earlier.morpheme, &earlier.features)
                 == (&span.label, &span.fragments, span.morpheme, &span.features);
+            let are_siblings = stacked && earlier.morpheme.zip(span.morpheme).is_some_and(|(a, b)| a != b);
             match schema.style {
+                _ if are_siblings && schema.style == Style::Nested => None,
+                _ if schema.constraints.flat && !stacked => Some(format!("overlaps {}", name(earlier))),
+                _ if schema.constraints.flat => Some("is marked twice".to_string()),
                 Style::Nested if !(stacked && same) => None,
                 _ if stacked => Some("is marked twice".to_string()),
                 _ if earlier.end < span.end => Some(format!(
@@ -174,7 +188,12 @@ fn check_references(schema: &Schema, annotation: &Annotation) -> Check {
         require(is_known(&arc.from) && is_known(&arc.to), || {
             format!("{} has an end that is no span's id", name())
         })?;
-        check_label(&schema.arc_labels, &arc.label).map_err(|fault| format!("{} {fault}", name()))?;
+        let (label, subtype) = schema.split_subtype(&arc.label);
+        check_label(&schema.arc_labels, label).map_err(|fault| format!("{} {fault}", name()))?;
+        let is_word = |part: &str| !part.is_empty() && part.chars().all(char::is_alphanumeric);
+        require(subtype.len() <= limits::LABEL_CHARS && subtype.split(':').skip(1).all(is_word), || {
+            format!("{} has the label {}, whose subtype is not one short word", name(), quoted(&arc.label))
+        })?;
     }
     for id in annotation.chains.iter().flat_map(|chain| &chain.spans) {
         require(ids.remove(id), || {
@@ -184,7 +203,7 @@ fn check_references(schema: &Schema, annotation: &Annotation) -> Check {
     Ok(())
 }
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((cut, _)) => format!("\"{}…\"", &text[..cut]),
         None => format!("\"{text}\""),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_model::{Schema, Style, UnitKind};
+use goldlens_model::{LayerKind, Schema, Style, UnitKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -245,7 +245,14 @@ fn planned_layers(new: &NewProject) -> Result<Vec<(String, Schema)>> {
         if layers.iter().any(|(other, _)| other == name) {
             return Err(Error::invalid(format!("The layer \"{name}\" is there twice.")));
         }
-        layers.push((name.into(), Schema { version: 1, style: new.style, ..schema }));
+        layers.push((
+            name.into(),
+            Schema {
+                version: 1,
+                style: if schema.kind == LayerKind::Entities { new.style } else { schema.style },
+                ..schema
+            },
+        ));
     }
     Ok(layers)
 }

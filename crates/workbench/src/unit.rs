@@ -10,6 +10,8 @@ use crate::{Actor, DecisionKind, Error, LayerName, Result, UnitStatus, Workbench
 
 /// Code points of context on each side.
 const CONTEXT: Offset = Offset(400);
+/// Code points before the unit, in a layer whose spans may lie there.
+pub(crate) const REACH: Offset = Offset(6000);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Unit {
@@ -94,6 +96,8 @@ pub(crate) struct UnitText {
     excerpt: Excerpt,
     unit: Range,
     window: Range,
+    /// Whether spans may lie in the context.
+    reaches_back: bool,
 }
 
 impl Unit {
@@ -171,7 +175,16 @@ impl Unit {
     }
 
     pub async fn text(&self, source: &mut impl Source) -> Result<UnitText> {
-        let start = Offset::ZERO.max(self.range.start - CONTEXT);
+        self.text_with(source, false).await
+    }
+
+    /// With as much of the context as the layer's spans may lie in.
+    pub async fn text_for(&self, source: &mut impl Source, schema: &Schema) -> Result<UnitText> {
+        self.text_with(source, schema.context_spans).await
+    }
+
+    async fn text_with(&self, source: &mut impl Source, reaches_back: bool) -> Result<UnitText> {
+        let start = Offset::ZERO.max(self.range.start - if reaches_back { REACH } else { CONTEXT });
         let window = Range { start, end: self.document_length.min(self.range.end + CONTEXT) };
         let mut excerpt = self.excerpt(source, window).await?;
         excerpt.tokens.retain(|token| window.contains(*token));
@@ -179,7 +192,7 @@ impl Unit {
         let words = excerpt.tokens.iter().fold(self.range, |range, token| range.union(*token));
         let start = if window.start > Offset::ZERO { words.start } else { window.start };
         let end = if window.end < self.document_length { words.end } else { window.end };
-        Ok(UnitText { excerpt, unit: self.range, window: Range { start, end } })
+        Ok(UnitText { excerpt, unit: self.range, window: Range { start, end }, reaches_back })
     }
 
     /// Enough of the text to know the unit by in a list.
@@ -218,11 +231,11 @@ pub(crate) fn stored_form(schema: &Schema, mut annotation: Annotation) -> Annota
 
 /// The same for work whose labels are ids already.
 pub(crate) fn normalised(mut annotation: Annotation) -> Annotation {
-    annotation
-        .spans
-        .sort_by(|a, b| (a.range().reading_order(), &a.label).cmp(&(b.range().reading_order(), &b.label)));
+    let place = |span: &goldlens_model::Span| (span.range().reading_order(), span.morpheme);
+    annotation.spans.sort_by(|a, b| (place(a), &a.label).cmp(&(place(b), &b.label)));
     annotation.rename_spans(|position, _| format!("s{}", position + 1));
     annotation.arcs.sort();
+    annotation.arcs.dedup();
     annotation.chains.sort();
     let has_references = !annotation.arcs.is_empty() || !annotation.chains.is_empty();
     for span in &mut annotation.spans {
@@ -281,12 +294,20 @@ impl UnitText {
         let context = Context {
             before: slice(text.range().start, unit.start),
             after: slice(unit.end, text.range().end),
+            tokens: match self.reaches_back {
+                true => self.tokens_in(Range { end: self.unit.start, ..self.window }),
+                false => Vec::new(),
+            },
         };
         (slice(unit.start, unit.end), context)
     }
 
     pub fn tokens(&self) -> Vec<Range> {
-        let inside = self.excerpt.tokens.iter().filter(|token| self.unit.contains(**token));
+        self.tokens_in(self.unit)
+    }
+
+    fn tokens_in(&self, range: Range) -> Vec<Range> {
+        let inside = self.excerpt.tokens.iter().filter(|token| range.contains(**token));
         inside.map(|token| token.shifted(-self.unit.start)).collect()
     }
 }

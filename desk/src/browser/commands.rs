@@ -11,7 +11,17 @@ use crate::outbox::Report;
 use crate::sitting::Sitting;
 
 pub fn run(command: Command) {
-    act(&|state| dispatch(state, command));
+    act(&|state| {
+        let on_show = |state: &State| state.editor()?.review.as_ref().map(|review| (state.opened, review.at));
+        let (before, said) = (on_show(state), dispatch(state, command)?);
+        let has_turned = on_show(state) != before
+            || matches!(
+                command,
+                Command::Choose(_) | Command::Dispute(_) | Command::ShowDispute(_) | Command::Reopen
+            );
+        let options = state.sitting.as_mut().filter(|_| has_turned).map(Sitting::turn_tool_to_dispute);
+        Ok(said + &options.unwrap_or_default())
+    });
 }
 
 /// Makes a change that the person asked for, tells them how it went, and saves what it did to the work.
@@ -49,9 +59,19 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         _ => {}
     }
     let is_offered = offers(state, command);
-    let Some(Sitting { editor, .. }) = state.sitting.as_mut().filter(|_| is_offered) else {
+    let Some(Sitting { editor, tool, .. }) = state.sitting.as_mut().filter(|_| is_offered) else {
         return Ok(String::new());
     };
+    if let Some(tool) = tool {
+        match command {
+            Command::Accept | Command::AcceptAll => return editor.decide_proposal(true),
+            Command::Dismiss | Command::DismissAll => return editor.decide_proposal(false),
+            Command::Recall => return editor.recall_proposal(),
+            Command::OwnAnswer if editor.dispute().is_some() => return tool.begin_answer(editor),
+            Command::PointAt(range) => tool.go_to(editor, range),
+            _ => {}
+        }
+    }
     if command.mends_a_mention() {
         editor.adopt()?;
     }
@@ -139,6 +159,7 @@ pub fn offers(state: &State, command: Command) -> bool {
     let (editor, is_judge) = (&sitting.editor, state.is_judge);
     let is_routed = editor.task.purpose == Purpose::Routed;
     match command {
+        _ if editor.has_tool() && command.is_for_mentions() => false,
         Command::Skip => is_routed && !sitting.is_revision(),
         Command::Ask => is_routed && !sitting.is_revision() && !is_judge,
         Command::Note => editor.is_review(),

@@ -5,8 +5,9 @@ use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use super::commands::{act, link_to, run};
 use super::state::peek;
-use super::{dom, painter};
+use super::{dom, painter, tooling};
 use crate::keys::{Command, Press};
+use crate::tools::Input;
 
 pub fn listen() {
     dom::on("keydown", on_key);
@@ -24,21 +25,42 @@ fn is_for_the_desk(event: &Event) -> bool {
     is_inside && !event.default_prevented() && dom::target_in(event, "input, textarea, dialog").is_none()
 }
 
+/// Keys in its field are the tool's. So are others, unless they work the control that has the focus.
+fn is_for_the_tool(event: &Event, press: Press) -> bool {
+    let works_a_control = match press.name() {
+        "Enter" | " " => dom::target_in(event, "button, a, summary").is_some(),
+        "Tab" => dom::target_in(event, ".passage").is_none(),
+        "ArrowUp" | "ArrowDown" => dom::target_in(event, ".context, .panel .body").is_some(),
+        name => matches!(name, "Shift" | "Control" | "Alt" | "Meta"),
+    };
+    match dom::target_in(event, tooling::FIELD) {
+        Some(_) => !is_composing(event.unchecked_ref()) && !works_a_control,
+        None => is_for_the_desk(event) && !works_a_control,
+    }
+}
+
 fn on_key(event: Event) {
     // Autofill sends key events that are not keyboard events.
     let Some(press) = event.dyn_ref::<KeyboardEvent>().filter(|press| !press.is_composing()) else { return };
     let target = peek(|state| state.editor()?.target());
+    let (has_tool, key, code) = (peek(|state| state.has_tool()), press.key(), press.code());
     let command = Press {
-        key: &press.key(),
-        code: &press.code(),
+        key: &key,
+        code: &code,
         shift: press.shift_key(),
         alt: press.alt_key(),
         control: press.ctrl_key() || press.meta_key(),
-        right_to_left: painter::with_page(|page| page.is_right_to_left_at(target.unwrap_or_default().start)),
+        right_to_left: !has_tool
+            && painter::with_page(|page| page.is_right_to_left_at(target.unwrap_or_default().start)),
         has_suggestions: peek(|state| {
-            state.editor().is_some_and(|editor| !editor.suggestions.spans.is_empty())
+            state
+                .editor()
+                .is_some_and(|editor| !editor.suggestions.spans.is_empty() || editor.proposal.is_some())
         }),
     };
+    if has_tool && is_for_the_tool(&event, command) && tooling::give(Input::Key(command)) {
+        return event.prevent_default();
+    }
     let Some(command) = command.command().filter(|_| is_for_the_desk(&event)) else { return };
     let own_use = match command {
         Command::Submit | Command::Name => dom::target_in(&event, "button, a, summary"),
@@ -60,6 +82,9 @@ fn on_paste(event: Event) {
         .clipboard_data()
         .and_then(|data| data.get_data("text/plain").ok());
     if let Some(pasted) = pasted.filter(|pasted| !pasted.trim().is_empty() && is_for_the_desk(&event)) {
+        if peek(|state| state.has_tool()) {
+            return;
+        }
         event.prevent_default();
         act(&|state| link_to(state, &pasted));
     }

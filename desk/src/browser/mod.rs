@@ -9,10 +9,12 @@ mod geometry;
 mod keyboard;
 mod lookups;
 mod painter;
+mod patching;
 mod pointer;
 mod state;
 mod storage;
 mod sync;
+mod tooling;
 mod views;
 
 use wasm_bindgen::prelude::*;
@@ -28,7 +30,12 @@ fn start() {
     root.set_text_content(None);
     leptos::mount::mount_to(root, views::desk).forget();
     keyboard::listen();
-    pointer::listen();
-    painter::watch();
+    match state::peek(|state| state.schema.kind) {
+        goldlens_model::LayerKind::Entities => {
+            pointer::listen();
+            painter::watch();
+        }
+        _ => tooling::listen(),
+    }
     sync::start();
 }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
-use goldlens_model::{Asking, NewLabelRequest, Range, Schema, Task, Waiting};
+use goldlens_model::{Asking, LayerKind, NewLabelRequest, Range, Schema, Task, Waiting};
 use leptos::prelude::*;
 use web_sys::{HtmlElement, UrlSearchParams};
 
@@ -10,7 +10,7 @@ use super::api::Failure;
 use super::dom::{self, url_escaped};
 use super::lookups::{self, Guidance};
 use super::storage::LocalShelf;
-use super::{painter, views};
+use super::{painter, tooling, views};
 use crate::editor::{Editor, Outcome};
 use crate::json::from_json;
 use crate::known_links::KnownLinks;
@@ -136,8 +136,13 @@ pub fn redraw() {
         // Queued behind the views' own updates, so that it finds their elements in place.
         wasm_bindgen_futures::spawn_local(async {
             IS_DRAW_DUE.set(false);
-            peek(painter::paint);
-            views::settle_focus();
+            if peek(|state| state.has_tool()) {
+                views::settle_focus();
+                peek(tooling::paint);
+            } else {
+                peek(painter::paint);
+                views::settle_focus();
+            }
             peek(lookups::catch_up);
         });
     }
@@ -193,6 +198,10 @@ impl State {
 
     pub fn editor(&self) -> Option<&Editor> {
         self.sitting.as_ref().map(|sitting| &sitting.editor)
+    }
+
+    pub fn has_tool(&self) -> bool {
+        self.schema.kind != LayerKind::Entities
     }
 
     pub fn task_id(&self) -> Option<i64> {

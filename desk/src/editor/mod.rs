@@ -4,12 +4,13 @@
 mod marking;
 mod moving;
 mod noting;
+mod proposal;
 mod reviewing;
 mod suggesting;
 #[cfg(test)]
 mod tests;
 
-use goldlens_model::{Annotation, Problem, Range, Schema, Span, Task, diff};
+use goldlens_model::{Annotation, LayerKind, Problem, Range, Schema, Span, Task, diff};
 
 use self::suggesting::Suggestions;
 use crate::adjudication::{Review, bring_distinct_forward};
@@ -29,6 +30,8 @@ pub struct Editor {
     /// Present when there are several versions to decide between.
     pub review: Option<Review>,
     pub suggestions: Suggestions,
+    /// Where the layer has a tool, the suggestions as one whole, which the work starts as. It is one decision.
+    pub proposal: Option<Annotation>,
     pub history: History,
     work: Work,
     /// The work before anyone touched it: nothing, the one version, or what the versions share.
@@ -50,17 +53,20 @@ impl Editor {
             if task.versions.len() > VERSION_KEYS {
                 diff.disputes.iter_mut().for_each(bring_distinct_forward);
             }
-            Review { diff, at: 0, just_decided: None }
+            Review { diff, schema: schema.clone(), at: 0, just_decided: None }
         });
         let untouched = match &review {
             Some(review) => review.diff.merge(&schema, &[]),
-            None => task.versions.first().cloned().unwrap_or_default(),
+            None => knitted(&schema, task.versions.first().cloned().unwrap_or_default()),
         };
+        let proposal =
+            task.suggestions.take_if(|_| schema.kind != LayerKind::Entities && task.versions.is_empty());
         let mut editor = Editor {
             passage: Passage::new(&task.text, &task.tokens),
             selection: None,
             focus: None,
             suggestions: Suggestions::take_from(&mut task),
+            proposal: proposal.map(|proposal| knitted(&schema, proposal)),
             history: History::default(),
             work: Work::default(),
             edits: 0,
@@ -76,10 +82,10 @@ impl Editor {
     /// What the server has for this task, as of `task`.
     pub fn stored_work(&self, task: &Task) -> Work {
         let stored = task.draft.as_ref().or(task.submitted.as_ref());
-        let mut annotation = stored.map_or(&self.untouched, |stored| &stored.annotation).clone();
-        tidy(&self.schema, &mut annotation);
+        let start = stored.map(|stored| &stored.annotation).or(self.proposal.as_ref());
+        let annotation = self.put_in_order(start.unwrap_or(&self.untouched).clone());
         let mut decided = self.decided_in(&annotation);
-        if task.draft.is_none() && task.submitted.is_some() {
+        if task.draft.is_none() && task.submitted.is_some() || stored.is_some() && self.proposal.is_some() {
             decided.fill(true);
         }
         Work { annotation, decided, notes: self.work.notes.clone() }
@@ -113,7 +119,9 @@ impl Editor {
         relabelling.apply(&mut self.work.annotation);
         relabelling.apply(&mut self.untouched);
         relabelling.apply_to_task(&mut self.task);
-        if let Some(Review { diff, .. }) = &mut self.review {
+        self.proposal.iter_mut().for_each(|proposal| relabelling.apply(proposal));
+        if let Some(Review { diff, schema: reviewed, .. }) = &mut self.review {
+            reviewed.clone_from(&schema);
             let options = diff.disputes.iter_mut().flat_map(|dispute| &mut dispute.options);
             options.chain([&mut diff.settled]).for_each(|part| relabelling.apply(part));
         }
@@ -131,7 +139,8 @@ impl Editor {
     pub fn questions(&self) -> Vec<Range> {
         let disputed =
             self.review.iter().flat_map(|review| &review.diff.disputes).map(|dispute| dispute.range);
-        disputed.chain(self.suggestions.spans.iter().map(Span::range)).collect()
+        let proposed = self.proposal.as_ref().map(|_| self.passage.range());
+        disputed.chain(self.suggestions.spans.iter().map(Span::range)).chain(proposed).collect()
     }
 
     /// How many disputes, or suggestions, are open.
@@ -141,6 +150,36 @@ impl Editor {
 
     pub fn work(&self) -> &Work {
         &self.work
+    }
+
+    pub fn annotation(&self) -> &Annotation {
+        &self.work.annotation
+    }
+
+    pub fn has_tool(&self) -> bool {
+        self.schema.kind != LayerKind::Entities
+    }
+
+    /// Changes the work in any way, as one step. What is left without its other end goes, and spans may get other
+    /// ids. It decides the disputes that it answers, and takes up an open proposal.
+    pub fn edit(&mut self, change: &dyn Fn(&mut Annotation)) -> Result<(), String> {
+        let mut next = self.work.clone();
+        change(&mut next.annotation);
+        next.annotation = self.put_in_order(next.annotation);
+        match &self.review {
+            Some(review) => review
+                .changed(&self.work, &next.annotation, false)
+                .into_iter()
+                .for_each(|at| next.decided[at] = true),
+            None if self.proposal.is_some() => next.decided.fill(true),
+            None => {}
+        }
+        self.commit(next)
+    }
+
+    /// What keeps the work from being submitted, other than open decisions.
+    pub fn unfinished(&self) -> Vec<Problem> {
+        self.task.unfinished(&self.schema, &self.work.annotation)
     }
 
     pub fn spans(&self) -> &[Span] {
@@ -192,6 +231,12 @@ impl Editor {
     pub fn finish(&mut self) -> Result<Annotation, String> {
         match self.undecided() {
             0 => {}
+            _ if self.proposal.is_some() => {
+                return Err(
+                    "This is only a suggestion so far. A accepts it, X clears it, and an edit takes it up."
+                        .into(),
+                );
+            }
             open if self.review.is_none() => {
                 self.deselect();
                 return Err(format!(
@@ -203,7 +248,7 @@ impl Editor {
                 return Err(format!("Decide every dispute first: {open} still open."));
             }
         }
-        if let Some(problem) = self.problems(&self.work).into_iter().next() {
+        if let Some(problem) = self.problems(&self.work).into_iter().chain(self.unfinished()).next() {
             problem.span.map(|index| self.focus_on(index));
             return Err(format!("Mend this first: {problem}."));
         }
@@ -241,20 +286,34 @@ impl Editor {
     fn decided_in(&self, annotation: &Annotation) -> Vec<bool> {
         match &self.review {
             Some(review) => review.decided_in(annotation),
+            None if self.proposal.is_some() => vec![self.proposal.as_ref() != Some(annotation)],
             None => self.suggestions.decided_in(annotation),
         }
     }
 
-    /// Work that is already at fault, as after a label is retired, may be edited so long as it gets no worse.
+    /// In a review, spans are named as the disputes name them.
+    fn put_in_order(&self, annotation: Annotation) -> Annotation {
+        match self.review.as_ref().filter(|_| self.schema.has_references()) {
+            Some(review) => knitted(&self.schema, review.diff.anchor(&self.schema, &annotation)),
+            None => knitted(&self.schema, annotation),
+        }
+    }
+
     fn commit(&mut self, mut next: Work) -> Result<(), String> {
         next.annotation.sort();
         self.suggestions.close_covered(&mut next);
-        let problems = self.problems(&next);
-        if !problems.is_empty() && problems.len() > self.problems(&self.work).len() {
-            return Err(format!("Not possible: {}.", problems[0]));
-        }
+        self.refuse_if_worse(&next)?;
         if next != self.work {
             self.replace(next);
+        }
+        Ok(())
+    }
+
+    /// Work that is already at fault, as after a label is retired, may be edited so long as it gets no worse.
+    fn refuse_if_worse(&self, next: &Work) -> Result<(), String> {
+        let problems = self.problems(next);
+        if !problems.is_empty() && problems.len() > self.problems(&self.work).len() {
+            return Err(format!("Not possible: {}.", problems[0]));
         }
         Ok(())
     }
@@ -266,10 +325,15 @@ impl Editor {
 
 /// Drops what an edit would make stale, and ids that nothing can refer to.
 fn tidy(schema: &Schema, annotation: &mut Annotation) {
-    let needs_ids = schema.chains || !schema.arc_labels.is_empty();
     for span in &mut annotation.spans {
         span.text = None;
-        span.id.take_if(|_| !needs_ids);
+        span.id.take_if(|_| !schema.has_references());
     }
     annotation.sort();
+}
+
+fn knitted(schema: &Schema, mut annotation: Annotation) -> Annotation {
+    tidy(schema, &mut annotation);
+    annotation.knit(schema);
+    annotation
 }

@@ -1,6 +1,6 @@
 //! Deciding disputes.
 
-use goldlens_model::DisputeKind;
+use goldlens_model::{Dispute, DisputeKind};
 
 use super::{Editor, Outcome};
 use crate::adjudication::{Review, marks, version_name};
@@ -8,15 +8,33 @@ use crate::selection::Direction;
 use crate::undo::Work;
 
 impl Editor {
+    /// The dispute on show.
+    pub fn dispute(&self) -> Option<&Dispute> {
+        self.review.as_ref()?.dispute()
+    }
+
     /// Takes one version's side, or neither, and goes on to the next open dispute.
     pub fn choose(&mut self, choice: Option<usize>) -> Outcome {
         let review = self.walk()?;
         if let Some(version) = choice.filter(|&version| version >= self.task.versions.len()) {
             return Err(format!("There is no version {}.", version_name(version)));
         }
-        // Not validated here: an option with a retired label must be taken before it can be relabelled.
-        let at = review.at;
-        self.replace(review.choose(&self.schema, &self.work, choice));
+        let (at, next) = (review.at, review.choose(&self.work, choice));
+        let dispute = &review.diff.disputes[at];
+        let wanted =
+            choice.filter(|_| dispute.kind == DisputeKind::Arc).map(|version| &dispute.options[version].arcs);
+        if wanted.is_some_and(|arcs| arcs.iter().any(|arc| !next.annotation.arcs.contains(arc))) {
+            return Err("That needs words that are still in dispute, or that you have not kept.".into());
+        }
+        // An option with a retired label must be taken before it can be relabelled, so only arcs are checked.
+        let has_usable_labels = |arcs: &Vec<goldlens_model::Arc>| {
+            let is_usable = |name: &str| self.schema.usable_arc_labels().any(|label| label.name == name);
+            arcs.iter().all(|arc| is_usable(self.schema.split_subtype(&arc.label).0))
+        };
+        if wanted.is_some_and(has_usable_labels) {
+            self.refuse_if_worse(&next)?;
+        }
+        self.replace(next);
         self.deselect();
         self.show_open_dispute();
         self.review.iter_mut().for_each(|review| review.just_decided = Some(at));
@@ -40,8 +58,11 @@ impl Editor {
 
     pub fn reopen_dispute(&mut self) -> Outcome {
         let review = self.walk()?;
-        let mut next = review.choose(&self.schema, &self.work, None);
-        next.decided[review.at] = false;
+        let mut next = review.choose(&self.work, None);
+        // What hung on this answer has gone with it.
+        for index in review.changed(&self.work, &next.annotation, true).into_iter().chain([review.at]) {
+            next.decided[index] = false;
+        }
         let at = review.at;
         self.replace(next);
         self.show_dispute(at)
@@ -78,10 +99,11 @@ impl Editor {
         self.review.as_ref().filter(|review| review.dispute().is_some()).ok_or_else(String::new)
     }
 
+    /// A tool adds its own words for the options.
     fn describe_dispute(&self) -> String {
-        let Some(dispute) = self.review.as_ref().and_then(Review::dispute) else { return String::new() };
+        let Some(dispute) = self.dispute() else { return String::new() };
         let mut said = format!("{} open. Dispute on {}.", self.undecided(), self.passage.text(dispute.range));
-        for (version, option) in dispute.options.iter().enumerate() {
+        for (version, option) in dispute.options.iter().enumerate().filter(|_| !self.has_tool()) {
             let spans: Vec<String> = option.spans.iter().map(|span| self.describe(span)).collect();
             let spans = if spans.is_empty() { "no mention".into() } else { spans.join("; ") };
             said += &format!(" {}, {spans}.", version_name(version));

@@ -7,9 +7,12 @@ mod documents;
 mod extract;
 mod guidelines;
 mod inbox;
+mod inventories;
 mod jobs;
+mod layers;
 mod lenses;
 mod projects;
+mod reading;
 mod releases;
 mod search;
 mod shaping;
@@ -49,6 +52,9 @@ pub fn router() -> Router<Site> {
         documents::routes(),
         lenses::routes(),
         releases::routes(),
+        reading::routes(),
+        inventories::routes(),
+        layers::routes(),
         shaping::routes(),
         jobs::routes(),
         search::routes(),

@@ -7,11 +7,14 @@ mod agreement;
 mod documents;
 mod guidelines;
 mod inbox;
+mod inventories;
 mod jobs;
+mod layers;
 mod lenses;
 mod managing;
 mod overview;
 mod projects;
+mod reading;
 mod releases;
 mod search;
 mod shaping;
@@ -37,6 +40,9 @@ pub fn router() -> Router<Site> {
         .merge(jobs::routes())
         .merge(shaping::routes())
         .merge(releases::routes())
+        .merge(reading::routes())
+        .merge(inventories::routes())
+        .merge(layers::routes())
         .route("/work", get(units::show_desk))
         .route("/units", get(units::show_units))
         .route("/units/{id}", get(units::show_unit).post(units::change_unit))

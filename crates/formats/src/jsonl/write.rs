@@ -46,8 +46,19 @@ struct Line<'a>(&'a Document);
 
 impl Serialize for Line<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Document { id, text, language, partition, meta, sets, sentences, tokens, layers, versions } =
-            self.0;
+        let Document {
+            id,
+            text,
+            language,
+            partition,
+            meta,
+            sets,
+            sentences,
+            tokens,
+            layers,
+            versions,
+            kept: _,
+        } = self.0;
         let indexed = IndexedText::new(text);
         let layers = worded(layers, &indexed);
         let versions: BTreeMap<_, _> =

@@ -25,7 +25,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 8] = [
+const MIGRATIONS: [(&str, &str, &str); 11] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
@@ -34,6 +34,9 @@ const MIGRATIONS: [(&str, &str, &str); 8] = [
     migration!("0006", "jobs"),
     migration!("0007", "shaping"),
     migration!("0008", "releases"),
+    migration!("0009", "layers"),
+    migration!("0010", "kept"),
+    migration!("0011", "inventories"),
 ];
 
 const READERS: u32 = 12;

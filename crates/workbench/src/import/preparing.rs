@@ -108,6 +108,7 @@ impl Preparer {
             columns: options.columns.clone(),
             texts_optional: false,
             files_are_people: options.kind == ImportAs::Versions,
+            kept_kinds: Vec::new(),
         };
         let layers = layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
         Ok(Preparer {

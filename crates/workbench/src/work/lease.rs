@@ -29,7 +29,7 @@ impl Workbench {
         if work.task.state == TaskState::Submitted {
             return Err(Error::conflict("This task has been submitted; to change it, submit a revision."));
         }
-        let body = json(&self.checked(&mut tx, &work, draft.annotation).await?);
+        let body = json(&self.checked(&mut tx, &work, draft.annotation, false).await?);
         if work.task.draft.as_ref() != Some(&body) {
             if draft.revision != work.task.draft_revision {
                 return Err(Error::conflict("This task was saved from somewhere else in the meantime."));

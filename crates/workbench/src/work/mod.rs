@@ -157,8 +157,10 @@ impl Workbench {
     async fn present_task(&self, source: &mut impl Source, work: &Work, is_new: bool) -> Result<Task> {
         let Work { seat, task, unit } = work;
         let schema = self.schema_of(source, seat).await?;
-        let unit_text = unit.text(source).await?;
-        let (text, context) = unit_text.split();
+        let unit_text = unit.text_for(source, &schema).await?;
+        let ((text, context), tokens) = (unit_text.split(), unit_text.tokens());
+        let base = self.base_gold(source, seat, unit).await?;
+        let senses = crate::inventories::offers(source, seat, &schema, &text, &tokens, &base).await?;
         let numbered = |revision, stored| Draft { revision, annotation: unit.present(&schema, stored) };
         let draft = task
             .draft
@@ -194,7 +196,9 @@ impl Workbench {
             text,
             context,
             language: unit.document_language.clone(),
-            tokens: unit_text.tokens(),
+            tokens,
+            base,
+            senses,
             schema_version: schema.version,
             guideline_version: seat.guideline_version,
             suggestions: suggestions::shown_with(source, &schema, work).await?,

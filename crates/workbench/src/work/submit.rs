@@ -1,7 +1,7 @@
 //! Submitting a version. Every submission is kept; whether it counts, and where the unit goes next, is
 //! decided here.
 
-use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, validate};
+use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, unfinished, validate};
 
 use super::review::{agreed_version, authors_versions, stored_versions};
 use super::{TaskState, Work, end_leases, notes};
@@ -34,7 +34,7 @@ impl Workbench {
         let receipt = match revision.checked_sub(work.task.revision) {
             Some(1) => {
                 let notes = notes::checked(&work, notes)?;
-                let version = self.checked(&mut tx, &work, annotation).await?;
+                let version = self.checked(&mut tx, &work, annotation, true).await?;
                 let receipt = self.add_version(&mut tx, &mut work, &version).await?;
                 self.keep_notes(&mut tx, &work, &version, receipt.counted, notes).await?;
                 receipt
@@ -44,16 +44,20 @@ impl Workbench {
         tx.commit().await.map(|()| receipt)
     }
 
-    /// The stored form of a valid annotation.
+    /// The stored form of a valid annotation. Only a draft may be unfinished.
     pub(super) async fn checked(
         &self,
         tx: &mut Tx,
         work: &Work,
         annotation: Annotation,
+        is_final: bool,
     ) -> Result<Annotation> {
         let schema = self.schema_of(tx, &work.seat).await?;
-        let text = work.unit.text(tx).await?;
-        let problems = validate(&schema, &text.indexed(), text.range(), &annotation);
+        let text = work.unit.text_for(tx, &schema).await?;
+        let mut problems = validate(&schema, &text.indexed(), text.range(), &annotation);
+        if is_final && problems.is_empty() {
+            problems = unfinished(&schema, &text.indexed(), &text.tokens(), &annotation);
+        }
         match problems.first() {
             None => Ok(work.unit.store(&schema, annotation)),
             Some(first) => Err(Error::Invalid {
@@ -81,7 +85,7 @@ impl Workbench {
         if let Some(reason) = same.optional::<Option<String>>(tx).await? {
             return Ok(Receipt { counted: reason.is_none(), revision, reason });
         }
-        self.checked(tx, work, annotation).await?;
+        self.checked(tx, work, annotation, true).await?;
         Err(Error::conflict(match work.task.revision {
             0 => "This task has not been submitted, so there is nothing to replace.".into(),
             latest => format!(

@@ -50,13 +50,17 @@ pub fn actions(state: &State) -> Option<AnyView> {
 fn caption(sitting: &Sitting) -> String {
     let editor = &sitting.editor;
     let caption = match (editor.task.purpose, editor.task.stage) {
+        _ if editor.is_proposed() => "Accept or clear it first",
         _ if editor.undecided() > 0 => return format!("{} to decide", editor.undecided()),
         _ if sitting.is_revision() => "Submit revision",
         (Purpose::Correction, _) => "Submit correction",
         (Purpose::Decision, _) | (_, Stage::Adjudicate) => "Submit decision",
         (_, Stage::CrossCheck) if editor.is_changed() => "Submit change",
         (_, Stage::CrossCheck) => "Confirm",
-        (_, Stage::Annotate) if editor.spans().is_empty() => "Submit with no mentions",
+        (_, Stage::Annotate) if editor.spans().is_empty() && !editor.has_tool() => "Submit with no mentions",
+        (_, Stage::Annotate) if editor.spans().is_empty() && !editor.schema.constraints.every_word => {
+            "Submit with nothing marked"
+        }
         (_, Stage::Annotate) => "Submit",
     };
     caption.into()

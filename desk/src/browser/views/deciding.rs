@@ -8,6 +8,9 @@ use crate::keys::Command;
 
 pub fn suggestion(state: &State) -> Option<AnyView> {
     let editor = state.editor()?;
+    if editor.proposal.is_some() {
+        return Some(proposal(editor.is_proposed()));
+    }
     let count = Some(editor.suggestions.spans.len()).filter(|&count| count > 0)?;
     let button = |class, caption, key, command| Button::keyed(class, caption, key).runs(command);
     let (about, controls) = match editor.shown_suggestion() {
@@ -34,6 +37,23 @@ pub fn suggestion(state: &State) -> Option<AnyView> {
         }
     };
     Some(group("bar suggestions", vec![group("about", about), group("controls", controls)]))
+}
+
+fn proposal(is_open: bool) -> AnyView {
+    let (about, controls) = match is_open {
+        true => (
+            "This is a suggestion. Check it, and mend what is wrong.",
+            vec![
+                Button::keyed("button once", "Accept", "A").runs(Command::Accept),
+                Button::keyed("button once", "Clear", "X").runs(Command::Dismiss),
+            ],
+        ),
+        false => (
+            "Suggestion decided",
+            vec![Button::keyed("button quiet once", "Bring it back", "⇧U").runs(Command::Recall)],
+        ),
+    };
+    group("bar suggestions", vec![group("about", vec![words("muted", about)]), group("controls", controls)])
 }
 
 pub fn ruling(state: &State) -> Option<AnyView> {

@@ -11,11 +11,11 @@ use crate::browser::dom;
 use crate::browser::keyboard::is_composing;
 use crate::browser::state::{Errand, Overlay, State, write};
 use crate::editor::Outcome;
-use crate::key_table::KEY_TABLE;
+use crate::key_table::{COMMON_KEYS, MENTION_KEYS, TOOL_KEYS};
 
 pub fn dialog(state: &State) -> Option<AnyView> {
     let (class, title, content) = match state.overlay {
-        Overlay::Help => ("key-list", "Keys", key_list()),
+        Overlay::Help => ("key-list", "Keys", key_list(state)),
         Overlay::Question => ("writing", "Ask the judge", question(state)),
         Overlay::Note => ("writing", "Note on the ruling", note(state)),
         Overlay::LabelRequest => ("writing", "Ask for a new label", label_request(state)),
@@ -34,12 +34,17 @@ fn close() {
     write(|state| (state.overlay, state.outcome) = (Overlay::None, Ok(String::new())));
 }
 
-fn key_list() -> Vec<AnyView> {
+fn key_list(state: &State) -> Vec<AnyView> {
     let row = |(keys, effect): &(&str, &str)| {
         let keys = keys.split(' ').map(|name| view! { <kbd>{name.to_string()}</kbd> }.into_any());
         group("row", vec![inline("names", keys.collect()), text("", effect)])
     };
-    let parts = KEY_TABLE.iter().map(|(title, rows)| section("", title, rows.iter().map(row).collect()));
+    let tool = state.sitting.as_ref().and_then(|sitting| sitting.tool.as_ref());
+    let own = tool.map_or(MENTION_KEYS.to_vec(), |tool| vec![tool.keys(), TOOL_KEYS]);
+    let parts = own
+        .iter()
+        .chain(&COMMON_KEYS)
+        .map(|(title, rows)| section("", title, rows.iter().map(row).collect()));
     vec![
         Button::keyed("button quiet close", "Close", "Esc").does(Box::new(close)),
         group("columns", parts.collect()),

@@ -9,13 +9,14 @@ use crate::adjudication::{Review, Verdict, says_the_same, version_name};
 use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::{Command, VERSION_KEYS};
+use crate::tools::Tool;
 
 /// Buttons for disputes on either side of the one on show.
 const NEIGHBOURS: usize = 5;
 
 pub fn disputes(state: &State) -> Option<AnyView> {
     let editor = state.editor()?;
-    let review = editor.review.as_ref()?;
+    let (review, tool) = (editor.review.as_ref()?, state.sitting.as_ref()?.tool.as_deref());
     let Some(dispute) = review.dispute() else {
         return Some(group(
             "notice",
@@ -29,7 +30,7 @@ pub fn disputes(state: &State) -> Option<AnyView> {
     let distinct = versions.clone().filter(|&version| !(0..version).any(|earlier| is_same(earlier, version)));
     let cards = distinct.map(|first| {
         let sharing: Vec<usize> = versions.clone().filter(|&other| is_same(first, other)).collect();
-        card(editor, dispute, &sharing, verdict == Verdict::Version(first))
+        card(editor, tool, dispute, &sharing, verdict == Verdict::Version(first))
     });
     let other = |caption, key| Button::keyed("button other", caption, key);
     let quiet = |caption, key, is_enabled| Button::keyed("button quiet", caption, key).enabled(is_enabled);
@@ -42,8 +43,8 @@ pub fn disputes(state: &State) -> Option<AnyView> {
         quiet("Reopen", "U", verdict != Verdict::Open).runs(Command::Reopen),
         quiet("Reset all", "⇧U", editor.work().decided.contains(&true)).runs(Command::Reset),
     ];
-    let title =
-        format!("Dispute {} of {} · {}", review.at + 1, review.diff.disputes.len(), question(dispute.kind));
+    let asked = tool.map_or(question(dispute.kind).into(), |tool| tool.question(editor, dispute));
+    let title = format!("Dispute {} of {} · {asked}", review.at + 1, review.diff.disputes.len());
     let content = vec![steps(editor, review), group("options", cards.collect()), group("others", others)];
     Some(section(&format!("disputes kind-{}", dispute.kind.name()), &title, content))
 }
@@ -77,7 +78,13 @@ fn steps(editor: &Editor, review: &Review) -> AnyView {
     group("steps", (first..count).take(2 * NEIGHBOURS + 1).map(step).collect())
 }
 
-fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool) -> AnyView {
+fn card(
+    editor: &Editor,
+    tool: Option<&dyn Tool>,
+    dispute: &Dispute,
+    versions: &[usize],
+    is_chosen: bool,
+) -> AnyView {
     let option: &Annotation = &dispute.options[versions[0]];
     let names: Vec<String> = versions.iter().map(|&version| version_name(version)).collect();
     let keyed = versions.iter().filter(|&&version| version < VERSION_KEYS);
@@ -86,6 +93,23 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
         keys.truncate(1);
         keys.push(text("support", &format!("{} of {}", versions.len(), dispute.options.len())));
     }
+    let readings = match tool {
+        Some(tool) => vec![words("reading said", &tool.describe(editor, dispute, option))],
+        None => readings(editor, dispute, option),
+    };
+    let content = vec![
+        text("visually-hidden", &format!("Version {}: ", names.join(", "))),
+        inline("versions", keys),
+        inline("readings", readings),
+    ];
+    let mut parts =
+        vec![Button::new("option once", content).pressed(is_chosen).runs(Command::Choose(Some(versions[0])))];
+    let address = option.spans.first().filter(|_| dispute.kind == DisputeKind::Link).and_then(web_address);
+    parts.extend(address.map(|address| anchor("visit", "Open", address, true)));
+    group("choice", parts)
+}
+
+fn readings(editor: &Editor, dispute: &Dispute, option: &Annotation) -> Vec<AnyView> {
     let between = |start, end| editor.passage.text(Range { start, end });
     // Read aloud with these words, two boundaries would sound the same.
     let left_out = |start, end| {
@@ -124,14 +148,5 @@ fn card(editor: &Editor, dispute: &Dispute, versions: &[usize], is_chosen: bool)
             vec![quoted("excerpt", vec![left_out(start, end)]), text("facts", "Not a mention")],
         ));
     }
-    let content = vec![
-        text("visually-hidden", &format!("Version {}: ", names.join(", "))),
-        inline("versions", keys),
-        inline("readings", readings),
-    ];
-    let mut parts =
-        vec![Button::new("option once", content).pressed(is_chosen).runs(Command::Choose(Some(versions[0])))];
-    let address = option.spans.first().filter(|_| dispute.kind == DisputeKind::Link).and_then(web_address);
-    parts.extend(address.map(|address| anchor("visit", "Open", address, true)));
-    group("choice", parts)
+    readings
 }

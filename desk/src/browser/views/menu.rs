@@ -24,7 +24,7 @@ struct Offer {
 }
 
 pub fn palette(state: &State) -> Option<AnyView> {
-    let mut buttons = label_buttons(state.editor()?);
+    let mut buttons = label_buttons(state.editor().filter(|editor| !editor.has_tool())?);
     let request = Button::new("label request", vec![text("", "+")]).named("Ask for a new label");
     buttons.push(request.runs(Command::RequestLabel));
     Some(group("palette", buttons))

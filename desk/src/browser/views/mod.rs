@@ -32,7 +32,7 @@ pub fn desk() -> impl IntoView {
                 <div class="sheet">
                     {region(|state| context(state, true))}
                     <div
-                        class="passage"
+                        class=|| read(passage_class)
                         role="application"
                         aria-label="Text to annotate. Press the question mark for the keys."
                         tabindex="0"
@@ -50,6 +50,7 @@ pub fn desk() -> impl IntoView {
             </div>
             <div class="side">
                 <div class="news-slot" role="status">{still_region(guideline::news_key, guideline::news)}</div>
+                <div class="tool-side"></div>
                 {region(precedents::precedents)}
                 {still_region(guideline::guideline_key, guideline::guideline)}
                 {region(guideline::label_at_hand)}
@@ -79,17 +80,33 @@ fn workspace_class(state: &State) -> &'static str {
     if state.guidance.is_open { "workspace guided" } else { "workspace" }
 }
 
+fn passage_class(state: &State) -> &'static str {
+    match state.editor() {
+        Some(editor) if editor.is_proposed() => "passage tool proposed",
+        _ if state.has_tool() => "passage tool",
+        _ => "passage",
+    }
+}
+
 /// Not left to `:has()`, which would restyle every mark of a long unit on each edit.
 fn bench_class(state: &State) -> &'static str {
     match state.editor() {
         Some(editor) if editor.review.is_some() => "bench deciding",
-        Some(editor) if editor.is_review() || !editor.suggestions.spans.is_empty() => "bench with-bar",
+        Some(editor)
+            if editor.is_review() || !editor.suggestions.spans.is_empty() || editor.proposal.is_some() =>
+        {
+            "bench with-bar"
+        }
         _ => "bench",
     }
 }
 
 fn context(state: &State, is_before: bool) -> Option<AnyView> {
-    let task = &state.editor()?.task;
+    // A tool whose spans may lie in the context draws it.
+    let task = &state
+        .editor()
+        .filter(|editor| !(is_before && editor.has_tool() && editor.schema.context_spans))?
+        .task;
     let (class, name, text) = match is_before {
         true => ("context before", "Text before the unit", task.context.before.trim()),
         false => ("context after", "Text after the unit", task.context.after.trim()),

@@ -1,0 +1,3 @@
+//! Defining layers, and layers that build on others.
+
+mod base;

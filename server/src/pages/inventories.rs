@@ -1,0 +1,9 @@
+//! Sense inventories.
+
+use axum::Router;
+
+use crate::http::Site;
+
+pub fn routes() -> Router<Site> {
+    Router::new()
+}

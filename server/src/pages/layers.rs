@@ -1,0 +1,9 @@
+//! Defining layers.
+
+use axum::Router;
+
+use crate::http::Site;
+
+pub fn routes() -> Router<Site> {
+    Router::new()
+}
