@@ -1,6 +1,6 @@
 //! Units by stage, as bars that fill with gold from the left.
 
-use goldlens_workbench::{LayerProgress, StageCounts};
+use goldlens_workbench::{LayerProgress, StageCounts, UnitStatus};
 use leptos::prelude::*;
 
 use crate::address;
@@ -8,10 +8,15 @@ use crate::charts::{Bar, stacked_bar, stacked_bars, swatch};
 use crate::wording::{amount, number, percent, status_name, status_tone};
 
 pub fn draw(counts: &StageCounts) -> AnyView {
-    let legend = counts.by_status().into_iter().enumerate().map(|(position, (status, units))| {
-        let key = swatch(position, status_tone(status));
-        view! { <div><dt>{key}{status_name(status)}</dt><dd>{number(units)}</dd></div> }
-    });
+    let legend = counts
+        .by_status()
+        .into_iter()
+        .enumerate()
+        .filter(|(_, stage)| *stage != (UnitStatus::Waiting, 0))
+        .map(|(position, (status, units))| {
+            let key = swatch(position, status_tone(status));
+            view! { <div><dt>{key}{status_name(status)}</dt><dd>{number(units)}</dd></div> }
+        });
     view! {
         <div class="card stage-chart">
             <p>
@@ -33,12 +38,18 @@ pub fn compare<'a>(
     kind: &str,
     groups: impl Iterator<Item = (&'a str, Option<String>, &'a StageCounts)>,
 ) -> AnyView {
-    let parts =
-        StageCounts::default().by_status().map(|(status, _)| (status_name(status), status_tone(status)));
-    let bars = groups.map(|(name, href, counts)| Bar {
+    let groups: Vec<_> = groups.collect();
+    let any_wait = groups.iter().any(|(.., counts)| counts.waiting > 0);
+    let stages = |counts: &StageCounts| {
+        counts.by_status().into_iter().filter(|(status, _)| any_wait || *status != UnitStatus::Waiting)
+    };
+    let parts: Vec<_> = stages(&StageCounts::default())
+        .map(|(status, _)| (status_name(status), status_tone(status)))
+        .collect();
+    let bars = groups.into_iter().map(|(name, href, counts)| Bar {
         name: name.into(),
         href,
-        counts: counts.by_status().map(|(_, units)| units).into(),
+        counts: stages(counts).map(|(_, units)| units).collect(),
         summary: match counts.total {
             0 => "No texts yet".into(),
             total => format!("{} of {} gold", percent(counts.gold, total), number(total)),

@@ -39,6 +39,7 @@ pub fn stage_name(stage: Stage) -> &'static str {
 
 pub fn status_name(status: UnitStatus) -> &'static str {
     match status {
+        UnitStatus::Waiting => "Waiting for its base",
         UnitStatus::Fresh => "Not begun",
         UnitStatus::Annotating => "Annotating",
         UnitStatus::CrossCheck => "Cross-check",
@@ -53,6 +54,7 @@ pub fn status_name(status: UnitStatus) -> &'static str {
 pub fn status_tone(status: UnitStatus) -> &'static str {
     match status {
         UnitStatus::Fresh | UnitStatus::Withdrawn => "fresh",
+        UnitStatus::Waiting => "hue-8",
         UnitStatus::Annotating => "hue-0",
         UnitStatus::CrossCheck => "hue-2",
         UnitStatus::Adjudication => "hue-3",

@@ -120,6 +120,7 @@ impl Workbench {
     pub async fn tend(&self) -> Result<()> {
         self.tidy_imports().await?;
         self.finish_document_changes().await?;
+        self.tend_bases().await?;
         self.tend_jobs().await?;
         self.tidy_releases().await?;
         self.resume_set_changes().await?;

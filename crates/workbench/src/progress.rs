@@ -18,6 +18,8 @@ use crate::{Actor, LayerName, Member, Result, UnitStatus, Workbench};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct StageCounts {
     pub total: u64,
+    /// For the gold of the layer that this one builds on.
+    pub waiting: u64,
     pub fresh: u64,
     /// Begun, and not yet annotated by everyone it needs.
     pub annotating: u64,
@@ -140,6 +142,8 @@ impl Workbench {
             ("no_work_yet", "There are no texts to work on. A manager imports them.")
         } else if left.is_empty() {
             ("all_gold", "Every unit is gold. There is nothing left to do.")
+        } else if left.iter().all(|bucket| bucket.queue <= Queue::Waiting) {
+            ("waiting_for_base", "This layer builds on another. Its units open as that one turns gold.")
         } else if !left.iter().any(|bucket| seat.languages.include(&bucket.language)) {
             ("other_languages", "What is left is in languages that are not among yours.")
         } else if count_parked(&mut reader, &seat).await? > 0 {
@@ -200,6 +204,7 @@ pub(crate) async fn stage_counts(source: &mut impl Source, layer: i64) -> Result
 impl StageCounts {
     pub(crate) fn add(&mut self, status: UnitStatus, units: u64) {
         *match status {
+            UnitStatus::Waiting => &mut self.waiting,
             UnitStatus::Fresh => &mut self.fresh,
             UnitStatus::Annotating => &mut self.annotating,
             UnitStatus::CrossCheck => &mut self.cross_check,

@@ -323,6 +323,8 @@ impl Workbench {
         task: Option<i64>,
         body: String,
     ) {
+        crate::layers::note_base_change(tx, unit, Some((seat.account, &body)));
+        self.report_base_change(tx, unit);
         tx.stage(query!(
             "INSERT INTO decision VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM decision), $1, $2, $3, $4, $5, $6, $7, $8, $9)",
             unit.id, unit.state.round, kind, seat.account, task, body, seat.schema_version, seat.guideline_version, self.clock.now()

@@ -43,6 +43,8 @@ pub enum UnitList {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UnitStatus {
+    /// For the gold of the layer that it builds on.
+    Waiting,
     Fresh,
     Annotating,
     CrossCheck,
@@ -95,7 +97,7 @@ impl Workbench {
                 let is_wanted = if show == UnitList::Stuck {
                     team.stuck_reason(&bucket).is_some()
                 } else {
-                    bucket.queue <= Queue::Agreed
+                    (Queue::Escalated..=Queue::Agreed).contains(&bucket.queue)
                 };
                 if is_wanted && units.len() < UNITS_PER_PAGE {
                     units.extend(
@@ -191,6 +193,7 @@ impl Unit {
 impl From<Queue> for UnitStatus {
     fn from(queue: Queue) -> UnitStatus {
         match queue {
+            Queue::Unchecked | Queue::Waiting => UnitStatus::Waiting,
             Queue::Fresh => UnitStatus::Fresh,
             Queue::HalfDone | Queue::Annotating => UnitStatus::Annotating,
             Queue::Agreed | Queue::Checking => UnitStatus::CrossCheck,

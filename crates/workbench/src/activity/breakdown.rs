@@ -84,7 +84,7 @@ pub(super) async fn by_partition(
 
 impl StageCounts {
     /// From gold back to the units not begun.
-    pub fn by_status(&self) -> [(UnitStatus, u64); 6] {
+    pub fn by_status(&self) -> [(UnitStatus, u64); 7] {
         [
             (UnitStatus::Gold, self.gold),
             (UnitStatus::Adjudication, self.adjudication),
@@ -92,6 +92,7 @@ impl StageCounts {
             (UnitStatus::Annotating, self.annotating),
             (UnitStatus::SetAside, self.set_aside),
             (UnitStatus::Fresh, self.fresh),
+            (UnitStatus::Waiting, self.waiting),
         ]
     }
 }

@@ -197,6 +197,9 @@ impl Workbench {
         self.resize_if_pilot(tx, seat, unit).await?;
         unit.save(tx);
         if unit.state.phase == Phase::Gold {
+            crate::layers::note_base_change(tx, unit, None);
+            self.report_base_change(tx, unit);
+            unit.save(tx);
             tx.stage(query!(
                 "UPDATE unit SET decision = (SELECT MAX(id + 0) FROM decision WHERE unit = $1), lens_stale = 1, search_stale = 1 WHERE id = $1",
                 unit.id

@@ -13,7 +13,7 @@ use super::{ImportAs, ImportOptions, ImportReport, suggestions, versions};
 use crate::access::Seat;
 use crate::db::{Tx, Value, json, query};
 use crate::passages::passage_id;
-use crate::routing::{Phase, Queue, UnitState, rank, routing_language};
+use crate::routing::{BaseWait, Phase, Queue, UnitState, rank, routing_language};
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
 
 pub(super) struct Filling {
@@ -70,6 +70,7 @@ struct NewUnit {
     language: String,
     rank: i64,
     wanted: u32,
+    base: BaseWait,
     gold: Option<(String, u32)>,
 }
 
@@ -175,7 +176,7 @@ impl Workbench {
         let (now, as_tests) = (self.clock.now(), filling.kind == ImportAs::Tests);
         for (id, unit) in (first_unit..).zip(units) {
             let seat = &filling.seats[unit.layer];
-            let mut state = UnitState::fresh(unit.wanted);
+            let mut state = UnitState { base: unit.base, ..UnitState::fresh(unit.wanted) };
             let decision = unit.gold.map(|(body, schema_version)| {
                 state.enter(Phase::Gold);
                 let decision = first_decision + decisions.len() as i64;
@@ -247,10 +248,20 @@ impl Rows {
     ) {
         let Seat { project, seed, .. } = filling.seats[0];
         let language = routing_language(document.language.as_deref());
+        // For each layer, where its base is not gold.
+        let gaps_under = |seat: &Seat| -> Vec<Range> {
+            let base = filling.seats.iter().position(|base| Some(base.layer) == seat.requires);
+            let units = base.into_iter().flat_map(|base| &layers[base].units);
+            units.filter(|(_, gold)| gold.is_none()).map(|(range, _)| *range).collect()
+        };
+        let gaps: Vec<Vec<Range>> = filling.seats.iter().map(gaps_under).collect();
         for (layer, prepared) in layers.iter_mut().enumerate() {
             for (position, (range, gold)) in prepared.units.drain(..).enumerate() {
+                let next_gap = gaps[layer].get(gaps[layer].partition_point(|gap| gap.end <= range.start));
+                let waits = next_gap.is_some_and(|gap| gap.overlaps(range));
                 if let Some(partition) = document.partition.clone() {
-                    let status = if gold.is_some() { UnitStatus::Gold } else { UnitStatus::Fresh };
+                    let unbegun = if waits { UnitStatus::Waiting } else { UnitStatus::Fresh };
+                    let status = if gold.is_some() { UnitStatus::Gold } else { unbegun };
                     *filling
                         .partitions
                         .entry((filling.seats[layer].layer, partition, status))
@@ -265,6 +276,7 @@ impl Rows {
                     language: language.clone(),
                     rank,
                     wanted: prepared.wanted,
+                    base: if waits { BaseWait::Waiting } else { BaseWait::Over },
                     gold,
                 });
             }

@@ -9,7 +9,7 @@ use goldlens_model::{Annotation, IndexedText, Offset, Range, Stage};
 use super::breaks::within;
 use crate::access::Seat;
 use crate::db::{Json, Tx, from_columns, json, query};
-use crate::routing::{AccountId, Author, People, Queue, UnitState};
+use crate::routing::{AccountId, Author, BaseWait, People, Queue, UnitState};
 use crate::unit::{Unit, add_to_partition, add_to_tally, normalised};
 use crate::work::LONG_LEASE;
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
@@ -233,6 +233,9 @@ async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Resul
         add_to_partition(tx, like.layer, partition, UnitStatus::Fresh, 1);
     }
     let mut unit = Unit::by_id(tx, id).await?;
+    if states().any(|state| state.base != BaseWait::Over) {
+        unit.state.base = BaseWait::Unchecked;
+    }
     unit.state.replaces = formers.iter().map(|former| former.unit.id).collect();
     for old in states() {
         unit.state.taken |= old.taken && formers.len() == 1;

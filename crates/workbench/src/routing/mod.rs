@@ -8,7 +8,7 @@ mod team;
 
 pub(crate) use choice::{Bucket, choose, draw, needs_colleagues, rank};
 pub(crate) use queue::{People, Queue};
-pub(crate) use state::{Author, Phase, UnitState};
+pub(crate) use state::{Author, BaseWait, Phase, UnitState};
 pub use team::{Adjudicators, Roles};
 pub(crate) use team::{Languages, Team, routing_language};
 

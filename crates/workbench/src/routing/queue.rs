@@ -11,6 +11,10 @@ use crate::{Error, Result};
 /// What a unit waits for. Work goes out in this order, and the numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Queue {
+    /// New in a layer that requires another, and yet to be told whether it must wait.
+    Unchecked = -2,
+    /// For the gold of the layer that it builds on.
+    Waiting = -1,
     Escalated = 0,
     Disputed = 1,
     OpenDispute = 2,
@@ -27,9 +31,11 @@ pub(crate) enum Queue {
 }
 
 impl Queue {
-    const ALL: [Queue; 12] = {
+    const ALL: [Queue; 14] = {
         use Queue::*;
         [
+            Unchecked,
+            Waiting,
             Escalated,
             Disputed,
             OpenDispute,

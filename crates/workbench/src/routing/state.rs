@@ -57,6 +57,21 @@ pub(crate) struct UnitState {
     pub replaces: Vec<i64>,
     #[serde(skip_serializing_if = "is_default")]
     pub replaced_by: Vec<i64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub base: BaseWait,
+    /// Who has changed the gold that it builds on, since work on it began.
+    #[serde(skip_serializing_if = "is_default")]
+    pub base_changed_by: Option<AccountId>,
+}
+
+/// Whether it waits for the gold of another layer. Work that has begun goes on in any case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BaseWait {
+    #[default]
+    Over,
+    Unchecked,
+    Waiting,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -99,7 +114,11 @@ impl UnitState {
             Phase::Annotate if !self.has_free_slot() => Queue::Annotating,
             _ if self.skips >= SKIP_LIMIT => Queue::SetAside,
             Phase::Annotate if self.partners().next().is_some() => Queue::HalfDone,
-            Phase::Annotate => Queue::Fresh,
+            Phase::Annotate => match self.base {
+                BaseWait::Over => Queue::Fresh,
+                BaseWait::Unchecked => Queue::Unchecked,
+                BaseWait::Waiting => Queue::Waiting,
+            },
             _ => self.review_queue(),
         }
     }
@@ -141,6 +160,10 @@ impl UnitState {
     /// Who has annotated it in this round, or is doing so.
     pub fn partners(&self) -> impl Iterator<Item = AccountId> {
         self.authors.iter().map(|author| author.account).chain(self.working.iter().copied())
+    }
+
+    pub fn is_begun(&self) -> bool {
+        self.resumes.unwrap_or(self.phase) != Phase::Annotate || self.partners().next().is_some()
     }
 
     pub fn barred_annotators(&self) -> Vec<AccountId> {

@@ -122,6 +122,9 @@ impl Workbench {
         stage: Option<Stage>,
     ) -> Result<Option<(Unit, Stage)>> {
         let seat = &outlook.seat;
+        if seat.requires.is_some() {
+            self.follow_base(tx, seat.layer, seat.requires, crate::layers::STEPS_IN_A_CLAIM).await?;
+        }
         let has_room = seat.room_left(tx).await? != Some(0);
         let queues = seat.queues(outlook.has_judges).filter(|queue| {
             (stage.is_none() || queue.stage() == stage)
@@ -183,6 +186,7 @@ impl Workbench {
         let shown = self.present_task(tx, &work, is_new).await?;
 
         let Work { seat, task, unit } = &mut work;
+        self.note_base_seen(tx, seat, unit).await?;
         tx.stage(query!(
             "INSERT INTO task (id, layer, unit, account, stage, purpose, turn, shuffle, state, claimed_at, expires_at, test, suggestions)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'held', $9, $10, $11, $12)

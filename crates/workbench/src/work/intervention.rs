@@ -102,6 +102,7 @@ impl Workbench {
             unit.id
         );
         informed.all(tx).await?.into_iter().for_each(|account| unit.state.show_to(account));
+        crate::layers::note_base_change(tx, unit, None);
         unit.state.reopen();
         self.resize_if_pilot(tx, seat, unit).await?;
         unit.save(tx);

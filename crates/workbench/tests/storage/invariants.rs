@@ -8,7 +8,7 @@ const RULES: [(&str, &str); 8] = [
         "the tally of partitions equals the released units",
         "(SELECT 1 FROM (
             SELECT layer, partition, status, units FROM partition_tally
-            UNION ALL SELECT u.layer, d.partition, CASE WHEN u.queue IN (0, 1, 2, 9) THEN 'adjudication'
+            UNION ALL SELECT u.layer, d.partition, CASE WHEN u.queue < 0 THEN 'waiting' WHEN u.queue IN (0, 1, 2, 9) THEN 'adjudication'
                     WHEN u.queue IN (3, 8) THEN 'cross_check' WHEN u.queue IN (4, 7) THEN 'annotating' WHEN u.queue = 5 THEN 'fresh'
                     WHEN u.queue = 6 THEN 'set_aside' WHEN u.queue = 10 THEN 'gold' ELSE 'withdrawn' END, -1
                 FROM unit u JOIN document d ON d.id = u.document JOIN batch b ON b.id = u.batch

@@ -51,7 +51,7 @@ impl GoldComparison {
         let gold = unit.present(schema, unit.gold(source).await?.unwrap_or_default());
         let own = own.map(|own| unit.present(schema, own));
         let disputes = own.iter().flat_map(|own| diff(schema, &[own.clone(), gold.clone()]).disputes);
-        let differences = disputes.map(|Dispute { kind, range, options }| {
+        let differences = disputes.map(|Dispute { kind, range, options, .. }| {
             let [own, gold] = options.try_into().unwrap_or_default();
             GoldDifference { kind: kind.name(), range, own, gold }
         });
