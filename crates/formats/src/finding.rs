@@ -47,6 +47,8 @@ pub enum FindingKind {
     DuplicateMention,
     /// A row that is no mention, arc or chain as it stands.
     BadAnnotation,
+    /// Such as a cycle in a tree. It is read as it stands, and no project takes it as finished work.
+    BrokenConstraint,
     StraySpace,
     MistypedLabel,
     UnknownLabel,
@@ -67,6 +69,7 @@ impl FindingKind {
             FindingKind::AbsentMention => "not in the text",
             FindingKind::DuplicateMention => "marked twice",
             FindingKind::BadAnnotation => "faulty annotation",
+            FindingKind::BrokenConstraint => "breaks its layer's rules",
             FindingKind::StraySpace => "stray space",
             FindingKind::MistypedLabel => "label looks mistyped",
             FindingKind::UnknownLabel => "unknown label",
@@ -110,7 +113,8 @@ impl Finding {
 
     /// Whether the file is wrong, rather than odd or incomplete.
     pub fn is_error(&self) -> bool {
-        self.outcome == Outcome::SetAside || self.kind == FindingKind::WrongOffset
+        self.outcome == Outcome::SetAside
+            || matches!(self.kind, FindingKind::WrongOffset | FindingKind::BrokenConstraint)
     }
 
     fn sentence(&self) -> String {

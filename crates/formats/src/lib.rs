@@ -23,6 +23,7 @@ mod label_studio;
 mod losses;
 mod neleval;
 mod nif;
+mod one_layer;
 mod output;
 mod pairing;
 mod prodigy;

@@ -57,7 +57,6 @@ impl Losses {
             return;
         }
         self.add("cannot hold the sets of a document", usize::from(!document.sets.is_empty()));
-        self.add("cannot hold a second layer", document.layers.len().saturating_sub(1));
         let is_cut = !matches!(written, [only] if only.id == document.id);
         self.add("holds only the annotated stretches of a partly annotated document", usize::from(is_cut));
         let has_details =

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use goldlens_model::vocabulary::ANTECEDENT;
 use goldlens_model::{Annotation, Document, DocumentLayer, Feature, IndexedText, Range, limits};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -72,6 +73,7 @@ fn check_document(document: &Document) -> Result<(), String> {
     strings
         .chain(layers().map(|(name, _)| name))
         .chain(document.versions.keys())
+        .chain(document.kept.iter().flat_map(|(format, kept)| [format, kept]))
         .try_for_each(|string| check_no_nul(string))?;
     check_meta(&document.meta)?;
     check_ranges("sentence", &document.sentences, text.range())?;
@@ -92,7 +94,9 @@ fn check_layer(text: &IndexedText, layer: &DocumentLayer) -> Result<(), String> 
     let Some(covered) = &layer.covered else { return Ok(()) };
     check_ranges("covered range", covered, text.range())?;
     let coverage = Coverage::new(covered);
-    match annotation.spans.iter().find(|span| coverage.position(span.range()).is_none()) {
+    // An antecedent may lie in a sentence that was not annotated itself.
+    let mut bound = annotation.spans.iter().filter(|span| span.label != ANTECEDENT);
+    match bound.find(|span| coverage.position(span.range()).is_none()) {
         Some(span) => Err(format!("span {} lies outside \"covered\"; cover it, or remove it", span.range())),
         None => Ok(()),
     }

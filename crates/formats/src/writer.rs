@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use goldlens_model::{Document, Span};
 
 use crate::losses::Holds;
+use crate::one_layer::Narrowing;
 use crate::output::{Files, Output};
 use crate::{
     Format, brat, coverage, doccano, iob, jsonl, label_studio, neleval, nif, prodigy, table, tac, webanno,
@@ -34,6 +35,7 @@ pub struct Writer<W: Write> {
     /// One document, so that `out` needs no buffer of its own and never holds half of one.
     made: Output,
     files: Option<Files>,
+    narrowing: Narrowing,
     out: W,
 }
 
@@ -76,14 +78,19 @@ impl<W: Write> Writer<W> {
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
             }
         };
-        let mut writer = Writer { format, encoder, made: Output::default(), files, out };
+        let mut writer =
+            Writer { format, encoder, made: Output::default(), files, narrowing: Narrowing::default(), out };
         writer.encoder.start(&mut writer.made)?;
         writer.pass_on().map(|()| writer)
     }
 
-    /// Unless the format holds many layers, only the first is written.
+    /// Unless the format holds many layers, one is written: `entities`, else `coreference`, else the first that
+    /// is not morphology or dependencies.
     pub fn write(&mut self, document: &Document) -> io::Result<()> {
         let holds = self.encoder.holds();
+        let takes_all = holds.the_rest || self.format.holds_many_layers();
+        let narrowed = (!takes_all).then(|| self.narrowing.apply(document, &mut self.made.losses));
+        let document = narrowed.as_deref().unwrap_or(document);
         let stretches = if holds.coverage {
             std::slice::from_ref(document).into()
         } else {

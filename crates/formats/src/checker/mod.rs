@@ -1,6 +1,7 @@
 //! Checks every record, whatever its format. What can be put right in only one way is mended, and what cannot
 //! is set aside; either way there is a finding.
 
+mod constraints;
 mod placing;
 mod survey;
 
@@ -8,6 +9,7 @@ use goldlens_model::{Annotation, IndexedText, Span, validate_offsets};
 
 pub use self::survey::{Survey, likely_label};
 use crate::fault::excerpt;
+use crate::record::version_key;
 use crate::{Fault, Finding, FindingKind, Outcome, Record, soundness};
 
 pub fn examine(mut record: Record) -> Result<Record, Fault> {
@@ -28,9 +30,22 @@ pub fn examine(mut record: Record) -> Result<Record, Fault> {
     }
     for (person, layers) in &mut document.versions {
         for (name, layer) in layers {
-            let mut lines = lines.remove(&crate::record::version_key(person, name)).unwrap_or_default();
-            examine_annotation(&text, &mut layer.annotation, &mut lines, *line, findings);
+            let lines = lines.entry(version_key(person, name)).or_default();
+            examine_annotation(&text, &mut layer.annotation, lines, *line, findings);
         }
+    }
+    let own = document.layers.iter().map(|(name, layer)| (None, name, layer));
+    let of_people = document.versions.iter().flat_map(|(person, layers)| {
+        layers.iter().map(move |(name, layer)| (Some(version_key(person, name)), name, layer))
+    });
+    for (key, name, layer) in own.chain(of_people) {
+        let mut none = Vec::new();
+        if let Some(schema) = constraints::preset_of(name) {
+            let lines = lines.get_mut(key.as_ref().unwrap_or(name)).unwrap_or(&mut none);
+            let mut notes = Notes { lines, line: *line, findings, set_aside: Vec::new() };
+            constraints::review(schema, &text, document, layer, &mut notes);
+        }
+        key.and_then(|key| lines.remove(&key));
     }
     findings.sort_by_key(|finding| finding.line);
     let file = record.file.clone();
@@ -118,12 +133,12 @@ fn examine_span(text: &IndexedText, span: &mut Span, index: usize, notes: &mut N
 }
 
 fn note_twins(text: &IndexedText, spans: &[Span], notes: &mut Notes) {
-    if spans.is_sorted_by(|a, b| a.start < b.start) {
+    if spans.is_sorted_by(|a, b| (a.start, a.morpheme) < (b.start, b.morpheme)) {
         return;
     }
     let identity = |index: &usize| {
         let span = &spans[*index];
-        (span.start, span.end, &span.label, span.morpheme, &span.features, span.fragments.len())
+        (span.start, span.end, &span.label, span.morpheme, &span.features, &span.fragments)
     };
     let mut order: Vec<usize> = (0..spans.len()).collect();
     order.sort_by_key(identity);

@@ -25,6 +25,8 @@ pub struct Survey {
 
 struct LabelUse {
     count: u64,
+    /// Linguistic layers have labels such as `word` and `person`, which are no slips for `WORK` and `PER`.
+    is_of_mentions: bool,
     file: String,
     line: u64,
 }
@@ -53,17 +55,23 @@ impl Survey {
         self.documents += 1;
         let document = &record.document;
         for (name, layer) in document.layers.iter().chain(document.versions.values().flatten()) {
-            let annotation = &layer.annotation;
+            let (annotation, is_of_mentions) =
+                (&layer.annotation, super::constraints::preset_of(name).is_none());
             self.mentions += annotation.spans.len() as u64;
             self.arcs += annotation.arcs.len() as u64;
             self.chains += annotation.chains.len() as u64;
             for (index, span) in annotation.spans.iter().enumerate() {
                 match self.labels.get_mut(&span.label) {
-                    Some(known) => known.count += 1,
+                    Some(known) => {
+                        known.count += 1;
+                        known.is_of_mentions |= is_of_mentions;
+                    }
                     None => {
                         let (file, line) = record.place_of(name, index);
-                        self.labels
-                            .insert(span.label.clone(), LabelUse { count: 1, file: file.into(), line });
+                        self.labels.insert(
+                            span.label.clone(),
+                            LabelUse { count: 1, is_of_mentions, file: file.into(), line },
+                        );
                     }
                 }
             }
@@ -76,14 +84,15 @@ impl Survey {
 
     /// One for each label that looks like a slip, at its first use.
     pub fn mistyped_labels(&self) -> Vec<Finding> {
+        let compared = || self.labels.iter().filter(|(_, used)| used.is_of_mentions);
         let suspect = |(name, used): (&String, &LabelUse)| {
-            let commoner = self.labels.iter().filter(|(other, theirs)| {
+            let commoner = compared().filter(|(other, theirs)| {
                 let times = if other.to_lowercase() == name.to_lowercase() { 1 } else { RARER };
                 (theirs.count, name) > (used.count * times, *other)
             });
             let uses = format!("{} of {} mentions", used.count, self.mentions);
             let message = match likely_label(name, commoner.map(|(other, _)| other.as_str())) {
-                _ if name.is_empty() && self.labels.len() > 1 => {
+                _ if name.is_empty() && compared().count() > 1 => {
                     format!("{uses} have no label; give them one")
                 }
                 Some(meant) => format!(
@@ -98,7 +107,7 @@ impl Survey {
                 ..Finding::new(FindingKind::MistypedLabel, Outcome::Kept, used.line, name, &message)
             })
         };
-        self.labels.iter().filter(|_| self.labels.len() <= MOST_LABELS_COMPARED).filter_map(suspect).collect()
+        compared().filter(|_| self.labels.len() <= MOST_LABELS_COMPARED).filter_map(suspect).collect()
     }
 }
 

@@ -58,14 +58,14 @@ pub fn arcs_between<'a>(annotation: &'a Annotation, losses: &mut Losses) -> Vec<
 
 /// Each person's work on the layer that is written. One who did only part of the text is left out.
 pub fn versions<'a>(document: &'a Document, losses: &mut Losses) -> Vec<(&'a str, &'a Annotation)> {
-    let names = || document.layers.keys().chain(document.versions.values().flat_map(|layers| layers.keys()));
-    let Some(name) = names().next() else { return Vec::new() };
+    let of_people = document.versions.values().flat_map(|layers| layers.keys());
+    let name = document.layers.keys().next().or_else(|| crate::one_layer::chosen(of_people));
     let is_whole = |covered: &[Range]| {
         let text = goldlens_model::IndexedText::new(&document.text);
         !crate::coverage::Coverage::new(covered).leaves_out_words(&text)
     };
     let whole = document.versions.iter().filter_map(|(person, layers)| {
-        let layer = layers.get(name).filter(|layer| layer.covered.as_deref().is_none_or(is_whole))?;
+        let layer = layers.get(name?).filter(|layer| layer.covered.as_deref().is_none_or(is_whole))?;
         Some((person.as_str(), &layer.annotation))
     });
     let whole: Vec<_> = whole.collect();

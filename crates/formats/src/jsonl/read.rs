@@ -28,6 +28,8 @@ struct Line<Layers, Versions> {
     tokens: Option<Vec<Range>>,
     layers: Option<Layers>,
     versions: Option<Versions>,
+    #[serde(default)]
+    kept: Value,
 }
 
 type Layers = BTreeMap<String, Layer>;
@@ -81,13 +83,16 @@ fn annotated(piece: Piece, unread: &mut Unread) -> Result<Record, Fault> {
     Ok(record)
 }
 
-fn record_of<L, V>(Open(line, others): Open<Line<L, V>>, piece: Piece) -> Result<Record, Fault> {
+fn record_of<L, V>(Open(line, mut others): Open<Line<L, V>>, piece: Piece) -> Result<Record, Fault> {
     let Some(text) = line.text else {
         let keys: Vec<&str> = others.keys().map(String::as_str).collect();
         let only =
             if keys.is_empty() { String::new() } else { format!(", only {}", excerpt(&keys.join(", "))) };
         return Err(piece.lost(format!("there is no \"text\"{only}; put the document's text under that key")));
     };
+    // Other programs' files may have a "kept" of their own, which goes to meta as any other key does.
+    let kept = Option::deserialize(&line.kept)
+        .unwrap_or_else(|_| others.insert("kept".into(), line.kept.clone()).and(None));
     let mut meta = line.meta.unwrap_or_default();
     for (key, value) in others {
         if meta.get(&key).is_some_and(|known| *known != value) {
@@ -107,6 +112,7 @@ fn record_of<L, V>(Open(line, others): Open<Line<L, V>>, piece: Piece) -> Result
         sets: line.sets.unwrap_or_default(),
         sentences: line.sentences.unwrap_or_default(),
         tokens: line.tokens.unwrap_or_default(),
+        kept: kept.unwrap_or_default(),
         ..Document::default()
     };
     Ok(Record::new(document, piece.line))

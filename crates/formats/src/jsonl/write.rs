@@ -46,19 +46,8 @@ struct Line<'a>(&'a Document);
 
 impl Serialize for Line<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Document {
-            id,
-            text,
-            language,
-            partition,
-            meta,
-            sets,
-            sentences,
-            tokens,
-            layers,
-            versions,
-            kept: _,
-        } = self.0;
+        let Document { id, text, language, partition, meta, sets, sentences, tokens, layers, versions, kept } =
+            self.0;
         let indexed = IndexedText::new(text);
         let layers = worded(layers, &indexed);
         let versions: BTreeMap<_, _> =
@@ -66,7 +55,7 @@ impl Serialize for Line<'_> {
         entries!(serializer;
             id, text, language if language.is_some(), partition if partition.is_some(), meta,
             sets if !sets.is_empty(), sentences if !sentences.is_empty(), tokens if !tokens.is_empty(),
-            layers, versions if !versions.is_empty(),
+            layers, versions if !versions.is_empty(), kept if !kept.is_empty(),
         )
     }
 }

@@ -4,6 +4,7 @@ mod corpus;
 mod doccano;
 mod jsonl;
 mod label_studio;
+mod layers;
 mod prodigy;
 mod writing;
 
