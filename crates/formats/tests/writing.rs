@@ -59,7 +59,7 @@ fn with_every_field() -> Document {
     });
     serde_json::from_value(json!({
         "id": "d", "text": "Kim left", "language": "en", "partition": "news", "meta": {"score": 0.1},
-        "sets": ["dev"], "sentences": [[0, 8]], "tokens": [[0, 3], [4, 8]],
+        "kept": {"conllu": "# x"}, "sets": ["dev"], "sentences": [[0, 8]], "tokens": [[0, 3], [4, 8]],
         "layers": {"entities": {"spans": [span], "arcs": [{"from": "root", "to": "a", "label": "X"}],
                                 "chains": [{"spans": ["a"]}], "covered": [[0, 8]]}},
         "versions": {"annotator": {"entities": {"spans": [span], "arcs": [{"from": "root", "to": "a", "label": "X"}],

@@ -46,7 +46,7 @@ impl<T: Iterator<Item = Result<Row, Fault>>> Rows for T {}
 pub struct Table<R> {
     pub columns: Columns,
     /// Of the header.
-    line: u64,
+    pub line: u64,
     /// Rows that were looked at before their turn.
     ahead: VecDeque<Result<Row, Fault>>,
     rest: R,

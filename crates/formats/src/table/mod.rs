@@ -58,7 +58,10 @@ fn look_into(source: &Source, options: &ReadOptions) -> Result<Table<impl Rows +
     table_in(Box::new(source.seekable()?), options)
 }
 
-fn table_in(bytes: Box<dyn Read + Send>, options: &ReadOptions) -> Result<Table<impl Rows + use<>>, Fault> {
+pub(crate) fn table_in(
+    bytes: Box<dyn Read + Send>,
+    options: &ReadOptions,
+) -> Result<Table<impl Rows + use<>>, Fault> {
     let mut input = Input::new(bytes, options.encoding.as_deref())?;
     let mut header = header::Header::find(&mut input, options)?;
     rows::settle_quoting(&mut header, &mut input)?;

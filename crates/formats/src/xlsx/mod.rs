@@ -10,6 +10,7 @@ mod write;
 use std::collections::HashSet;
 use std::sync::mpsc::sync_channel;
 
+pub(crate) use self::read::{Book, damaged};
 use crate::reader::Records;
 use crate::source::unreadable;
 use crate::table::columns::check_roles;

@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::sheet::{self, Workbook};
 use crate::fault::excerpt;
 use crate::pairing::Marks;
-use crate::table::Reader;
+use crate::table::{Reader, Rows, Table};
 use crate::unpacking::{ALWAYS_FINE, RATIO, UNPACKED_BYTES};
 use crate::{ColumnOutline, Fault, Finding, FindingKind, Outcome, ReadOptions, Record, Source};
 
@@ -59,6 +59,17 @@ impl<'a> Book<'a> {
             ));
         }
         Ok(Book { workbook, source, options })
+    }
+
+    pub fn sheets_in_sight(&self) -> Vec<String> {
+        let sheets = self.workbook.sheets_metadata().iter();
+        let shown = sheets.filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
+        shown.map(|sheet| sheet.name.clone()).collect()
+    }
+
+    /// `None` for an empty sheet.
+    pub fn table<'b>(&'b mut self, sheet: &str) -> Result<Option<Table<impl Rows + use<'b>>>, Fault> {
+        sheet::table(&mut self.workbook, sheet, self.options)
     }
 
     /// The sheets that hold anything.
