@@ -104,7 +104,7 @@ pub fn table<const N: usize>(
     draw_table(label, &columns, rows.map(Vec::from).collect())
 }
 
-fn draw_table(label: &'static str, columns: &[Column], rows: Vec<Vec<AnyView>>) -> AnyView {
+pub(crate) fn draw_table(label: &'static str, columns: &[Column], rows: Vec<Vec<AnyView>>) -> AnyView {
     let describe = |column: &Column| match *column {
         Column::Text(name) => ("text", name),
         Column::Wide(name) => ("wide", name),

@@ -78,3 +78,29 @@ test("a judge who also annotates is shown no open unit", async ({ newProject, si
   await page.goto(`${project.home}/agreement/units?kind=label&label=LOC&other=ORG`);
   await expect(page.getByText("No units here")).toBeVisible();
 });
+
+test("a layer of trees leads with attachment, and its relations open their units", async ({ newProject, signedIn, server }) => {
+  const text = "Oslo beat Rome";
+  const project = newProject([text], { unit: "sentence", layers: ["dependencies"] });
+  const spans = text.split(" ").map((word) => ({ id: word, ...span(text, word, "word") }));
+  for (const [user, label] of Object.entries({ "annotator-1": "obj", "annotator-2": "obl", judge: "obj" })) {
+    const arcs = [
+      { from: "root", to: "beat", label: "root" },
+      { from: "beat", to: "Oslo", label: "nsubj" },
+      { from: "beat", to: "Rome", label },
+    ];
+    const task = await project.next(user);
+    await server.api(user, "POST", `/tasks/${task?.id}/submit`, { spans, arcs });
+  }
+  const page = await signedIn("judge");
+  await page.goto(`${project.home}/agreement`);
+  await expect(page.locator(".measures li").first()).toContainText("LAS0.67");
+  await expect(page.getByText("Cohen’s κ")).toHaveCount(0);
+  const gold = page.getByRole("table", { name: "Each person against the gold" });
+  await expect(gold.getByRole("row", { name: "annotator-2" })).toContainText("0.67");
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "1 time: obl against obj" }).press("Enter");
+  await expect(page.locator(".agreement-case mark")).toHaveText(["Romeobj ← beat", "Romeobl ← beat"]);
+  await expectAccessible(page);
+});

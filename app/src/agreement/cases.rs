@@ -1,7 +1,8 @@
 //! The units behind one cell of the confusion matrix.
 
+use goldlens_model::Schema;
 use goldlens_workbench::figures::CellKind;
-use goldlens_workbench::{AgreementCases, AgreementCell, Layer};
+use goldlens_workbench::{AgreementCases, AgreementCell, ChoiceFacet, Layer};
 use leptos::prelude::*;
 
 use crate::blocks::{button_link, empty, heading, link, pager, words};
@@ -11,7 +12,9 @@ use crate::wording::status_badge;
 use crate::{Page, address};
 
 pub fn page(layer: &Layer, cell: &AgreementCell, cases: &AgreementCases) -> Page {
-    let marker = Marker { schema: &layer.schema, shows_links: cell.kind == CellKind::Link };
+    // The spans of a choice are plain marks, whose labels say what was chosen.
+    let schema = if cell.choice.is_some() { &Schema::default() } else { &layer.schema };
+    let marker = Marker { schema, shows_links: cell.kind == CellKind::Link };
     let cards = cases.units.iter().map(|case| {
         let versions = case
             .versions
@@ -37,12 +40,24 @@ pub fn page(layer: &Layer, cell: &AgreementCell, cases: &AgreementCases) -> Page
         pager(cell.before.map(|_| first.clone()), cases.next.map(|unit| format!("{first}&before={unit}")));
     let batch = cell.batch.map(|batch| format!("?batch={batch}")).unwrap_or_default();
     let back = button_link("", address::within(layer, &format!("agreement{batch}")), "Back to agreement");
-    let lead = "Each line is one way in which the words were marked. Other mentions are not drawn.";
-    let body = (heading(&title(cell), lead, Some(back)), list, more);
-    Page::of_layer(layer, Tab::Agreement, &title(cell), body.into_any())
+    let lead = "Each line is one way in which the words in question were annotated. The rest is not drawn.";
+    let body = (heading(&title(layer, cell), lead, Some(back)), list, more);
+    Page::of_layer(layer, Tab::Agreement, &title(layer, cell), body.into_any())
 }
 
-pub(super) fn title(AgreementCell { kind, label, other, .. }: &AgreementCell) -> String {
+pub(super) fn title(
+    layer: &Layer,
+    AgreementCell { choice, kind, label, other, .. }: &AgreementCell,
+) -> String {
+    let facet = choice.as_ref().and_then(|choice| ChoiceFacet::named(&layer.schema, choice));
+    let what_else = facet.and_then(|facet| match kind {
+        CellKind::NotMarked => Some(facet.if_alone()),
+        CellKind::Link => facet.if_partners_differ(),
+        _ => None,
+    });
+    if let Some(what_else) = what_else {
+        return format!("{label}, {}", what_else.to_lowercase());
+    }
     match kind {
         CellKind::Same => format!("{label}, marked alike"),
         CellKind::Label => format!("{label} against {}", other.as_deref().unwrap_or_default()),
@@ -63,6 +78,7 @@ pub(super) fn cell_address(layer: &Layer, cell: &AgreementCell) -> String {
     };
     let mut rest = format!("agreement/units?kind={kind}&label={}", address::escaped(&cell.label));
     rest.extend(cell.other.as_deref().map(|other| format!("&other={}", address::escaped(other))));
+    rest.extend(cell.choice.as_deref().map(|choice| format!("&choice={}", address::escaped(choice))));
     rest.extend(cell.batch.map(|batch| format!("&batch={batch}")));
     address::within(layer, &rest)
 }

@@ -1,7 +1,33 @@
 //! How one figure reads.
 
-use goldlens_workbench::figures::Figure;
+use goldlens_workbench::LayerMeasure;
+use goldlens_workbench::figures::{Figure, LayerFigure};
 use leptos::prelude::*;
+
+use crate::blocks::{Column, draw_table};
+
+const MEASURES_IN_TABLE: usize = 4;
+
+/// The start of a row, its number of units, and its figures.
+pub type MeasuredRow<'a> = (AnyView, u64, &'a [LayerFigure]);
+
+/// With a column for each of a layer's first few measures.
+pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<MeasuredRow>) -> AnyView {
+    let listed = |figures: &[LayerFigure]| -> Vec<(LayerMeasure, Figure)> {
+        let all = figures.iter().filter_map(|figure| Some((figure.measure?, figure.figure)));
+        let all =
+            all.filter(|(measure, _)| !matches!(measure, LayerMeasure::Words | LayerMeasure::Feature(_)));
+        all.take(MEASURES_IN_TABLE).collect()
+    };
+    let mut columns = vec![Column::Wide(first), Column::Number("Units")];
+    let measures = rows.first().map(|(.., figures)| listed(figures)).unwrap_or_default();
+    columns.extend(measures.iter().map(|(measure, _)| Column::Number(measure.heading())));
+    let rows = rows.into_iter().map(|(start, units, figures)| {
+        let cells = listed(figures).into_iter().map(|(_, figure)| in_table(&figure));
+        [start, crate::wording::number(units).into_any()].into_iter().chain(cells).collect()
+    });
+    draw_table(label, &columns, rows.collect())
+}
 
 /// Only full agreement reads as 1.00.
 pub fn decimal(value: f64) -> String {

@@ -2,25 +2,44 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use goldlens_workbench::figures::{Agreement, CellKind, PairAgreement};
+use goldlens_workbench::figures::{Agreement, CellKind, Confusion, PairAgreement};
 use goldlens_workbench::{AgreementCell, Layer};
 use leptos::prelude::*;
 
-use super::cases::cell_address;
-use super::figures::{in_table, spread, value};
+use super::cases::{cell_address, title};
+use super::figures::{in_table, measures_table, spread, value};
 use crate::blocks::{Column, note, table, words};
 use crate::marked::label_badge;
 use crate::wording::{amount, number};
 
 const PAIRS_LISTED: usize = 10;
-const LABELS_IN_MATRIX: usize = 40;
+pub const LABELS_IN_MATRIX: usize = 40;
 
 pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
     let mut listed: Vec<&PairAgreement> = pairs.iter().collect();
-    listed.sort_by(|a, b| a.exact_f1.value.unwrap_or(2.0).total_cmp(&b.exact_f1.value.unwrap_or(2.0)));
-    let rows = listed.into_iter().take(PAIRS_LISTED).map(|pair| {
+    let rank = |pair: &PairAgreement| pair.headline.figure.value.unwrap_or(2.0);
+    listed.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    listed.truncate(PAIRS_LISTED);
+    let list = match pairs.iter().any(|pair| pair.headline.measure.is_some()) {
+        true => {
+            let rows = listed.iter().map(|pair| (names(pair), pair.units, &pair.layer_measures[..]));
+            measures_table("Agreement by pair", "Pair", rows.collect())
+        }
+        false => on_mentions(&listed),
+    };
+    let cut =
+        (pairs.len() > PAIRS_LISTED).then(|| note(&format!("The {PAIRS_LISTED} pairs that agree least:")));
+    ((pairs.len() > 1).then(|| heat_map(pairs)), cut, list).into_any()
+}
+
+fn names(pair: &PairAgreement) -> AnyView {
+    (words(&pair.people[0]), " and ", words(&pair.people[1])).into_any()
+}
+
+fn on_mentions(pairs: &[&PairAgreement]) -> AnyView {
+    let rows = pairs.iter().map(|pair| {
         [
-            (words(&pair.people[0]), " and ", words(&pair.people[1])).into_any(),
+            names(pair),
             number(pair.units).into_any(),
             in_table(&pair.exact_f1),
             in_table(&pair.overlap_f1),
@@ -36,9 +55,7 @@ pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
         Column::Number("Links"),
         Column::Number("Cohen’s κ"),
     ];
-    let cut =
-        (pairs.len() > PAIRS_LISTED).then(|| note(&format!("The {PAIRS_LISTED} pairs that agree least:")));
-    ((pairs.len() > 1).then(|| heat_map(pairs)), cut, table("Agreement by pair", columns, rows)).into_any()
+    table("Agreement by pair", columns, rows)
 }
 
 fn heat_map(pairs: &[PairAgreement]) -> AnyView {
@@ -48,13 +65,14 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
     let rows = people.iter().map(|&person| {
         let cells = people.iter().map(|&other| match by_names.get(&[person.min(other), person.max(other)]) {
             None => view! { <td></td> }.into_any(),
-            Some(PairAgreement { exact_f1, units, .. }) => {
-                let shade = exact_f1
+            Some(PairAgreement { headline, units, .. }) => {
+                let figure = &headline.figure;
+                let shade = figure
                     .value
                     .map_or(0, |f1| [0.9, 0.8, 0.7, 0.5].iter().filter(|step| f1 < **step).count());
                 view! {
-                    <td class=format!("apart-{shade}") title=spread(exact_f1)>
-                        {value(exact_f1)}" "<small>{number(*units)}</small>
+                    <td class=format!("apart-{shade}") title=spread(figure)>
+                        {value(figure)}" "<small>{number(*units)}</small>
                     </td>
                 }
                 .into_any()
@@ -62,8 +80,11 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
         });
         (words(person), cells.collect())
     });
-    let caption = "Exact span F1 of each pair, above the number of units that they share. Green is 0.90 or more; the redder, the less they agree.";
-    grid("Pairs", caption, people.iter().map(|person| words(person)).collect(), rows.collect())
+    let caption = format!(
+        "Each pair by {}, above the number of units that they share. Green is 0.90 or more; the redder, the less they agree.",
+        pairs[0].headline.title
+    );
+    grid("Pairs", &caption, people.iter().map(|person| words(person)).collect(), rows.collect())
 }
 
 pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> AnyView {
@@ -82,24 +103,13 @@ pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> An
         (CellKind::Link, "Other link"),
     ];
     let others = &others[..if layer.schema.links { 3 } else { 2 }];
-    let differing = agreement.confusion.iter().filter(|cell| cell.kind != CellKind::Same);
-    let most = differing.map(|cell| cell.count).max().unwrap_or(1);
+    let most = most_differing(&agreement.confusion).unwrap_or(1);
 
     let draw = |kind, label: &String, other: &String| {
         let count = agreement.cell(kind, label, other);
-        if count == 0 {
-            return view! { <td class="muted">"0"</td> }.into_any();
-        }
         let other = (kind == CellKind::Label).then(|| other.clone());
-        let cell = AgreementCell { kind, label: label.clone(), other, batch, before: None };
-        let class = if kind == CellKind::Same {
-            "same".into()
-        } else {
-            format!("apart-{}", (4 * count).div_ceil(most))
-        };
-        let name = format!("{}: {}", amount(count, "mention"), super::cases::title(&cell));
-        view! { <td class=class><a href=cell_address(layer, &cell) aria-label=name>{number(count)}</a></td> }
-            .into_any()
+        let cell = AgreementCell { choice: None, kind, label: label.clone(), other, batch, before: None };
+        matrix_cell(layer, &cell, count, most)
     };
     let labels: Vec<&String> = labels.into_iter().map(|label| &label.label).collect();
     let rows = labels.iter().map(|&label| {
@@ -113,8 +123,27 @@ pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> An
     grid("Confusion matrix", &caption, headings.collect(), rows.collect())
 }
 
-fn grid(
-    name: &'static str,
+pub fn most_differing(cells: &[Confusion]) -> Option<u64> {
+    cells.iter().filter(|cell| cell.kind != CellKind::Same).map(|cell| cell.count).max()
+}
+
+/// It is shaded by its share of the `most` that any difference has.
+pub fn matrix_cell(layer: &Layer, cell: &AgreementCell, count: u64, most: u64) -> AnyView {
+    if count == 0 {
+        return view! { <td class="muted">"0"</td> }.into_any();
+    }
+    let class = match cell.kind {
+        CellKind::Same => "same".into(),
+        _ => format!("apart-{}", (4 * count).div_ceil(most)),
+    };
+    let noun = if cell.choice.is_some() { "time" } else { "mention" };
+    let name = format!("{}: {}", amount(count, noun), title(layer, cell));
+    view! { <td class=class><a href=cell_address(layer, cell) aria-label=name>{number(count)}</a></td> }
+        .into_any()
+}
+
+pub fn grid(
+    name: &str,
     caption: &str,
     headings: Vec<AnyView>,
     rows: Vec<(AnyView, Vec<AnyView>)>,
@@ -124,8 +153,8 @@ fn grid(
         rows.into_iter().map(|(heading, cells)| view! { <tr><th scope="row">{heading}</th>{cells}</tr> });
     view! {
         {note(caption)}
-        <div class="card matrix" tabindex="0" role="group" aria-label=name>
-            <table aria-label=name>
+        <div class="card matrix" tabindex="0" role="group" aria-label=name.to_owned()>
+            <table aria-label=name.to_owned()>
                 <thead><tr><td></td>{headings.collect_view()}</tr></thead>
                 <tbody>{rows.collect_view()}</tbody>
             </table>

@@ -1,11 +1,13 @@
 //! How far the annotators agree, where they part, and how each compares with the gold.
 
 pub mod cases;
+mod choices;
 mod figures;
 mod grids;
 mod people;
 mod summary;
 
+use goldlens_model::LayerKind;
 use goldlens_workbench::{AgreementReport, Batch, Layer};
 use leptos::prelude::*;
 
@@ -31,17 +33,24 @@ pub fn page(layer: &Layer, AgreementPage { report, batches, batch }: &AgreementP
         };
         parts.push(empty("No shared units", advice, None));
     } else {
-        parts.push(summary::headline(agreement));
+        parts.push(summary::headline(&layer.schema, agreement));
         parts.extend(summary::over_time(report));
         parts.push(section("By pair", grids::pairs(&agreement.pairs)));
-        if !agreement.labels.is_empty() {
+        // In the other kinds a span's label is given by the layer, and nobody chooses it.
+        let has_labels = match layer.schema.kind {
+            LayerKind::Entities => !agreement.labels.is_empty(),
+            LayerKind::Coreference => agreement.labels.len() > 1,
+            _ => false,
+        };
+        if has_labels {
             parts.push(section("By label", summary::labels(&layer.schema, &agreement.labels)));
             parts.push(section("Where people differ", grids::confusion(layer, agreement, *batch)));
         }
+        parts.extend(agreement.choices.iter().map(|choices| choices::part(layer, choices, *batch)));
         parts.push(section("Cross-checks", summary::cross_checks(&report.cross_checks)));
     }
-    parts.extend(people::against_gold(&report.against_gold));
-    parts.extend(people::on_tests(&report.on_tests));
+    parts.extend(people::against_gold(&agreement.measures.headline, &report.against_gold));
+    parts.extend(people::on_tests(&agreement.measures.headline, &report.on_tests));
     parts.extend(
         report.suggestions.as_ref().map(|effect| section("Suggestions", people::suggestions(effect))),
     );

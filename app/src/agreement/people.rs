@@ -1,27 +1,52 @@
 //! Each person against the gold, and what suggestions do to people's answers.
 
-use goldlens_workbench::figures::{Figure, Measures};
+use goldlens_workbench::figures::{Figure, LayerFigure, Measures};
 use goldlens_workbench::{PersonAccuracy, SuggestionEffect};
 use leptos::prelude::*;
 
-use super::figures::{gauge, in_table};
+use super::figures::{gauge, in_table, measures_table};
 use crate::blocks::{Column, note, section, table, words};
 use crate::wording::{amount, number};
 
-pub fn against_gold(people: &[PersonAccuracy]) -> Option<AnyView> {
-    let line = "Each person’s own versions, on the same words and label. The gold was made from these versions, so this flatters everyone.";
-    accuracy("Each person against the gold", line, people)
+pub fn against_gold(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<AnyView> {
+    let line =
+        "Each person’s own versions. The gold was made from these versions, so this flatters everyone.";
+    accuracy("Each person against the gold", line, headline, people)
 }
 
-pub fn on_tests(people: &[PersonAccuracy]) -> Option<AnyView> {
+pub fn on_tests(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<AnyView> {
     let line = "The gold of these units was settled beforehand. The answers count in no other figure.";
-    accuracy("Each person on hidden test units", line, people)
+    accuracy("Each person on hidden test units", line, headline, people)
 }
 
-fn accuracy(title: &'static str, line: &str, people: &[PersonAccuracy]) -> Option<AnyView> {
+fn accuracy(
+    title: &'static str,
+    line: &str,
+    headline: &LayerFigure,
+    people: &[PersonAccuracy],
+) -> Option<AnyView> {
+    let list = match headline.measure {
+        Some(_) => {
+            let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
+                let own = accuracy.layer_measures.iter().find(|own| own.measure == headline.measure);
+                let start = gauged(words(person), own.map_or(&accuracy.f1, |own| &own.figure));
+                (start, accuracy.units, &accuracy.layer_measures[..])
+            });
+            measures_table(title, "Person", rows.collect())
+        }
+        None => on_mentions(title, people),
+    };
+    (!people.is_empty()).then(|| section(title, (note(line), list)))
+}
+
+fn gauged(name: AnyView, figure: &Figure) -> AnyView {
+    view! { <div class="gauged">{name}{gauge(figure)}</div> }.into_any()
+}
+
+fn on_mentions(title: &'static str, people: &[PersonAccuracy]) -> AnyView {
     let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
         [
-            view! { <div class="gauged">{words(person)}{gauge(&accuracy.f1)}</div> }.into_any(),
+            gauged(words(person), &accuracy.f1),
             number(accuracy.units).into_any(),
             number(accuracy.recall.count).into_any(),
             in_table(&accuracy.precision),
@@ -37,13 +62,13 @@ fn accuracy(title: &'static str, line: &str, people: &[PersonAccuracy]) -> Optio
         Column::Number("Recall"),
         Column::Number("F1"),
     ];
-    (!people.is_empty()).then(|| section(title, (note(line), table(title, columns, rows))))
+    table(title, columns, rows)
 }
 
 pub fn suggestions(effect: &SuggestionEffect) -> AnyView {
-    let row = |(name, of): (&'static str, &Measures)| {
+    let row = |(name, of): (&str, &Measures)| {
         [
-            view! { <div class="gauged"><span>{name}</span>{gauge(&of.exact_f1)}</div> }.into_any(),
+            gauged(words(name), &of.exact_f1),
             number(of.units).into_any(),
             in_table(&of.exact_f1),
             in_table(&of.overlap_f1),
@@ -59,15 +84,26 @@ pub fn suggestions(effect: &SuggestionEffect) -> AnyView {
         Column::Number("Links"),
         Column::Number("Nominal α"),
     ];
-    let rows = [("Shown", &effect.shown), ("Withheld", &effect.withheld)].into_iter().map(row);
+    let (label, headline) = ("Agreement with and without suggestions", &effect.shown.headline);
+    let sides = [("Shown", &effect.shown), ("Withheld", &effect.withheld)];
+    let list = match headline.measure {
+        Some(_) => {
+            let rows = sides.map(|(name, of)| {
+                (gauged(words(name), &of.headline.figure), of.units, &of.layer_measures[..])
+            });
+            measures_table(label, "Suggestions", rows.into())
+        }
+        None => table(label, columns, sides.into_iter().map(row)),
+    };
     let line = "Two people who accept the same suggestion agree without having judged. Agreement where suggestions were withheld is their own.";
     let Figure { value, count, .. } = effect.kept;
     let kept = value.map(|kept| {
         note(&format!(
-            "People kept {:.1}% of the {} that they saw.",
+            "People kept {:.1}% of the {} that they saw{}.",
             100.0 * kept,
-            amount(count, "suggested mention")
+            amount(count, &format!("suggested {}", headline.noun)),
+            headline.measure.map(|_| format!(", as {} counts them", headline.title)).unwrap_or_default()
         ))
     });
-    (note(line), table("Agreement with and without suggestions", columns, rows), kept).into_any()
+    (note(line), list, kept).into_any()
 }

@@ -1,6 +1,6 @@
 //! The figures of the whole team.
 
-use goldlens_model::Schema;
+use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::figures::{Agreement, Figure, LabelAgreement};
 use goldlens_workbench::{AgreementReport, CrossCheckOutcomes};
 use leptos::prelude::*;
@@ -11,9 +11,9 @@ use crate::charts::{Point, Scale, Series, TimeChart};
 use crate::marked::label_badge;
 use crate::wording::{amount, number};
 
-pub fn headline(agreement: &Agreement) -> AnyView {
+pub fn headline(schema: &Schema, agreement: &Agreement) -> AnyView {
     let of = &agreement.measures;
-    let measures: [(&str, &Figure, &str, &str); 8] = [
+    let of_mentions: [(&str, &Figure, &str, &str); 8] = [
         (
             "Span F1, exact",
             &of.exact_f1,
@@ -38,18 +38,36 @@ pub fn headline(agreement: &Agreement) -> AnyView {
         ("Fleiss’s κ", &of.fleiss_kappa, "token", "Tokens, beyond chance, given the whole team’s habits."),
         ("Nominal α", &of.nominal_alpha, "token", "Tokens, beyond chance. Krippendorff asks for 0.80."),
     ];
-    let cards = measures.map(|(name, figure, noun, meaning)| {
-        view! {
-            <li class="card">
-                <h2>{name}</h2>
-                <p><strong>{value(figure)}</strong>" "<span>{spread(figure)}</span></p>
-                {gauge(figure)}
-                <p>{meaning}</p>
-                <p>{amount(figure.count, noun)}</p>
-            </li>
-        }
+    let of_mentions = of_mentions.into_iter().filter(|(_, figure, ..)| match schema.kind {
+        LayerKind::Entities => true,
+        _ => std::ptr::eq(*figure, &of.link_agreement) && figure.value.is_some(),
     });
-    view! { <ul class="measures">{Vec::from(cards)}</ul> }.into_any()
+    let of_mentions = of_mentions.map(|(name, figure, noun, meaning)| card(name, figure, noun, meaning));
+    let own = of.layer_measures.iter().filter(|own| !own.is_idle());
+    let own = own.map(|own| card(&own.title, &own.figure, own.noun, own.meaning));
+    let beyond_chance = agreement.choices.iter().filter_map(|choices| {
+        let name = format!("Nominal α: {}", choices.facet.noun(schema));
+        let meaning = "Beyond chance, where both made the choice. Krippendorff asks for 0.80.";
+        Some(card(&name, choices.nominal_alpha.as_ref()?, "choice", meaning))
+    });
+    let cards: Vec<AnyView> = match schema.kind {
+        LayerKind::Entities => of_mentions.chain(own).chain(beyond_chance).collect(),
+        _ => own.chain(beyond_chance).chain(of_mentions).collect(),
+    };
+    view! { <ul class="measures">{cards}</ul> }.into_any()
+}
+
+fn card(name: &str, figure: &Figure, noun: &str, meaning: &'static str) -> AnyView {
+    view! {
+        <li class="card">
+            <h2>{name.to_owned()}</h2>
+            <p><strong>{value(figure)}</strong>" "<span>{spread(figure)}</span></p>
+            {gauge(figure)}
+            <p>{meaning}</p>
+            <p>{amount(figure.count, noun)}</p>
+        </li>
+    }
+    .into_any()
 }
 
 /// Nothing until there are two periods.
@@ -64,14 +82,15 @@ pub fn over_time(report: &AgreementReport) -> Option<AnyView> {
     let name =
         |start| jiff::Timestamp::from_millisecond(start).unwrap_or_default().strftime(pattern).to_string();
     let point = |start| {
-        let figure = report.periods.iter().find(|period| period.start.0 == start)?.exact_f1;
+        let figure = report.periods.iter().find(|period| period.start.0 == start)?.headline.figure;
         Some(Point { value: figure.value?, interval: figure.interval.map(Into::into) })
     };
+    let title = first.headline.measure.map_or("Exact span F1", |measure| measure.heading());
     let chart = TimeChart {
-        title: "Exact span F1 over time",
+        title: &format!("{title} over time"),
         step_name,
         steps: starts.clone().map(name).collect(),
-        series: vec![Series { name: "Span F1".into(), tone: "hue-0", points: starts.map(point).collect() }],
+        series: vec![Series { name: title.into(), tone: "hue-0", points: starts.map(point).collect() }],
         scale: Scale::Fraction,
     };
     Some(view! { <div class="part">{chart.lines()}</div> }.into_any())

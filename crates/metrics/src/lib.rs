@@ -3,6 +3,7 @@
 pub mod agreement;
 mod core_set;
 mod lots;
+pub mod measures;
 mod sampling;
 mod statistics;
 

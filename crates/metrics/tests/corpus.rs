@@ -1,5 +1,8 @@
 //! Published corpora, which are not in the repository. `GOLDLENS_CORPORA` names their folder.
 
+#[path = "corpus/scorers.rs"]
+mod scorers;
+
 use std::fs::File;
 use std::path::Path;
 

@@ -25,7 +25,7 @@ async fn get_agreement(
     Ok(Json(site.workbench.agreement(&actor, &layer, filter).await?))
 }
 
-/// Up to 25 units of one cell of the confusion matrix. The caller can no longer annotate them.
+/// Up to 25 units of one cell of a confusion matrix. The caller can no longer annotate them.
 #[utoipa::path(get, path = "/projects/{project}/layers/{layer}/agreement/units", params(LayerName, AgreementCell), responses((status = 200, body = AgreementCases)))]
 async fn list_agreement_cases(
     State(site): State<Site>,

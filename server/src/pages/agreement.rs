@@ -22,6 +22,7 @@ async fn show_agreement(visit: LayerVisit) -> Reply {
 async fn show_cases(visit: LayerVisit) -> Reply {
     let ((workbench, actor, layer), query) = (visit.parts(), &visit.query);
     let cell = AgreementCell {
+        choice: query.has("choice").then(|| query.get("choice").into()),
         kind: query.choice("kind").ok_or_else(|| Error::NotFound("The matrix has no such cell.".into()))?,
         label: query.get("label").into(),
         other: query.has("other").then(|| query.get("other").into()),

@@ -113,10 +113,52 @@ fn the_layer_is_found_or_asked_for() {
     write(&site, "plain.txt", TEXT);
 
     assert_eq!(agree(&site, &["one.jsonl", "one.jsonl"])["layer"], "names");
+    let shared = agree(&site, &["two.jsonl", "one.jsonl"]);
+    assert_eq!(shared["notes"][0], "left out the layers that some file lacks: senses");
     assert!(
-        refusal(&site, &["agree", "two.jsonl", "one.jsonl"])
+        refusal(&site, &["agree", "two.jsonl", "one.jsonl", "--layer", "roles"])
             .contains("only names, senses; choose one with --layer")
     );
     assert_eq!(agree(&site, &["one.jsonl", "two.jsonl", "--layer", "names"])["exact_f1"]["value"], 0.0);
     assert!(refusal(&site, &["agree", "one.jsonl", "plain.txt"]).contains("plain.txt holds no annotations"));
+}
+
+#[test]
+fn every_shared_layer_is_measured_as_its_name_says() {
+    let site = installation();
+    let words = [(0, 4), (5, 9), (10, 21)];
+    let spans = |label: &str| -> Vec<Value> {
+        let span = |(id, (start, end))| json!({ "id": id, "start": start, "end": end, "label": label });
+        ["a", "b", "c"].into_iter().zip(words).map(span).collect()
+    };
+    let arc = |from: &str, to: &str, label: &str| json!({ "from": from, "to": to, "label": label });
+    for (name, relation, chain) in [("one.jsonl", "obj", ["a", "c"]), ("two.jsonl", "obl", ["a", "b"])] {
+        let arcs = [arc("b", "a", "nsubj"), arc("root", "b", "root"), arc("b", "c", relation)];
+        let layers = json!({
+            "dependencies": { "spans": spans("word"), "arcs": arcs },
+            "coreference": { "spans": spans("mention"), "chains": [{ "spans": chain }] },
+            "contests": { "spans": spans("X"), "arcs": [arc("a", "c", relation)] },
+            "entities": { "spans": [span(0, 4, "LOC")] },
+        });
+        write(&site, name, json!({ "id": "d", "text": TEXT, "layers": layers }).to_string());
+    }
+
+    let all = agree(&site, &["one.jsonl", "two.jsonl"]);
+    assert_eq!((&all["layer"], &all["exact_f1"]["value"]), (&json!("entities"), &json!(1.0)));
+    let value = |layer: &str, name: &str| {
+        let measures = all["layers"][layer]["layer_measures"].as_array().unwrap();
+        format!("{:.3}", measures.iter().find(|own| own["name"] == name).unwrap()["value"].as_f64().unwrap())
+    };
+    assert_eq!([value("dependencies", "uas"), value("dependencies", "las")], ["1.000", "0.667"]);
+    assert_eq!([value("coreference", "muc"), value("coreference", "b_cubed")], ["0.000", "0.667"]);
+    assert_eq!(
+        [value("contests", "unlabelled_arcs"), value("contests", "labelled_arcs")],
+        ["1.000", "0.000"]
+    );
+
+    let text = site.run(&["agree", "one.jsonl", "two.jsonl", "--layer", "dependencies"]).unwrap();
+    let lines: Vec<String> =
+        text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert!(lines.contains(&"LAS 0.6667 6 words".into()) && !text.contains("kappa"), "{text}");
+    assert!(lines.contains(&"obj obl 1".into()), "{text}");
 }

@@ -39,6 +39,8 @@ pub enum Undefined {
     NoLinks,
     /// Chance alone would give full agreement.
     NoVariation,
+    NoChains,
+    NothingShared,
 }
 
 impl fmt::Display for Undefined {
@@ -48,7 +50,9 @@ impl fmt::Display for Undefined {
             Undefined::NoTokens => "The texts have no tokens",
             Undefined::NothingMarked => "Nothing is marked",
             Undefined::NoLinks => "No shared mention has a link",
-            Undefined::NoVariation => "Every token has the same label",
+            Undefined::NoVariation => "Everything has the same label",
+            Undefined::NoChains => "No mentions are joined",
+            Undefined::NothingShared => "No shared span has a value",
         })
     }
 }
@@ -81,9 +85,18 @@ impl Bootstrap {
 
     /// A ratio from 0 to 1.
     pub fn share(&self, above: Row, below: Row, counted: &Row, if_none: Undefined) -> Figure {
-        let share =
-            |sums: &[f64]| if sums[1] > 0.0 { Ok((sums[0] / sums[1]).min(1.0)) } else { Err(if_none) };
-        let mut figure = self.figure(&[above, below], counted, 0.0, share);
+        let share = |sums: &[f64]| if sums[1] > 0.0 { Ok(sums[0] / sums[1]) } else { Err(if_none) };
+        self.fraction(&[above, below], counted, share)
+    }
+
+    /// Anything from 0 to 1, which `measure` derives from the sum of each row.
+    pub fn fraction(
+        &self,
+        rows: &[Row],
+        counted: &Row,
+        measure: impl Fn(&[f64]) -> Result<f64, Undefined>,
+    ) -> Figure {
+        let mut figure = self.figure(rows, counted, 0.0, |sums| Ok(measure(sums)?.min(1.0)));
         // Where every unit went one way, so does every resample. The exact binomial bound is more modest.
         if let Some([low, high]) = figure.interval.as_mut().filter(|[low, high]| high - low < 1e-9) {
             let reach = 1.0 - 0.025f64.powf(1.0 / figure.count.min(self.units) as f64);

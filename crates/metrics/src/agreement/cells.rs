@@ -20,7 +20,7 @@ pub enum CellKind {
     /// The same label, with other boundaries.
     Boundary,
     NotMarked,
-    /// The same words and label, with another link or none. These count as `same` too.
+    /// The same words and label, with another link, head or antecedent. These count as `same` too.
     Link,
 }
 
@@ -30,6 +30,13 @@ pub struct Cell {
     pub(super) label: LabelId,
     /// The higher of the two labels, where they differ.
     pub(super) other: LabelId,
+}
+
+impl CellKind {
+    pub(super) fn numbered(number: u32) -> Option<CellKind> {
+        use CellKind::*;
+        [Same, Label, Boundary, NotMarked, Link].get(number as usize).copied()
+    }
 }
 
 impl Cell {
@@ -73,9 +80,8 @@ impl Cell {
 impl Counts {
     /// The cells that hold anything, each with its pairs of mentions.
     pub fn cells(&self) -> impl Iterator<Item = (Cell, u64)> {
-        use CellKind::*;
         self.of_kind(Kind::Cell).iter().filter_map(|(key, count)| {
-            let kind = *[Same, Label, Boundary, NotMarked, Link].get(key.detail() as usize % 8)?;
+            let kind = CellKind::numbered(key.detail() % 8)?;
             Some((Cell { kind, label: key.label(), other: key.detail() >> 3 }, count.unsigned_abs()))
         })
     }

@@ -1,7 +1,9 @@
 //! Whole numbers that add up over units. Each unit falls into one of a few groups, which are counted apart so
 //! that the bootstrap can resample them.
 
-use goldlens_model::LabelId;
+use goldlens_model::{LabelId, Schema};
+
+use crate::measures::{Measure, Tallies};
 
 pub(super) const GROUPS: usize = 32;
 
@@ -37,11 +39,21 @@ pub(super) enum Kind {
     EdgeGaps = 16,
     JoinedGaps = 17,
     Cell = 18,
+    /// The label is a measure's number, and the detail says which number of its tally this is.
+    Measured = 19,
+    /// This and the next three have a facet's number as their label, and a name.
+    ChosenAlike = 20,
+    ChosenOtherwise = 21,
+    ChosenAlone = 22,
+    ChoiceCell = 23,
 }
 
 /// From the top: 6 bits of kind, 10 of versions, 19 of label, 24 of detail and 5 of group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key(pub u64);
+
+/// For a count that is about values which have no ids, such as tags and senses.
+pub(super) type Name = (Key, String);
 
 impl Key {
     fn new(kind: Kind, versions: usize, label: LabelId, detail: u32, group: usize) -> Key {
@@ -83,7 +95,10 @@ impl Key {
 
 /// What is counted in some units. In order of key, with no zeros.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Counts(Vec<(Key, i64)>);
+pub struct Counts {
+    pub(super) plain: Vec<(Key, i64)>,
+    pub(super) named: Vec<(Name, i64)>,
+}
 
 impl Counts {
     /// Counts nothing but the unit itself.
@@ -92,23 +107,34 @@ impl Counts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.plain.is_empty() && self.named.is_empty()
     }
 
     pub fn units(&self) -> u64 {
         self.of_kind(Kind::Units).iter().map(|(_, count)| count).sum::<i64>().unsigned_abs()
     }
 
-    /// Only what the exact span F1 needs.
-    pub fn for_span_f1(&self) -> Counts {
+    /// Only what the exact span F1 and the layer's headline measure need.
+    pub fn for_headline(&self, schema: &Schema) -> Counts {
         let kept = [Kind::Units, Kind::Mentions, Kind::Exact].into_iter().flat_map(|kind| self.of_kind(kind));
         let unlabelled = kept.map(|&(key, count)| (Key(key.0 & !(0x7_ffff << 29)), count));
-        RunningCounts { entries: unlabelled.collect(), tidy: 0 }.total()
+        let headline = Measure::headline(schema);
+        // The measures of chains are counted in mentions.
+        let parts = || headline.iter().flat_map(Measure::parts).chain(headline.and(Some(&Measure::Mention)));
+        let measured = self.of_kind(Kind::Measured).iter().copied();
+        let measured = measured.filter(|(key, _)| parts().any(|part| part.number() == key.label()));
+        let plain = Pile { entries: unlabelled.chain(measured).collect(), tidy: 0 };
+        Counts { plain: plain.total(), named: Vec::new() }
+    }
+
+    pub(super) fn named(&self, kind: Kind) -> impl Iterator<Item = (Key, &str, i64)> {
+        let of_kind = self.named.iter().filter(move |((key, _), _)| key.kind() == kind as u64);
+        of_kind.map(|((key, name), count)| (*key, name.as_str(), *count))
     }
 
     pub(super) fn of_kind(&self, kind: Kind) -> &[(Key, i64)] {
-        let from = |kind: u64| self.0.partition_point(|(key, _)| key.kind() < kind);
-        &self.0[from(kind as u64)..from(kind as u64 + 1)]
+        let from = |kind: u64| self.plain.partition_point(|(key, _)| key.kind() < kind);
+        &self.plain[from(kind as u64)..from(kind as u64 + 1)]
     }
 
     /// The counts of one kind, for one label or for all.
@@ -141,58 +167,48 @@ impl Counts {
         labels.dedup();
         labels
     }
-
-    /// Each key as its distance from the one before, then its count, in LEB128.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut bytes, mut previous) = (Vec::with_capacity(self.0.len() * 3), 0);
-        for &(Key(key), count) in &self.0 {
-            for mut number in [key - std::mem::replace(&mut previous, key), count.cast_unsigned()] {
-                while number >= 0x80 {
-                    bytes.push(number as u8 | 0x80);
-                    number >>= 7;
-                }
-                bytes.push(number as u8);
-            }
-        }
-        bytes
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Counts {
-        let numbers = bytes.split_inclusive(|byte| *byte < 0x80);
-        let mut numbers =
-            numbers.map(|digits| digits.iter().rfold(0u64, |sum, digit| sum << 7 | u64::from(digit & 0x7f)));
-        let (mut entries, mut key) = (Vec::with_capacity(bytes.len() / 2), 0u64);
-        while let (Some(distance), Some(count)) = (numbers.next(), numbers.next()) {
-            key = key.saturating_add(distance);
-            entries.push((Key(key), count.cast_signed()));
-        }
-        Counts(entries)
-    }
 }
 
 /// A sum in the making. Adding costs as much as what is added, however large the sum is.
 #[derive(Clone, Debug, Default)]
 pub struct RunningCounts {
-    entries: Vec<(Key, i64)>,
-    /// The length after the last tidying.
-    tidy: usize,
+    plain: Pile<Key>,
+    named: Pile<Name>,
 }
 
 impl RunningCounts {
     pub fn add(&mut self, counts: &Counts) {
-        self.extend(counts.0.iter().copied());
+        self.change(counts, 1);
     }
 
     pub fn subtract(&mut self, counts: &Counts) {
-        self.extend(counts.0.iter().map(|&(key, count)| (key, -count)));
+        self.change(counts, -1);
     }
 
-    pub fn total(mut self) -> Counts {
+    pub fn total(self) -> Counts {
+        Counts { plain: self.plain.total(), named: self.named.total() }
+    }
+
+    fn change(&mut self, counts: &Counts, sign: i64) {
+        self.plain.extend(counts.plain.iter().map(|&(key, count)| (key, sign * count)));
+        self.named.extend(counts.named.iter().map(|(name, count)| (name.clone(), sign * count)));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Pile<K> {
+    entries: Vec<(K, i64)>,
+    /// The length after the last tidying.
+    tidy: usize,
+}
+
+impl<K: Ord> Pile<K> {
+    fn total(mut self) -> Vec<(K, i64)> {
         self.tidy_up();
-        Counts(self.entries)
+        self.entries
     }
 
-    fn extend(&mut self, entries: impl IntoIterator<Item = (Key, i64)>) {
+    fn extend(&mut self, entries: impl IntoIterator<Item = (K, i64)>) {
         self.entries.extend(entries);
         if self.entries.len() > 2 * self.tidy + 4096 {
             self.tidy_up();
@@ -200,7 +216,7 @@ impl RunningCounts {
     }
 
     fn tidy_up(&mut self) {
-        self.entries.sort_by_key(|(key, _)| *key);
+        self.entries.sort_by(|a, b| a.0.cmp(&b.0));
         self.entries.dedup_by(|next, kept| {
             let is_same = next.0 == kept.0;
             kept.1 += if is_same { next.1 } else { 0 };
@@ -228,24 +244,44 @@ pub(super) struct UnitCounts {
 
 impl UnitCounts {
     pub fn new(unit: u64, versions: usize) -> UnitCounts {
-        // Multiplying by the golden ratio spreads neighbours evenly, and follows no period in the data.
-        let group = (unit.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - GROUPS.ilog2())) as usize;
-        let mut counts = UnitCounts { sum: RunningCounts::default(), versions, group };
+        let mut counts = UnitCounts::blank(unit, versions);
         counts.add(Kind::Units, NO_LABEL, 1);
         counts
     }
 
+    /// Without the unit itself, for adding to counts that have it.
+    pub fn blank(unit: u64, versions: usize) -> UnitCounts {
+        // Multiplying by the golden ratio spreads neighbours evenly, and follows no period in the data.
+        let group = (unit.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - GROUPS.ilog2())) as usize;
+        UnitCounts { sum: RunningCounts::default(), versions, group }
+    }
+
     pub fn add(&mut self, kind: Kind, label: LabelId, count: usize) {
-        self.sum.extend([(Key::new(kind, self.versions, label, 0, self.group), count as i64)]);
+        self.sum.plain.extend([(Key::new(kind, self.versions, label, 0, self.group), count as i64)]);
     }
 
     pub fn add_length(&mut self, kind: Kind, label: LabelId, length: usize) {
-        self.sum.extend([(Key::new(kind, 0, label, length as u32, self.group), 1)]);
+        self.sum.plain.extend([(Key::new(kind, 0, label, length as u32, self.group), 1)]);
     }
 
     /// Cells have no interval, so they need no groups.
     pub fn add_cell(&mut self, label: LabelId, detail: u32) {
-        self.sum.extend([(Key::new(Kind::Cell, 0, label, detail, 0), 1)]);
+        self.sum.plain.extend([(Key::new(Kind::Cell, 0, label, detail, 0), 1)]);
+    }
+
+    pub fn add_tallies(&mut self, tallies: &Tallies) {
+        for (measure, tally) in tallies.iter() {
+            let key = |detail| Key::new(Kind::Measured, self.versions, measure.number(), detail, self.group);
+            self.sum.plain.extend((0..).map(key).zip(tally.numbers()));
+        }
+    }
+
+    pub fn add_named(&mut self, kind: Kind, facet: u32, name: String) {
+        self.sum.named.extend([((Key::new(kind, self.versions, facet, 0, self.group), name), 1)]);
+    }
+
+    pub fn add_choice_cell(&mut self, facet: u32, detail: u32, name: String) {
+        self.sum.named.extend([((Key::new(Kind::ChoiceCell, 0, facet, detail, 0), name), 1)]);
     }
 
     pub fn finish(self) -> Counts {

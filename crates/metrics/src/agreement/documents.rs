@@ -2,16 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, LabelId, Offset, Range, Span, Style};
+use goldlens_model::{
+    Annotation, Document, DocumentLayer, IndexedText, LabelId, Offset, Range, Schema, Span, Style,
+};
 
+use super::splitting::{split, ties};
 use super::{Agreement, Marking, RunningCounts, compare};
+use crate::measures::Measure;
 
 /// A long document is cut after about this many tokens, so that there are units to resample.
 const UNIT_TOKENS: usize = 1000;
 
 /// Annotators' layers, added up document by document.
 pub struct Study {
-    style: Style,
+    schema: Schema,
     /// In order; a label's id is its position from 1.
     labels: Vec<String>,
     units: u64,
@@ -24,16 +28,24 @@ pub struct Study {
 }
 
 impl Study {
-    /// `labels` are all that the layers use.
-    pub fn new(style: Style, mut labels: Vec<String>) -> Study {
+    /// Of plain mentions. `labels` are all that the layers use.
+    pub fn new(style: Style, labels: Vec<String>) -> Study {
+        Study::of_layer(Schema { style, ..Schema::default() }, labels)
+    }
+
+    /// The schema chooses the measures. Labels and tags need not be in it.
+    pub fn of_layer(schema: Schema, mut labels: Vec<String>) -> Study {
         labels.sort();
         let (overall, pairs) = Default::default();
-        Study { style, labels, units: 0, overall, pairs, parts: 0, cut_off: 0 }
+        Study { schema, labels, units: 0, overall, pairs, parts: 0, cut_off: 0 }
     }
 
     /// One document's layer by each annotator, `None` where they did not annotate it. Every stretch of the text
     /// counts for those who covered it.
     pub fn add(&mut self, text: Range, tokens: &[Range], layers: &[Option<&DocumentLayer>]) {
+        let has_measures = !Measure::of(&self.schema).is_empty();
+        let wholes: Vec<&Annotation> =
+            layers.iter().flatten().filter(|_| has_measures).map(|layer| &layer.annotation).collect();
         let layers: Vec<(usize, Vec<Range>, Vec<&Span>)> = (0..)
             .zip(layers)
             .filter_map(|(person, layer)| {
@@ -46,8 +58,13 @@ impl Study {
         let covered: Vec<&[Range]> = layers.iter().map(|(_, covered, _)| covered.as_slice()).collect();
         let mut spans: Vec<Range> =
             layers.iter().flat_map(|layer| &layer.2).map(|span| span.range()).collect();
+        spans.extend(wholes.iter().flat_map(|whole| ties(&self.schema, whole, text)));
         spans.sort();
-        for (range, present) in units(&covered, &spans, tokens) {
+        let units = units(&covered, &spans, tokens);
+        let ranges: Vec<Range> = units.iter().map(|(range, _)| *range).collect();
+        let mut parts: Vec<_> =
+            wholes.iter().map(|whole| split(&self.schema, whole, &ranges, text)).collect();
+        for (unit, (range, present)) in units.into_iter().enumerate() {
             let mut versions = Vec::new();
             for (.., spans) in present.iter().map(|position| &layers[*position]) {
                 let starts_inside = |span: &&Span| span.start < range.end || range.end == text.end;
@@ -55,14 +72,18 @@ impl Study {
                 let starting = &spans[from..spans.partition_point(starts_inside)];
                 let inside = starting.iter().filter(|span| span.end <= range.end);
                 let inside = Annotation::of_spans(inside.map(|&span| span.clone()).collect());
-                let marking = Marking::new(&inside, self.style, |label| self.label_id(label));
+                let marking = Marking::new(&inside, self.schema.style, |label| self.label_id(label));
                 self.cut_off += (starting.len() - inside.spans.len()) as u64;
                 self.parts += (inside.spans.len() - marking.0.len()) as u64;
                 versions.push(marking);
             }
             let from = |offset| tokens.partition_point(|token| token.start < offset);
             self.units += 1;
-            let comparison = compare(self.units, &tokens[from(range.start)..from(range.end)], &versions);
+            let mut comparison = compare(self.units, &tokens[from(range.start)..from(range.end)], &versions);
+            if has_measures {
+                let own = present.iter().map(|position| std::mem::take(&mut parts[*position][unit]));
+                comparison.add_layer(self.units, &self.schema, &own.collect::<Vec<_>>());
+            }
             self.overall.add(&comparison.overall);
             for (pair, counts) in &comparison.pairs {
                 self.pairs.entry(pair.map(|version| layers[present[version]].0)).or_default().add(counts);
@@ -79,7 +100,7 @@ impl Study {
                 pairs.push(([people[first].clone(), people[second].clone()], counts));
             }
         }
-        Agreement::new(&self.overall.total(), &pairs, |id| self.labels[id as usize - 1].clone())
+        Agreement::new(&self.schema, &self.overall.total(), &pairs, |id| self.labels[id as usize - 1].clone())
     }
 
     fn label_id(&self, label: &str) -> LabelId {

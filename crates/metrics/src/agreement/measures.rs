@@ -55,11 +55,7 @@ impl Measurer<'_> {
             label => (self.counts.row(Kind::Labelled, label), Undefined::NothingMarked),
         };
         rows.extend(if self.label.is_some() { vec![counted] } else { self.by_label(|_| 1.0) });
-        self.bootstrap.beyond_chance(&rows, &counted, if_none, |sums| {
-            let (values, coinciding, labelled) = (sums[0], sums[1], &sums[2..]);
-            let differing: f64 = labelled.iter().map(|labelled| labelled * (values - labelled)).sum();
-            (labelled.iter().sum::<f64>() - coinciding, differing / (values - 1.0))
-        })
+        self.bootstrap.beyond_chance(&rows, &counted, if_none, nominal_disagreement)
     }
 
     fn over_pairs(&self, kind: Kind) -> Row {
@@ -75,4 +71,11 @@ impl Measurer<'_> {
         let labels = self.counts.labels(Kind::Labelled).into_iter();
         labels.map(|label| self.counts.weighted(Kind::Labelled, Some(label), &weight)).collect()
     }
+}
+
+/// Observed and expected, from the number of values, those that coincide, and then those with each label.
+pub(super) fn nominal_disagreement(sums: &[f64]) -> (f64, f64) {
+    let (values, coinciding, labelled) = (sums[0], sums[1], &sums[2..]);
+    let differing: f64 = labelled.iter().map(|labelled| labelled * (values - labelled)).sum();
+    (labelled.iter().sum::<f64>() - coinciding, differing / (values - 1.0))
 }

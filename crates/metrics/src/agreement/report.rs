@@ -1,14 +1,16 @@
 //! The figures that people read, from counts.
 
-use goldlens_model::LabelId;
+use goldlens_model::{LabelId, Schema};
 use serde::Serialize;
 
 use super::bootstrap::{Bootstrap, Figure, Undefined};
 use super::cells::CellKind;
 use super::counts::{Counts, Kind};
+use super::layer_report::{ChoiceAgreement, LayerFigure};
 use super::measures::Measurer;
 use super::pairs::Disagreement;
 use super::unitizing;
+use crate::measures::Measure;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -21,6 +23,8 @@ pub struct Agreement {
     pub labels: Vec<LabelAgreement>,
     /// The cells that hold anything.
     pub confusion: Vec<Confusion>,
+    /// On what annotators choose besides the labels of spans.
+    pub choices: Vec<ChoiceAgreement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,6 +32,10 @@ pub struct Agreement {
 pub struct Measures {
     /// Those with two versions or more.
     pub units: u64,
+    /// The one figure that stands for the layer.
+    pub headline: LayerFigure,
+    /// The measures of the layer's kind, and of its arcs, chains and features. Those below look at spans alone.
+    pub layer_measures: Vec<LayerFigure>,
     /// The same words and label. The count is of all versions' mentions.
     pub exact_f1: Figure,
     /// The same label, and some text in common.
@@ -46,6 +54,8 @@ pub struct Measures {
 pub struct PairAgreement {
     pub people: [String; 2],
     pub units: u64,
+    pub headline: LayerFigure,
+    pub layer_measures: Vec<LayerFigure>,
     pub exact_f1: Figure,
     pub overlap_f1: Figure,
     pub link_agreement: Figure,
@@ -75,7 +85,7 @@ pub struct Confusion {
     pub count: u64,
 }
 
-/// Exact matches of words and label with a reference.
+/// Against a reference, by the layer's headline measure. For mentions that is exact matches of words and label.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Accuracy {
@@ -83,11 +93,13 @@ pub struct Accuracy {
     pub precision: Figure,
     pub recall: Figure,
     pub f1: Figure,
+    pub layer_measures: Vec<LayerFigure>,
 }
 
 impl Agreement {
     /// From the sums of what [`compare`](super::compare) gives. Labels come in the order of their ids.
     pub fn new(
+        schema: &Schema,
         overall: &Counts,
         pairs: &[([String; 2], Counts)],
         label_name: impl Fn(LabelId) -> String,
@@ -117,6 +129,8 @@ impl Agreement {
             PairAgreement {
                 people: people.clone(),
                 units: counts.units(),
+                headline: of.headline(schema),
+                layer_measures: of.layer_figures(schema),
                 exact_f1: of.span_f1(Kind::Exact),
                 overlap_f1: of.span_f1(Kind::Overlapping),
                 link_agreement: of.link_agreement(),
@@ -124,29 +138,38 @@ impl Agreement {
             }
         };
         Agreement {
-            measures: Measures::new(overall),
+            measures: Measures::new(schema, overall),
             cohen_kappa: Disagreement::pooled(pairs.iter().map(|(_, pair)| pair)).kappa(&bootstrap, overall),
             pairs: pairs.iter().map(pair).collect(),
             labels: labels.collect(),
             confusion: confusion.collect(),
+            choices: ChoiceAgreement::all(schema, overall),
         }
     }
 
     /// The count of a cell; `other` matters only where the labels differ.
     pub fn cell(&self, kind: CellKind, label: &str, other: &str) -> u64 {
+        Confusion::count_in(&self.confusion, kind, label, other)
+    }
+}
+
+impl Confusion {
+    pub(super) fn count_in(cells: &[Confusion], kind: CellKind, label: &str, other: &str) -> u64 {
         let is_it = |cell: &&Confusion| match &cell.other {
             Some(second) => [(label, other), (other, label)].contains(&(&cell.label, second)),
             None => cell.label == label,
         };
-        self.confusion.iter().filter(|cell| cell.kind == kind).find(is_it).map_or(0, |cell| cell.count)
+        cells.iter().filter(|cell| cell.kind == kind).find(is_it).map_or(0, |cell| cell.count)
     }
 }
 
 impl Measures {
-    pub fn new(counts: &Counts) -> Measures {
+    pub fn new(schema: &Schema, counts: &Counts) -> Measures {
         let of = Measurer { counts, bootstrap: &Bootstrap::new(counts), label: None, is_pair: false };
         Measures {
             units: counts.units(),
+            headline: of.headline(schema),
+            layer_measures: of.layer_figures(schema),
             exact_f1: of.span_f1(Kind::Exact),
             overlap_f1: of.span_f1(Kind::Overlapping),
             link_agreement: of.link_agreement(),
@@ -167,13 +190,22 @@ impl Counts {
 
 impl Accuracy {
     /// From the sum of what [`compare_with_reference`](super::compare_with_reference) gives.
-    pub fn new(counts: &Counts) -> Accuracy {
+    pub fn new(schema: &Schema, counts: &Counts) -> Accuracy {
         let bootstrap = Bootstrap::new(counts);
+        let of = Measurer { counts, bootstrap: &bootstrap, label: None, is_pair: true };
+        let (units, layer_measures) = (counts.units(), of.layer_figures(schema));
+        if let Some(measure) = Measure::headline(schema) {
+            let precision = of.ratio(measure, [false, true], |score| score.precision);
+            let recall = of.ratio(measure, [true, false], |score| score.recall);
+            let f1 = of.ratio(measure, [true, true], |score| score.f1);
+            return Accuracy { units, precision, recall, f1, layer_measures };
+        }
         let [matched, marked, expected] =
             [Kind::Exact, Kind::Mentions, Kind::ReferenceMentions].map(|kind| counts.row(kind, None));
         let share = |above, below| bootstrap.share(above, below, &below, Undefined::NothingMarked);
         Accuracy {
-            units: counts.units(),
+            units,
+            layer_measures,
             precision: share(matched, marked),
             recall: share(matched, expected),
             f1: share(matched.map(|count| 2.0 * count), std::array::from_fn(|at| marked[at] + expected[at])),

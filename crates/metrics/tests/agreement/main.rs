@@ -1,7 +1,10 @@
 //! Agreement, from annotations to figures. The sample annotations are model-labelled.
 
 mod documents;
+mod kinds;
+mod layers;
 mod notation;
 mod papers;
 mod properties;
+mod scoring;
 mod spans;

@@ -1,24 +1,25 @@
 //! The units behind one cell of the confusion matrix, each with the words in question as people marked them.
 
-use goldlens_metrics::agreement::{Cell, CellKind, Marking};
-use goldlens_model::{Annotation, Offset, Range, Schema, Span};
+use goldlens_metrics::agreement::{Cell, CellKind, ChoiceCell, Marking};
+use goldlens_metrics::measures::Facet;
+use goldlens_model::{Offset, Range, Schema, Span};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Audience;
 use super::evidence::Evidence;
+use super::{Audience, choice_cases};
 use crate::db::{Source, json, query};
 use crate::routing::Phase;
 use crate::unit::{Unit, select_unit};
 use crate::{Actor, Error, LayerName, Result, UnitStatus, Workbench};
 
 pub const AGREEMENT_CASES_PER_PAGE: usize = 25;
-/// Code points shown on each side of the words in question.
-const AROUND: Offset = Offset(100);
 
 #[derive(Clone, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AgreementCell {
+    /// The name of one of the report's `choices`, such as `relations`. Without it, the cell is of span labels.
+    pub choice: Option<String>,
     #[param(inline)]
     pub kind: CellKind,
     pub label: String,
@@ -48,6 +49,7 @@ pub struct AgreementCase {
     /// Where `text` starts in the document.
     pub start: Offset,
     /// The different ways in which the words in question were marked, without names. Offsets count in `text`.
+    /// In a cell of a `choice`, each label says what was chosen.
     pub versions: Vec<Vec<Span>>,
 }
 
@@ -96,14 +98,28 @@ impl Workbench {
 
         let (mut reader, mut units) = (self.db.read().await?, Vec::new());
         for evidence in &evidence {
-            units.extend(case(&mut reader, evidence, &schema, cell).await?);
+            units.extend(case(&mut reader, evidence, &schema, &cell).await?);
         }
         Ok(AgreementCases { units, next })
     }
 }
 
+enum AnyCell {
+    OfLabels(Cell),
+    OfChoices(ChoiceCell),
+}
+
+impl AnyCell {
+    fn number(&self) -> i64 {
+        match self {
+            AnyCell::OfLabels(cell) => cell.number(),
+            AnyCell::OfChoices(cell) => cell.number(),
+        }
+    }
+}
+
 impl AgreementCell {
-    fn cell(&self, schema: &Schema) -> Result<Cell> {
+    fn cell(&self, schema: &Schema) -> Result<AnyCell> {
         let id = |name: &str| {
             let named = schema.labels.iter().filter(|label| label.name == name);
             let label = named.min_by_key(|label| label.merged_into).and_then(|label| schema.label(label.id));
@@ -117,7 +133,12 @@ impl AgreementCell {
             }
             _ => &self.label,
         };
-        Ok(Cell::new(self.kind, id(&self.label)?, id(other)?))
+        let Some(choice) = &self.choice else {
+            return Ok(AnyCell::OfLabels(Cell::new(self.kind, id(&self.label)?, id(other)?)));
+        };
+        let missing = || Error::not_found(format!("The layer has no choice \"{choice}\"."));
+        let facet = Facet::named(schema, choice).ok_or_else(missing)?;
+        Ok(AnyCell::OfChoices(ChoiceCell::new(schema, facet, self.kind, &self.label, other)))
     }
 }
 
@@ -125,31 +146,14 @@ async fn case(
     source: &mut impl Source,
     evidence: &Evidence,
     schema: &Schema,
-    cell: Cell,
+    cell: &AnyCell,
 ) -> Result<Option<AgreementCase>> {
-    let (unit, authors) = (&evidence.unit, evidence.authors());
-    let markings: Vec<Marking> =
-        authors.iter().map(|author| author.body.marking(schema)).collect::<Result<_>>()?;
-    let places = cell.places(&markings);
-    let Some(&first) = places.first() else { return Ok(None) };
-    let focus =
-        places.iter().filter(|place| place.overlaps(first)).fold(first, |all, place| all.union(*place));
-    let near = Range { start: focus.start - AROUND, end: focus.end + AROUND };
-    let words = evidence.tokens.iter().filter(|token| near.contains(**token));
-    let window = words.fold(focus, |window, token| window.union(*token));
-
-    let mut versions = Vec::new();
-    let shown: Vec<&Range> = places.iter().filter(|place| window.contains(**place)).collect();
-    for author in authors {
-        let mut spans = author.body.annotation(schema)?.spans;
-        spans
-            .retain(|span| shown.iter().any(|place| **place == span.range() || place.overlaps(span.range())));
-        spans.retain(|span| window.contains(span.range()));
-        spans.iter_mut().for_each(|span| span.id = None);
-        let mut version = Annotation::of_spans(spans);
-        version.shift(-window.start);
-        versions.push(version.spans);
-    }
+    let marks = match cell {
+        AnyCell::OfLabels(cell) => mentions(evidence, schema, *cell)?,
+        AnyCell::OfChoices(cell) => choice_cases::marks(source, evidence, schema, cell).await?,
+    };
+    let (unit, Some((window, mut versions))) = (&evidence.unit, marks) else { return Ok(None) };
+    versions.iter_mut().flatten().for_each(|span| span.shift(-window.start));
     // The order must not tell whose version is which.
     versions.sort_by_cached_key(|spans| (spans.is_empty(), json(spans)));
     versions.dedup();
@@ -162,4 +166,28 @@ async fn case(
         start: window.start,
         versions,
     }))
+}
+
+/// The stretch to show, and each version's mentions in question there.
+fn mentions(evidence: &Evidence, schema: &Schema, cell: Cell) -> Result<Option<(Range, Vec<Vec<Span>>)>> {
+    let authors = evidence.authors();
+    let markings: Vec<Marking> =
+        authors.iter().map(|author| author.body.marking(schema)).collect::<Result<_>>()?;
+    let places = cell.places(&markings);
+    let Some(&first) = places.first() else { return Ok(None) };
+    let focus =
+        places.iter().filter(|place| place.overlaps(first)).fold(first, |all, place| all.union(*place));
+    let window = evidence.window_around(focus);
+
+    let mut versions = Vec::new();
+    let shown: Vec<&Range> = places.iter().filter(|place| window.contains(**place)).collect();
+    for author in authors {
+        let mut spans = author.body.annotation(schema)?.spans;
+        spans
+            .retain(|span| shown.iter().any(|place| **place == span.range() || place.overlaps(span.range())));
+        spans.retain(|span| window.contains(span.range()));
+        spans.iter_mut().for_each(|span| span.id = None);
+        versions.push(spans);
+    }
+    Ok(Some((window, versions)))
 }

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use goldlens_metrics::agreement::Marking;
-use goldlens_model::{Annotation, Range, Schema};
+use goldlens_model::{Annotation, Offset, Range, Schema};
 
 use crate::db::{Source, from_columns, query};
 use crate::routing::{AccountId, Phase};
 use crate::unit::Unit;
 use crate::{DecisionKind, Error, Result, Timestamp};
+
+/// Code points shown on each side of the words in question.
+const AROUND: Offset = Offset(100);
 
 pub(super) struct Evidence {
     pub unit: Unit,
@@ -88,6 +91,13 @@ impl Evidence {
         let mut authors: Vec<&Answer> = self.answers.iter().filter(counts).collect();
         authors.sort_by_key(|answer| answer.account);
         authors
+    }
+
+    /// The stretch with the whole tokens that lie near it.
+    pub fn window_around(&self, focus: Range) -> Range {
+        let near = Range { start: focus.start - AROUND, end: focus.end + AROUND };
+        let words = self.tokens.iter().filter(|token| near.contains(**token));
+        words.fold(focus, |window, token| window.union(*token))
     }
 }
 

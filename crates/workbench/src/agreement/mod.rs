@@ -4,6 +4,7 @@
 //! the annotators. A report reads only those sums, so its cost does not grow with the corpus.
 
 mod cases;
+mod choice_cases;
 mod evidence;
 mod refresh;
 mod report;
@@ -12,6 +13,7 @@ pub(crate) mod sums;
 
 pub use cases::{AGREEMENT_CASES_PER_PAGE, AgreementCase, AgreementCases, AgreementCell};
 pub use goldlens_metrics::agreement as figures;
+pub use goldlens_metrics::measures::{Facet as ChoiceFacet, Measure as LayerMeasure};
 pub(crate) use refresh::forget_agreement;
 pub use report::{
     AgreementFilter, AgreementPeriod, AgreementReport, CrossCheckOutcomes, PersonAccuracy, SuggestionEffect,

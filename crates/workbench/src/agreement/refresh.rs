@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use goldlens_model::Schema;
+use goldlens_metrics::measures::{Facet, Measure};
+use goldlens_model::{Label, Schema};
 
 use super::evidence::Evidence;
 use super::share::Share;
@@ -36,15 +37,26 @@ impl State {
         let stored =
             query!("SELECT revision, reading, recount_after FROM agreement_state WHERE layer = $1", layer);
         let stored: State = stored.optional(source).await?.unwrap_or_default();
-        let merges: BTreeMap<_, _> =
-            schema.labels.iter().filter_map(|label| Some((label.id, label.merged_into?))).collect();
-        let reading = json(&merges);
+        let reading = reading(schema);
         let is_counted_otherwise = !stored.reading.is_empty() && stored.reading != reading;
         Ok(State {
             reading,
             recount_after: is_counted_otherwise.then_some(0).or(stored.recount_after),
             ..stored
         })
+    }
+}
+
+/// What of a schema the counts rest on.
+fn reading(schema: &Schema) -> String {
+    let merges = |labels: &[Label]| -> BTreeMap<_, _> {
+        labels.iter().filter_map(|label| Some((label.id, label.merged_into?))).collect()
+    };
+    let measures = Measure::of(schema).into_iter().map(|of| (of.number(), of.describe(schema).name));
+    let facets: Vec<u32> = Facet::of(schema).into_iter().map(Facet::number).collect();
+    match Vec::from_iter(measures) {
+        measures if measures.is_empty() => json(&merges(&schema.labels)),
+        measures => json(&(merges(&schema.labels), merges(&schema.arc_labels), measures, facets)),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use goldlens_metrics::agreement::{Accuracy, Agreement, Counts, Figure, Measures, RunningCounts};
+use goldlens_metrics::agreement::{
+    Accuracy, Agreement, Counts, Figure, LayerFigure, Measures, RunningCounts,
+};
 use goldlens_model::Schema;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -48,6 +50,7 @@ pub struct AgreementReport {
 pub struct AgreementPeriod {
     pub start: Timestamp,
     pub units: u64,
+    pub headline: LayerFigure,
     pub exact_f1: Figure,
 }
 
@@ -79,6 +82,7 @@ pub struct SuggestionEffect {
     /// Units that had suggestions, which no annotator saw.
     pub withheld: Measures,
     /// The share of suggested mentions that those who saw them submitted with the same words and label.
+    /// In other kinds of layer, the recall of the suggestions by the headline measure.
     pub kept: Figure,
 }
 
@@ -123,16 +127,16 @@ impl Workbench {
         let derive = move || {
             let sums = sums.unpack();
             let periods =
-                periods(by_hour.map(|hours| hours.unpack()).as_ref().unwrap_or(&sums), period_hours);
+                periods(by_hour.map(|hours| hours.unpack()).as_ref().unwrap_or(&sums), period_hours, &schema);
             AgreementReport {
                 gold_only: audience.gold_only,
                 uncounted,
                 periods,
                 period_hours: period_hours as u32,
-                against_gold: people(&sums, &names, Topic::Gold),
-                on_tests: people(&sums, &names, Topic::Test),
+                against_gold: people(&sums, &names, &schema, Topic::Gold),
+                on_tests: people(&sums, &names, &schema, Topic::Test),
                 cross_checks: cross_checks(&sums),
-                suggestions: suggestions(&sums),
+                suggestions: suggestions(&sums, &schema),
                 agreement: agreement(sums, &names, &schema),
             }
         };
@@ -158,7 +162,7 @@ fn agreement(sums: ByTopic, names: &HashMap<AccountId, String>, schema: &Schema)
     pairs.sort_by(|a, b| a.0.cmp(&b.0));
     // Until its units are counted again, a merged label keeps its own name.
     let name = |id| schema.labels.iter().find(|label| label.id == id).map(|label| label.name.clone());
-    Agreement::new(&overall, &pairs, |id| name(id).unwrap_or_default())
+    Agreement::new(schema, &overall, &pairs, |id| name(id).unwrap_or_default())
 }
 
 /// An hour, a day, or whole weeks.
@@ -167,7 +171,7 @@ fn period_hours(span: i64) -> i64 {
     [1, 24].into_iter().chain(weeks).find(|hours| span <= hours * MOST_PERIODS).unwrap_or(1)
 }
 
-fn periods(sums: &ByTopic, hours: i64) -> Vec<AgreementPeriod> {
+fn periods(sums: &ByTopic, hours: i64, schema: &Schema) -> Vec<AgreementPeriod> {
     // 1970 began on a Thursday, and weeks begin on Monday.
     const TO_MONDAY: i64 = 3 * 24;
     let mut periods: BTreeMap<i64, RunningCounts> = BTreeMap::new();
@@ -181,7 +185,12 @@ fn periods(sums: &ByTopic, hours: i64) -> Vec<AgreementPeriod> {
     }
     let period = |(hour, counts): (i64, RunningCounts)| {
         let counts = counts.total();
-        AgreementPeriod { start: Timestamp(hour * HOUR), units: counts.units(), exact_f1: counts.exact_f1() }
+        AgreementPeriod {
+            start: Timestamp(hour * HOUR),
+            units: counts.units(),
+            headline: LayerFigure::headline(schema, &counts),
+            exact_f1: counts.exact_f1(),
+        }
     };
     periods.into_iter().map(period).collect()
 }
@@ -189,10 +198,14 @@ fn periods(sums: &ByTopic, hours: i64) -> Vec<AgreementPeriod> {
 fn people(
     sums: &ByTopic,
     names: &HashMap<AccountId, String>,
+    schema: &Schema,
     topic: fn(AccountId) -> Topic,
 ) -> Vec<PersonAccuracy> {
     let people = names.iter().filter_map(|(account, name)| {
-        Some(PersonAccuracy { person: name.clone(), accuracy: Accuracy::new(sums.get(&topic(*account))?) })
+        Some(PersonAccuracy {
+            person: name.clone(),
+            accuracy: Accuracy::new(schema, sums.get(&topic(*account))?),
+        })
     });
     let mut people: Vec<PersonAccuracy> = people.collect();
     people.sort_by(|a, b| a.person.cmp(&b.person));
@@ -213,13 +226,13 @@ fn cross_checks(sums: &ByTopic) -> CrossCheckOutcomes {
     }
 }
 
-fn suggestions(sums: &ByTopic) -> Option<SuggestionEffect> {
+fn suggestions(sums: &ByTopic, schema: &Schema) -> Option<SuggestionEffect> {
     let topics = [Topic::Overall(Prompting::Shown), Topic::Overall(Prompting::Withheld), Topic::Suggested];
     let all = topics.map(|topic| sum(sums, &[topic]));
     let [shown, withheld, suggested] = &all;
     all.iter().any(|counts| !counts.is_empty()).then(|| SuggestionEffect {
-        shown: Measures::new(shown),
-        withheld: Measures::new(withheld),
-        kept: Accuracy::new(suggested).recall,
+        shown: Measures::new(schema, shown),
+        withheld: Measures::new(schema, withheld),
+        kept: Accuracy::new(schema, suggested).recall,
     })
 }

@@ -1,9 +1,10 @@
 //! What one unit adds to the sums.
 
 use goldlens_metrics::agreement::{Counts, Marking, compare, compare_with_reference};
-use goldlens_model::{Schema, agree};
+use goldlens_metrics::measures::Measure;
+use goldlens_model::{Annotation, Schema, agree};
 
-use super::evidence::{Answer, Evidence};
+use super::evidence::{Answer, Body, Evidence};
 use super::sums::{Check, Prompting, Slot, Topic};
 use crate::routing::Phase;
 use crate::{DecisionKind, Result};
@@ -20,14 +21,28 @@ impl Share {
         let mut share = Share::default();
         let mut add = |topic, counts| share.0.push((Slot::new(topic, is_gold), counts));
         let authors = evidence.authors();
-        let versions: Vec<Marking> =
-            authors.iter().map(|author| author.body.marking(schema)).collect::<Result<_>>()?;
+        let is_measured = !Measure::of(schema).is_empty();
+        // A layer of plain mentions needs only its markings.
+        let read = |body: &Body| -> Result<(Marking, Annotation)> {
+            let annotation = if is_measured { body.annotation(schema)? } else { Annotation::default() };
+            Ok((body.marking(schema)?, annotation))
+        };
+        let against = |(marking, annotation): (&Marking, &Annotation), reference: &(Marking, Annotation)| {
+            let counts = compare_with_reference(key, marking, &reference.0);
+            if is_measured { counts.with_layer(key, schema, annotation, &reference.1) } else { counts }
+        };
+        let (markings, annotations): (Vec<Marking>, Vec<Annotation>) =
+            authors.iter().map(|author| read(&author.body)).collect::<Result<_>>()?;
+        let versions = || authors.iter().zip(markings.iter().zip(&annotations));
 
-        if let [_, _, ..] = versions[..] {
-            let comparison = compare(key, tokens, &versions);
+        if let [_, _, ..] = markings[..] {
+            let mut comparison = compare(key, tokens, &markings);
+            if is_measured {
+                comparison.add_layer(key, schema, &annotations);
+            }
             let hour = authors.iter().map(|author| author.submitted_at.0 / HOUR).max().unwrap_or_default();
-            add(Topic::Hour(hour), comparison.overall.for_span_f1());
-            add(Topic::Day(hour / 24), comparison.overall.for_span_f1());
+            add(Topic::Hour(hour), comparison.overall.for_headline(schema));
+            add(Topic::Day(hour / 24), comparison.overall.for_headline(schema));
             add(Topic::Overall(prompting(&authors)), comparison.overall);
             for (pair, counts) in comparison.pairs {
                 add(Topic::Pair(pair.map(|version| authors[version].account)), counts);
@@ -36,21 +51,18 @@ impl Share {
                 add(Topic::Check(outcome), Counts::of_unit(key));
             }
         }
-        for (author, version) in authors.iter().zip(&versions) {
+        for (author, version) in versions() {
             if let Some(suggested) = &author.suggested {
-                add(Topic::Suggested, compare_with_reference(key, version, &suggested.marking(schema)?));
+                add(Topic::Suggested, against(version, &read(suggested)?));
             }
         }
         if let Some(gold) = verdicts.iter().find(|verdict| is_gold && Some(verdict.id) == unit.decision) {
-            let gold = gold.body.marking(schema)?;
-            for (author, version) in authors.iter().zip(&versions) {
-                add(Topic::Gold(author.account), compare_with_reference(key, version, &gold));
-            }
+            let gold = read(&gold.body)?;
+            versions()
+                .for_each(|(author, version)| add(Topic::Gold(author.account), against(version, &gold)));
             for test in answers.iter().filter(|answer| answer.is_test) {
-                add(
-                    Topic::Test(test.account),
-                    compare_with_reference(key, &test.body.marking(schema)?, &gold),
-                );
+                let (marking, annotation) = read(&test.body)?;
+                add(Topic::Test(test.account), against((&marking, &annotation), &gold));
             }
         }
         Ok(share)

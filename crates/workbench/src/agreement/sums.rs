@@ -154,9 +154,11 @@ impl Change {
             self.shares.push([unit.into(), layer.into(), batch.into(), share.to_bytes().into()]);
         }
         for (slot, counts) in &share.0 {
-            self.cells.extend(counts.cells().map(|(cell, _)| {
-                [unit.into(), cell.number().into(), layer.into(), batch.into(), slot.is_gold().into()]
-            }));
+            self.cells.extend(
+                counts.cell_numbers().into_iter().map(|cell| {
+                    [unit.into(), cell.into(), layer.into(), batch.into(), slot.is_gold().into()]
+                }),
+            );
         }
     }
 

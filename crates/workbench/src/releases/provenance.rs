@@ -1,7 +1,7 @@
 //! How a layer's gold was made, and how well its annotators agreed.
 
 use goldlens_metrics::agreement::{Agreement, Counts, Figure};
-use goldlens_model::Schema;
+use goldlens_model::{LayerKind, Schema};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Seat;
@@ -80,7 +80,7 @@ pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema
     let overall = sums.iter().filter(|(topic, _)| matches!(topic, Topic::Overall(_)));
     let overall: Counts = overall.map(|(_, counts)| counts).sum();
     let label_name = |id| schema.label(id).map(|label| label.name.clone()).unwrap_or_default();
-    let Agreement { measures, labels, .. } = Agreement::new(&overall, &[], label_name);
+    let Agreement { measures, labels, .. } = Agreement::new(schema, &overall, &[], label_name);
     let named = |name: &str, figure: Figure| {
         Some(NamedFigure { name: name.into(), value: figure.value?, interval: figure.interval })
     };
@@ -92,13 +92,17 @@ pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema
         named("Krippendorff's alpha, on tokens", measures.nominal_alpha),
         named("Krippendorff's unitizing alpha", measures.unitizing_alpha),
     ];
+    let is_of_mentions = schema.kind == LayerKind::Entities;
+    let own = measures.layer_measures.iter().map(|own| named(&own.title, own.figure));
+    let figures = figures.into_iter().filter(|_| is_of_mentions).chain(own);
+    let labels = labels.iter().filter(|_| is_of_mentions);
     Ok(Provenance {
         incomplete,
         origins: rows.iter().map(|(kind, units, ..)| (*kind, *units)).collect(),
         corrected: rows.iter().map(|row| row.2).sum(),
         suggested: rows.iter().map(|row| row.3).sum(),
         compared: measures.units,
-        measures: figures.into_iter().flatten().collect(),
-        labels: labels.iter().filter_map(|label| named(&label.label, label.exact_f1)).collect(),
+        measures: figures.flatten().collect(),
+        labels: labels.filter_map(|label| named(&label.label, label.exact_f1)).collect(),
     })
 }

@@ -1,6 +1,7 @@
 //! What a layer's agreement report holds.
 
 mod blindness;
+mod kinds;
 mod upkeep;
 
 use std::time::Duration;
@@ -30,7 +31,14 @@ async fn headline(world: &World) -> (u64, Option<f64>) {
 }
 
 fn cell(kind: CellKind, label: &str, other: Option<&str>) -> AgreementCell {
-    AgreementCell { kind, label: label.into(), other: other.map(Into::into), batch: None, before: None }
+    AgreementCell {
+        choice: None,
+        kind,
+        label: label.into(),
+        other: other.map(Into::into),
+        batch: None,
+        before: None,
+    }
 }
 
 async fn cases(world: &World, person: &Actor, cell: &AgreementCell) -> AgreementCases {

@@ -1,23 +1,28 @@
-//! The annotators' files, matched document by document.
+//! One layer of the annotators' files, matched document by document.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use goldlens_formats::{ReadOptions, Reading, Record, Source};
+use anyhow::{Result, ensure};
 use goldlens_metrics::agreement::align;
-use goldlens_model::{Document, DocumentLayer, limits};
+use goldlens_model::{Annotation, Document, DocumentLayer, limits};
 use goldlens_workbench::counted;
 
-use crate::cli::output::progress;
+use super::files::Files;
 
-pub struct Copies {
-    pub names: Vec<String>,
-    pub layer: String,
-    /// Each document's annotated copies with the positions of their files, in the order of first appearance.
-    documents: Vec<Vec<(usize, Record)>>,
+pub struct Copies<'a> {
+    names: &'a [String],
+    /// Each document's annotated copies, in the order of first appearance.
+    documents: Vec<Vec<FileCopy<'a>>>,
     skip_bad: bool,
     notes: Vec<String>,
+}
+
+struct FileCopy<'a> {
+    /// Its file's position.
+    file: usize,
+    line: u64,
+    document: &'a Document,
+    layer: &'a DocumentLayer,
 }
 
 /// What became of one file's documents.
@@ -30,56 +35,35 @@ struct Tally {
     respelt: u64,
 }
 
-impl Copies {
-    pub fn read(
-        paths: &[PathBuf],
-        options: &ReadOptions,
-        is_layer_given: bool,
-        skip_bad: bool,
-    ) -> Result<Copies> {
-        let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-        let (mut files, mut notes, bar) = (Vec::new(), Vec::new(), progress("documents", None));
-        for (path, name) in paths.iter().zip(&names) {
-            let mut records = Vec::new();
-            for record in bar.wrap_iter(Reading::open(vec![Source::on_disk(name, path)], options)?) {
-                match record.and_then(Record::whole) {
-                    Ok(record) => records.push(record),
-                    Err(fault) if skip_bad && !fault.fatal => notes.push(format!("left out: {fault}")),
-                    Err(fault) => return Err(fault.into()),
-                }
-            }
-            drop_file_name(path, &mut records);
-            files.push(records);
-        }
-        let layers: BTreeSet<&String> =
-            files.iter().flatten().flat_map(|record| record.document.layers.keys()).collect();
-        let layer = layers.first().filter(|_| layers.len() == 1 && !is_layer_given);
-        let layer = layer.copied().unwrap_or(&options.layer).clone();
-
+impl<'a> Copies<'a> {
+    pub fn of_layer(files: &'a Files, layer: &str, skip_bad: bool) -> Copies<'a> {
         let (mut positions, mut documents) = (HashMap::new(), Vec::<Vec<_>>::new());
-        for (file, records) in files.into_iter().enumerate() {
-            require_layer(&names[file], &records, &layer)?;
+        for (file, records) in files.records.iter().enumerate() {
             // Texts without ids get equal ones when they are equal, and are then matched in order.
-            let mut repeats: HashMap<String, usize> = HashMap::new();
+            let mut repeats: HashMap<&str, usize> = HashMap::new();
             for record in records {
-                let id = record.document.id.clone();
-                let repeat = *repeats.entry(id.clone()).and_modify(|count| *count += 1).or_default();
-                if record.document.layers.contains_key(&layer) {
+                let (document, id) = (&record.document, record.document.id.as_str());
+                let repeat = *repeats.entry(id).and_modify(|count| *count += 1).or_default();
+                if let Some(layer) = document.layers.get(layer) {
                     let position = *positions.entry((id, repeat)).or_insert(documents.len());
                     documents.resize_with(documents.len().max(position + 1), Vec::new);
-                    documents[position].push((file, record));
+                    documents[position].push(FileCopy { file, line: record.line, document, layer });
                 }
             }
         }
-        Ok(Copies { names, layer, documents, skip_bad, notes })
+        Copies { names: &files.names, documents, skip_bad, notes: Vec::new() }
+    }
+
+    pub fn annotations(&self) -> impl Iterator<Item = &Annotation> {
+        self.documents.iter().flatten().map(|copy| &copy.layer.annotation)
     }
 
     /// Notes those that only one file uses, since they may be another spelling of a label.
     pub fn labels(&mut self) -> Result<Vec<String>> {
         let mut users: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-        for (file, copy) in self.documents.iter().filter(|copies| copies.len() > 1).flatten() {
-            for span in &copy.document.layers[&self.layer].annotation.spans {
-                users.entry(&span.label).or_default().insert(*file);
+        for copy in self.documents.iter().filter(|copies| copies.len() > 1).flatten() {
+            for span in &copy.layer.annotation.spans {
+                users.entry(&span.label).or_default().insert(copy.file);
             }
         }
         let (count, most) = (users.len(), limits::LABELS);
@@ -100,29 +84,36 @@ impl Copies {
         self,
         mut visit: impl FnMut(&mut Document, &[Option<DocumentLayer>]),
     ) -> Result<Vec<String>> {
-        let Copies { names, layer, documents, skip_bad, mut notes } = self;
+        let Copies { names, documents, skip_bad, mut notes } = self;
         let mut tallies = vec![Tally::default(); names.len()];
         for copies in documents {
             let mut copies = copies.into_iter().peekable();
-            let Some((first, Record { document: mut model, .. })) = copies.next() else { continue };
+            let Some(FileCopy { file: first, document, layer, .. }) = copies.next() else { continue };
             if copies.peek().is_none() {
                 tallies[first].unshared += 1;
                 if tallies[first].unshared == 1 {
-                    tallies[first].first_unshared = model.id;
+                    tallies[first].first_unshared.clone_from(&document.id);
                 }
                 continue;
             }
             let mut layers = vec![None; names.len()];
-            layers[first] = model.layers.remove(&layer);
-            for (file, Record { document: mut copy, line, .. }) in copies {
-                let mut own = copy.layers.remove(&layer).unwrap_or_default();
-                match align(&model, &copy, &mut own) {
+            layers[first] = Some(layer.clone());
+            let mut model = Document {
+                text: document.text.clone(),
+                language: document.language.clone(),
+                sentences: document.sentences.clone(),
+                tokens: document.tokens.clone(),
+                ..Document::default()
+            };
+            for FileCopy { file, line, document: copy, layer } in copies {
+                let mut own = layer.clone();
+                match align(&model, copy, &mut own) {
                     Ok(alignment) => {
                         tallies[file].tokens += copy.tokens.len() as u64;
                         tallies[file].respelt += alignment.respelt;
                         layers[file] = Some(own);
                         if model.tokens.is_empty() {
-                            model.tokens = copy.tokens;
+                            model.tokens.clone_from(&copy.tokens);
                         }
                     }
                     Err(cause) => {
@@ -163,29 +154,5 @@ impl Tally {
             format!("left out {documents} that only {name} annotates, such as the id \"{first_unshared}\"")
         });
         Ok(aligned.into_iter().chain(alone).collect())
-    }
-}
-
-/// Ids of the form `STEM/ID`, as `--prefix-ids` makes them, would match in no other file.
-fn drop_file_name(path: &Path, records: &mut [Record]) {
-    let prefix = format!("{}/", path.file_stem().unwrap_or_default().display());
-    if records.iter().all(|record| record.document.id.starts_with(&prefix)) {
-        records.iter_mut().for_each(|record| record.document.id.replace_range(..prefix.len(), ""));
-    }
-}
-
-fn require_layer(name: &str, records: &[Record], layer: &str) -> Result<()> {
-    let layers: BTreeSet<&str> =
-        records.iter().flat_map(|record| record.document.layers.keys()).map(String::as_str).collect();
-    match Vec::from_iter(layers) {
-        layers if layers.contains(&layer) => Ok(()),
-        layers if layers.is_empty() => {
-            bail!(
-                "{name} holds no annotations; if it was read in the wrong format, give --from, as in --from iob2"
-            )
-        }
-        layers => {
-            bail!("{name} has no layer \"{layer}\", only {}; choose one with --layer", layers.join(", "))
-        }
     }
 }

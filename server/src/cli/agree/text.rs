@@ -1,10 +1,14 @@
 //! Agreement as tables for a terminal.
 
-use goldlens_metrics::agreement::{Agreement, CellKind, Figure, Undefined};
+use goldlens_metrics::agreement::{Agreement, CellKind, ChoiceAgreement, Figure, Undefined};
+use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::counted;
+
+use super::Outcome;
 
 /// A wider matrix would wrap, so its cells are listed instead.
 const LABELS_IN_MATRIX: usize = 12;
+const DIFFERENCES_LISTED: usize = 10;
 const OTHER_CELLS: [(CellKind, &str); 3] = [
     (CellKind::NotMarked, "Not marked"),
     (CellKind::Boundary, "Other boundaries"),
@@ -13,21 +17,52 @@ const OTHER_CELLS: [(CellKind, &str); 3] = [
 
 type Row = Vec<String>;
 
-pub fn report(layer: &str, documents: u64, agreement: &Agreement) -> String {
-    let units = agreement.measures.units;
+pub fn report(Outcome { layer, documents, agreement, schema, .. }: &Outcome) -> String {
+    let (layer, units) = (harmless(layer), agreement.measures.units);
     if units == 0 {
-        return format!("{}: no two files annotate the same text.\n", Undefined::NoSharedUnits);
+        return format!("{}: no two files annotate the same text in {layer}.\n", Undefined::NoSharedUnits);
     }
-    let (documents, units) = (counted(documents, "shared document"), counted(units, "unit"));
+    let (documents, units) = (counted(*documents, "shared document"), counted(units, "unit"));
+    let is_of_mentions = schema.kind == LayerKind::Entities;
+    let of_mentions = if is_of_mentions { overall(agreement) } else { Vec::new() };
     let mut parts = vec![
         format!("Layer {layer}: {documents}, in {units}. Ranges are 95% intervals.\n"),
-        table(overall(agreement)),
+        table([of_mentions, own_measures(schema, agreement)].concat()),
     ];
+    let pairs = if is_of_mentions { pairs } else { pairs_by_headline };
     parts.extend((agreement.pairs.len() > 1).then(|| table(pairs(agreement))));
-    if !agreement.labels.is_empty() {
+    if is_of_mentions && !agreement.labels.is_empty() {
         parts.extend([table(labels(agreement)), table(confusion(agreement))]);
     }
+    let differences = agreement.choices.iter().map(|choices| differences(schema, choices));
+    parts.extend(differences.filter(|rows| rows.len() > 1).map(table));
     parts.join("\n")
+}
+
+fn own_measures(schema: &Schema, agreement: &Agreement) -> Vec<Row> {
+    let row = |name, figure: &Figure, noun| vec![name, shown(figure, 4), counted(figure.count, noun)];
+    let own = agreement.measures.layer_measures.iter().filter(|own| !own.is_idle());
+    let beyond_chance = agreement.choices.iter().filter_map(|choices| {
+        let name = format!("Krippendorff's alpha, {}", choices.facet.noun(schema));
+        Some(row(name, choices.nominal_alpha.as_ref()?, "choice"))
+    });
+    own.map(|own| row(own.title.clone(), &own.figure, own.noun)).chain(beyond_chance).collect()
+}
+
+fn pairs_by_headline(agreement: &Agreement) -> Vec<Row> {
+    let rows = agreement.pairs.iter();
+    let rows = rows.map(|pair| figure_row(pair.people.join(", "), pair.units, &[&pair.headline.figure]));
+    headed(["Pair", "Units", &agreement.measures.headline.title], rows)
+}
+
+fn differences(schema: &Schema, choices: &ChoiceAgreement) -> Vec<Row> {
+    let cells = choices.confusion.iter().filter(|cell| cell.kind != CellKind::Same);
+    let rows = cells.take(DIFFERENCES_LISTED).map(|cell| {
+        let other = choices.other_columns().find(|(kind, _)| *kind == cell.kind).map(|(_, name)| name);
+        let other = cell.other.as_deref().or(other).unwrap_or_default();
+        vec![cell.label.clone(), other.into(), cell.count.to_string()]
+    });
+    headed([&format!("Commonest differences: {}", choices.facet.noun(schema)), "Against", "Times"], rows)
 }
 
 fn overall(agreement: &Agreement) -> Vec<Row> {
@@ -106,9 +141,14 @@ fn shown(figure: &Figure, digits: usize) -> String {
     }
 }
 
-/// Whole numbers stand to the right. A label is a file's own text, so it must not steer the terminal.
+/// A label is a file's own text, so it must not steer the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// Whole numbers stand to the right.
 fn table(mut rows: Vec<Row>) -> String {
-    rows.iter_mut().flatten().for_each(|cell| *cell = cell.replace(char::is_control, "\u{fffd}"));
+    rows.iter_mut().flatten().for_each(|cell| *cell = harmless(cell));
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let is_number =
         |column: usize| column > 0 && rows[1..].iter().all(|row| row[column].parse::<u64>().is_ok());
