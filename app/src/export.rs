@@ -2,33 +2,38 @@
 
 use goldlens_formats::Format;
 use goldlens_lenses::Lens;
-use goldlens_model::{Part, Range, Span, Style};
-use goldlens_workbench::{Job, Layer, LensQueue, StageCounts};
+use goldlens_model::{LayerKind, Part, Range, Span, Style};
+use goldlens_workbench::{ExportSummary, Job, Layer, LensQueue, format_suits};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, columns, empty, heading, link, row, tiles};
+use crate::blocks::{button_link, columns, empty, heading, link, note, row, tiles, tucked_away};
 use crate::form::{Form, Input, group, submit};
 use crate::frame::Tab;
 use crate::lenses::preview::{meaning, mentions_under};
 use crate::lenses::queue::catching_up;
-use crate::{Feedback, Page, address};
+use crate::{Feedback, Fields, Page, address};
 
 /// What there is to export.
 pub struct Offer {
-    pub stages: StageCounts,
+    /// Whether any layer that the person manages has gold.
+    pub has_gold: bool,
+    /// Of the layers, the set and the release that are chosen.
+    pub summary: ExportSummary,
+    /// All that the person manages.
+    pub layers: Vec<Layer>,
     pub lenses: LensQueue,
     pub custom_lenses: Vec<String>,
     pub sets: Vec<String>,
     pub releases: Vec<String>,
 }
 
-pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], feedback: &Feedback) -> Page {
-    let content = if offer.stages.gold == 0 && offer.releases.is_empty() {
+pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], typed: Option<&Fields>, feedback: &Feedback) -> Page {
+    let content = if !offer.has_gold && offer.releases.is_empty() {
         let advice = "An export holds gold only: units that have been annotated and reviewed.";
         empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
     } else {
-        let counts = counts(layer, &offer.stages, offer.lenses.pending);
-        (catching_up(&offer.lenses), counts, choices(layer, offer, &feedback.form("export"))).into_any()
+        let is_catching_up = (layer.schema.kind == LayerKind::Entities).then(|| catching_up(&offer.lenses));
+        (is_catching_up, choices(layer, offer, &feedback.form("export").filled_with(typed))).into_any()
     };
     let beside = row((
         button_link("", address::within(layer, "corpus"), "Sets and splits"),
@@ -39,19 +44,49 @@ pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], feedback: &Feedback) -> 
     Page::of_layer(layer, Tab::Export, "Export", body.into_any())
 }
 
-fn counts(layer: &Layer, stages: &StageCounts, unverified: u64) -> AnyView {
-    let verify = (unverified > 0).then(|| link(address::within(layer, "lenses"), "Verify them"));
-    tiles(vec![
-        (stages.gold, "gold units in the layer now", None),
-        (stages.total - stages.gold, "not yet gold, left out", None),
-        (unverified, "unverified proposals, in MAX and OMAX", verify),
-    ])
+fn counts(layer: &Layer, summary: &ExportSummary, has_lenses: bool) -> AnyView {
+    let can_verify = summary.unverified > 0 && layer.schema.kind == LayerKind::Entities;
+    let verify = can_verify.then(|| link(address::within(layer, "lenses"), "Verify them"));
+    let mut counts = vec![
+        (summary.units, "gold units to export", None),
+        (summary.not_gold, "not yet gold, left out", None),
+    ];
+    counts.extend(has_lenses.then_some((
+        summary.unverified,
+        "unverified proposals, in MAX and OMAX",
+        verify,
+    )));
+    view! { <div data-preview aria-live="polite">{tiles(counts)}</div> }.into_any()
+}
+
+/// Those that suit the layer come first, and one that was made for its kind before JSONL.
+fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<AnyView> {
+    let kind = layer.schema.kind;
+    let (mut suited, rest): (Vec<Format>, Vec<Format>) =
+        Format::WRITABLE.into_iter().partition(|format| format_suits(*format, kind));
+    suited.sort_by_key(|format| *format == Format::Jsonl && kind != LayerKind::Entities);
+    let radios = |formats: &[Format]| {
+        let radio = |format: &Format| {
+            form.radio("format", (format.name(), format.title(), purpose(*format)), *format == suited[0])
+        };
+        columns(formats.iter().map(radio).collect::<Vec<_>>())
+    };
+    let is_open =
+        form.typed().is_some_and(|typed| rest.iter().any(|format| format.name() == typed.get("format")));
+    let merging = Format::WRITABLE.into_iter().filter(|format| format.holds_many_layers()).map(Format::title);
+    let merging = has_others
+        .then(|| note(&format!("Several layers fit in {}.", merging.collect::<Vec<_>>().join(", "))));
+    let others = (!rest.is_empty())
+        .then(|| tucked_away("Formats that are made for other layers", is_open, radios(&rest)));
+    [Some(radios(&suited)), others, merging].into_iter().flatten().collect()
 }
 
 fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
-    let formats = Format::WRITABLE.map(|format| {
-        form.radio("format", (format.name(), format.title(), purpose(format)), format == Format::Jsonl)
-    });
+    let (has_others, has_lenses) = (offer.layers.len() > 1, layer.schema.kind == LayerKind::Entities);
+    let layers = [
+        (String::new(), format!("Only {}", layer.name)),
+        ("all".into(), format!("All {}, as one corpus", offer.layers.len())),
+    ];
     let narrowing = |name, label, whole: &str, names: &[String]| {
         let options = [(String::new(), whole.to_owned())]
             .into_iter()
@@ -59,6 +94,7 @@ fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
         (!names.is_empty()).then(|| form.select(Input::new(name, label), options.collect()))
     };
     let scope = [
+        has_others.then(|| form.select(Input::new("layers", "Layers"), layers.into())),
         narrowing("release", "Release", "None: the gold as it is now", &offer.releases),
         narrowing("set", "Set", "All documents", &offer.sets),
     ];
@@ -70,11 +106,15 @@ fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
     );
     let zipped = ("true", "As a zip archive", "CSV and TSV then come as two tables: texts, and mentions.");
     let controls = (
+        counts(layer, &offer.summary, has_lenses),
         (!scope.is_empty()).then(|| columns(scope)),
-        group("Lens", vec![columns(lens_choices(layer, form, &offer.custom_lenses))]),
-        group("Format", vec![columns(Vec::from(formats))]),
-        columns((form.checkbox("verified_only", verified, false), form.checkbox("zipped", zipped, false))),
-        submit("primary", "export", "Export"),
+        has_lenses.then(|| group("Lens", vec![columns(lens_choices(layer, form, &offer.custom_lenses))])),
+        group("Format", formats(layer, form, has_others)),
+        columns((
+            has_lenses.then(|| form.checkbox("verified_only", verified, false)),
+            form.checkbox("zipped", zipped, false),
+        )),
+        row((submit("primary", "export", "Export"), submit("without-script", "preview", "Count again"))),
     );
     form.post("card stack", controls)
 }

@@ -1,11 +1,11 @@
 //! The options of an import, as controls. Their names are those of the API's fields.
 
 use goldlens_formats::{FileOutline, Format};
-use goldlens_workbench::{ImportAs, ImportOptions};
+use goldlens_workbench::{ImportAs, ImportOptions, Layer};
 use leptos::prelude::*;
 
 use crate::blocks::{columns, tucked_away};
-use crate::form::{Form, Input, group};
+use crate::form::{Form, Input, group, hidden};
 
 const KINDS: [(ImportAs, &str, &str); 5] = [
     (ImportAs::Text, "Texts to annotate", "Annotations in the files are ignored."),
@@ -31,6 +31,16 @@ pub fn kind(form: &Form, options: &ImportOptions) -> AnyView {
     let radios = KINDS
         .map(|(kind, name, meaning)| form.radio("as", (kind.name(), name, meaning), kind == options.kind));
     group("Import as", vec![view! { <div class="columns kinds">{Vec::from(radios)}</div> }.into_any()])
+}
+
+pub fn layer(form: &Form, options: &ImportOptions, layers: &[Layer]) -> AnyView {
+    let chosen = options.layer.as_deref().unwrap_or_default();
+    if layers.len() == 1 || options.kind == ImportAs::Text {
+        return hidden("layer", chosen).into_any();
+    }
+    let each = layers.iter().map(|layer| (layer.name.clone(), format!("Only {}", layer.name)));
+    let choices = [(String::new(), "Every layer that the files hold".to_owned())].into_iter().chain(each);
+    columns(form.select(Input { value: chosen, ..Input::new("layer", "Into") }, choices.collect()))
 }
 
 pub fn reading(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> AnyView {

@@ -8,7 +8,8 @@ use crate::blocks::{Column, badge, button_link, note, section, table, words};
 use crate::wording::number;
 
 /// Advice for the command line, and the same in the words of the preview's controls. Longer ones come first.
-const CONTROLS: [(&str, &str); 9] = [
+const CONTROLS: [(&str, &str); 10] = [
+    (" with --layer", " under Into"),
     (" with --prefix-ids", ", under Options"),
     ("use --prefix-ids", "put the file's name before each, under Options"),
     ("with --as versions", "as people's versions"),

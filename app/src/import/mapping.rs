@@ -2,8 +2,8 @@
 //! `annotator:` and then the name in the files.
 
 use goldlens_formats::{ColumnOutline, FileOutline, Source};
-use goldlens_model::Schema;
-use goldlens_workbench::{ImportOptions, ImportPreview, Member, PreviewLabel};
+use goldlens_model::LayerKind;
+use goldlens_workbench::{ImportLabelSet, ImportOptions, ImportPreview, Layer, Member, PreviewLabel};
 use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, note, section, table, words};
@@ -49,37 +49,58 @@ pub fn columns(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> O
     (!distinct.is_empty()).then(|| section("Columns", table("Columns", headings, rows)))
 }
 
-pub fn labels(form: &Form, schema: &Schema, labels: &[PreviewLabel]) -> Option<AnyView> {
-    let mut order: Vec<&PreviewLabel> = labels.iter().collect();
-    order.sort_by_key(|label| {
+/// Of the many relations and tags, only those are listed that the layer lacks or reads as another.
+pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel]) -> Option<AnyView> {
+    let schema = |name: &str| layers.iter().find(|layer| layer.name == name).map(|layer| &layer.schema);
+    let mut labels: Vec<_> = labels.iter().filter_map(|label| Some((label, schema(&label.layer)?))).collect();
+    labels.retain(|(label, schema)| {
+        let is_mention = schema.kind == LayerKind::Entities && label.of == ImportLabelSet::Spans;
+        is_mention || label.read_as.as_ref() != Some(&label.name)
+    });
+    labels.sort_by_key(|(label, _)| {
         (label.read_as.as_ref() == Some(&label.name), std::cmp::Reverse(label.mentions))
     });
-    let rows = order.into_iter().take(MOST_ROWS).map(|PreviewLabel { name, mentions, read_as, .. }| {
-        let is_known = schema.usable_labels().any(|known| known.name == *name);
-        let (called, otherwise) = if name.is_empty() {
-            ("unlabelled mentions", "Set them aside")
-        } else {
-            (&**name, "A new label")
+    let rows = labels.iter().take(MOST_ROWS).map(|(label, schema)| {
+        let PreviewLabel { name, mentions, read_as, of, .. } = label;
+        let is_known = of.names(schema).any(|known| known == name);
+        let (called, otherwise) = match name.is_empty() {
+            true => ("unlabelled mentions", "Set them aside".to_owned()),
+            false => (&**name, format!("A new {}", of.noun())),
         };
-        let known = schema.usable_labels().map(|known| plain(&known.name));
-        let options = (!is_known).then(|| (String::new(), otherwise.to_owned())).into_iter().chain(known);
+        let options =
+            (!is_known).then(|| (String::new(), otherwise)).into_iter().chain(of.names(schema).map(plain));
         let chosen = read_as.as_deref().unwrap_or_default();
+        let field = format!("label:{}", mapping_key(layers, label));
+        let whose = if layers.len() > 1 { format!(" in {}", label.layer) } else { String::new() };
         [
-            words(called),
+            (
+                words(called),
+                (!whose.is_empty()).then(|| view! { <span class="muted">{whose.clone()}</span> }),
+            )
+                .into_any(),
             number(*mentions).into_any(),
-            choice(form, &format!("label:{name}"), &format!("Read {called} as"), chosen, options.collect()),
+            choice(form, &field, &format!("Read {called}{whose} as"), chosen, options.collect()),
             (!is_known && !name.is_empty()).then(|| badge("warning", "not one of the layer's")).into_any(),
         ]
     });
+    let are_mentions = labels.iter().all(|(label, _)| label.of == ImportLabelSet::Spans);
     let headings = [
         Column::Text("In the files"),
-        Column::Number("Mentions"),
+        Column::Number(if are_mentions { "Mentions" } else { "Uses" }),
         Column::Text("Read as"),
         Column::Wide("Note"),
     ];
     let rest = labels.len().checked_sub(MOST_ROWS).filter(|rest| *rest > 0);
     let rest = rest.map(|rest| note(&format!("{} not listed.", amount(rest as u64, "rarer label"))));
     (!labels.is_empty()).then(|| section("Labels", (table("Labels", headings, rows), rest)))
+}
+
+/// In a project of several layers, a choice holds for one of them. Mentions without a label are never added.
+pub fn mapping_key(layers: &[Layer], label: &PreviewLabel) -> String {
+    match layers.len() == 1 || label.name.is_empty() {
+        true => label.name.clone(),
+        false => format!("{}:{}", label.layer, label.name),
+    }
 }
 
 pub fn annotators(

@@ -1,22 +1,24 @@
 //! What an upload would bring in, under choices that can be changed.
 
 use goldlens_formats::FileOutline;
+use goldlens_model::LayerKind;
 use goldlens_workbench::{
-    FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewSample, UploadPreview,
+    FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewLayer, PreviewSample,
+    UploadPreview,
 };
 use leptos::prelude::*;
 
 use super::{choices, findings, mapping};
 use crate::blocks::{Column, heading, note, section, table, tiles, tucked_away, words};
-use crate::form::{hidden, submit};
+use crate::form::submit;
 use crate::frame::Tab;
 use crate::marked::Marker;
-use crate::wording::{amount, percent};
+use crate::wording::{amount, number, percent};
 use crate::{Feedback, Page};
 
 /// `upload` was previewed under `options`.
 pub fn page(
-    layer: &Layer,
+    (layer, layers): (&Layer, &[Layer]),
     upload: &UploadPreview,
     options: &ImportOptions,
     members: &[Member],
@@ -27,15 +29,17 @@ pub fn page(
     let people =
         (options.kind == ImportAs::Versions).then(|| mapping::annotators(&form, options, preview, members));
     let outcome = view! {
-        {counts(preview, options)}
+        {counts(preview, options, layers)}
         <div class="card stack">
             {choices::kind(&form, options)}
+            {choices::layer(&form, options, layers)}
             {choices::reading(&form, options, &preview.files)}
             {files(&preview.files, preview.report.passed_over.len())}
             {choices::others(&form, options)}
         </div>
+        {by_layer(preview, options, layers)}
         {mapping::columns(&form, options, &preview.files)}
-        {mapping::labels(&form, &layer.schema, &preview.labels)}
+        {mapping::labels(&form, layers, &preview.labels)}
         {people}
         {findings::by_kind(&FindingGroup::of(&preview.report.findings), upload.job.id)}
         {samples(layer, &preview.samples)}
@@ -43,9 +47,8 @@ pub fn page(
     let controls = view! {
         // Enter in a field presses the first button, which must not import.
         <button name="do" value="preview" hidden></button>
-        {hidden("layer", options.layer.as_deref().unwrap_or_default())}
         {heading(&upload.job.title, "A preview. Nothing has entered the project yet.", Some(actions(preview)))}
-        {notices(upload)}
+        {notices(upload, layers)}
         {outcome}
     };
     Page::of_layer(layer, Tab::Import, "Preview", form.post("import", controls))
@@ -78,12 +81,18 @@ fn unlabelled(preview: &ImportPreview) -> u64 {
     open.map_or(0, |label| label.mentions)
 }
 
-fn notices(UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: &UploadPreview) -> AnyView {
+fn notices(
+    UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: &UploadPreview,
+    layers: &[Layer],
+) -> AnyView {
     let offer = |kind: ImportAs, label: &'static str| view! { <button class="button" name="instead" value=kind.name()>{label}</button> };
     let ignored = (*ignored_mentions > 0 || ignored_annotators.len() > 1).then(|| {
         let (held, offers) = match ignored_annotators.len() {
             0 | 1 => (
-                format!("annotations ({})", amount(*ignored_mentions, "mention")),
+                format!(
+                    "annotations ({})",
+                    amount(*ignored_mentions, if only_mentions(layers) { "mention" } else { "span" })
+                ),
                 vec![
                     offer(ImportAs::Gold, "Take them as gold"),
                     offer(ImportAs::Suggestions, "Take them as suggestions"),
@@ -116,12 +125,41 @@ fn notices(UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: 
     (blocked, ignored, unlabelled, partial).into_any()
 }
 
-fn counts(preview: &ImportPreview, options: &ImportOptions) -> AnyView {
+fn only_mentions(layers: &[Layer]) -> bool {
+    layers.iter().all(|layer| layer.schema.kind == LayerKind::Entities)
+}
+
+fn by_layer(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> Option<AnyView> {
+    let is_gold = matches!(options.kind, ImportAs::Gold | ImportAs::Tests);
+    let rows = preview.layers.iter().map(|PreviewLayer { name, spans, arcs, chains, units, gold_units }| {
+        let noun = match layers.iter().find(|layer| layer.name == *name).map(|layer| layer.schema.kind) {
+            Some(LayerKind::Morphology | LayerKind::Dependencies) => "word",
+            Some(LayerKind::Senses) => "word sense",
+            Some(LayerKind::ZeroAnaphora | LayerKind::Roles) => "span",
+            _ => "mention",
+        };
+        let further = [(*arcs, "arc"), (*chains, "chain")].into_iter().filter(|(count, _)| *count > 0);
+        let held: Vec<String> =
+            [(*spans, noun)].into_iter().chain(further).map(|(count, noun)| amount(count, noun)).collect();
+        let units =
+            if is_gold { format!("{} of {}", number(*gold_units), number(*units)) } else { number(*units) };
+        [words(name), held.join(", ").into_any(), units.into_any()]
+    });
+    let headings = [
+        Column::Text("Layer"),
+        Column::Wide("In the files"),
+        Column::Number(if is_gold { "Gold units" } else { "Units" }),
+    ];
+    (!preview.layers.is_empty() && (layers.len() > 1 || !only_mentions(layers)))
+        .then(|| section("Layers", table("Layers", headings, rows)))
+}
+
+fn counts(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> AnyView {
     let report = &preview.report;
     let named = |count, one, many| (count, if count == 1 { one } else { many }, None);
     let mut counts =
         vec![named(report.documents, "document", "documents"), named(report.units, "unit", "units")];
-    if options.kind != ImportAs::Text {
+    if options.kind != ImportAs::Text && only_mentions(layers) {
         counts.push(named(preview.mentions, "mention", "mentions"));
         counts.push((report.placed + report.moved, "offsets put right", None));
     }
@@ -144,7 +182,7 @@ fn files(files: &[FileOutline], passed_over: usize) -> Option<AnyView> {
 
 fn samples(layer: &Layer, samples: &[PreviewSample]) -> Option<AnyView> {
     let marker = Marker { schema: &layer.schema, shows_links: true };
-    let cards = samples.iter().map(|PreviewSample { id, text, is_cut, annotation }| {
+    let cards = samples.iter().map(|PreviewSample { id, text, is_cut, annotation, .. }| {
         let spans = annotation.as_ref().map_or(&[][..], |annotation| &annotation.spans);
         view! {
             <li class="card">

@@ -1,8 +1,8 @@
 //! What changed between two releases.
 
-use goldlens_model::{Quotation, Span};
+use goldlens_model::{LayerKind, Quotation, Span};
 use goldlens_workbench::{
-    ChangeExample, ChangedDocuments, Layer, Release, ReleaseChanges, ReleaseLayerChanges,
+    ChangeExample, ChangedDocuments, Layer, MentionChange, Release, ReleaseChanges, ReleaseLayerChanges,
 };
 use leptos::prelude::*;
 
@@ -65,8 +65,8 @@ fn of_layer(layer: &Layer, changes: &ReleaseLayerChanges, sides: [&str; 2]) -> A
     });
     let bars: Vec<Bar> = bars.collect();
     let tones = [("Added", "hue-2"), ("Removed", "hue-1"), ("Changed", "hue-0")];
-    let mut parts =
-        Vec::from_iter((!bars.is_empty()).then(|| stacked_bars("Mentions by label", "Label", &tones, &bars)));
+    let title = if changes.kind == LayerKind::Entities { "Mentions by label" } else { "Changes by label" };
+    let mut parts = Vec::from_iter((!bars.is_empty()).then(|| stacked_bars(title, "Label", &tones, &bars)));
     for (kind, count) in &changes.kinds {
         let examples = changes.examples.iter().filter(|example| example.kind == *kind);
         let examples: Vec<AnyView> = examples.map(|shown| example(layer, shown, sides)).collect();
@@ -94,10 +94,15 @@ fn example(layer: &Layer, example: &ChangeExample, sides: [&str; 2]) -> AnyView 
     let Quotation { before, words, after } = &example.quotation;
     let (text, marker) =
         (format!("{before}{words}{after}"), Marker { schema: &layer.schema, shows_links: true });
-    let side = |name: &str, spans: &[Span]| (name.to_owned(), marker.draw(&text, spans));
+    let side = |name: &str, spans: &[Span], details: &[String]| {
+        let details = details.iter().map(|detail| view! { <br /><code dir="auto">{detail.clone()}</code> });
+        (name.to_owned(), (marker.draw(&text, spans), details.collect_view()).into_any())
+    };
     // A side without the mention may lack the whole document, so it is not drawn as bare text.
-    let marked = sides.into_iter().zip([&example.before, &example.after]);
-    let marked = marked.filter(|(_, spans)| !spans.is_empty() || example.before == example.after);
-    let both = side_by_side(marked.map(|(name, spans)| side(name, spans)));
+    let is_of_spans = !matches!(example.kind, MentionChange::Arc | MentionChange::Chain);
+    let marked = sides.into_iter().zip([&example.before, &example.after]).zip(&example.details);
+    let marked =
+        marked.filter(|((_, spans), _)| !spans.is_empty() || !is_of_spans || example.before == example.after);
+    let both = side_by_side(marked.map(|((name, spans), details)| side(name, spans, details)));
     view! { <div class="card release-example"><bdi class="muted">{example.document.clone()}</bdi>{both}</div> }.into_any()
 }

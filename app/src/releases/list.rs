@@ -54,11 +54,12 @@ fn progress(under_way: &[ReleaseProgress]) -> AnyView {
 
 fn card(layer: &Layer, release: &Release, earlier: Option<&Release>, feedback: &Feedback) -> AnyView {
     let Release { name, by, at, outline } = release;
-    let mut facts = vec![
-        amount(outline.documents, "document"),
-        amount(outline.mentions, "mention"),
-        Format::list(&outline.formats),
-    ];
+    let mut facts =
+        vec![amount(outline.documents, "document"), amount(outline.extent().0, outline.extent().1)];
+    facts.extend(
+        (outline.layers.len() > 1).then(|| outline.layers.keys().cloned().collect::<Vec<_>>().join(", ")),
+    );
+    facts.push(Format::list(&outline.formats));
     facts.push(if outline.licence.is_empty() { "no licence".into() } else { outline.licence.clone() });
     facts.extend(outline.versions.then(|| "with annotators' versions".to_owned()));
     facts.extend((outline.unverified > 0).then(|| amount(outline.unverified, "unverified lens proposal")));
@@ -118,7 +119,9 @@ fn new_form(feedback: &Feedback) -> AnyView {
         view! { <datalist id="licences">{licences.collect_view()}</datalist> }.into_any(),
         group("Formats", vec![formats]),
         form.checkbox("versions", versions, false),
-        note("The download holds every lens of every layer, the guideline, checksums and a data card."),
+        note(
+            "The download holds every layer under each of its lenses, the guidelines, checksums and a data card.",
+        ),
         row(submit("primary", "freeze", "Freeze the release")),
     ];
     form.post("card stack", controls)

@@ -1,6 +1,7 @@
 //! A corpus's statistics, as tiles, tables and charts.
 
-use goldlens_workbench::{CorpusFigures, CorpusPart, CorpusStatistics, DocumentSet, Layer};
+use goldlens_model::LayerKind;
+use goldlens_workbench::{CorpusFigures, CorpusPart, CorpusStatistics, DocumentSet, Layer, counted_in};
 use leptos::prelude::*;
 
 use super::set_address;
@@ -26,15 +27,49 @@ pub(super) fn share(part: u64, whole: u64) -> String {
     if whole == 0 { "–".into() } else { format!("{:.1}%", part as f64 * 100.0 / whole as f64) }
 }
 
-pub(super) fn headline(CorpusFigures { whole, lenses, .. }: &CorpusFigures) -> AnyView {
+pub(super) fn headline(layer: &Layer, CorpusFigures { whole, lenses, .. }: &CorpusFigures) -> AnyView {
     let gold = lenses.first().and_then(|lens| whole.gold.get(lens)).cloned().unwrap_or_default();
     let below = |text: String| Some(view! { <p>{text}</p> }.into_any());
     tiles(vec![
         (whole.documents, "documents", below(format!("{} with gold", number(gold.documents)))),
         (whole.sentences, "sentences", None),
         (whole.tokens, "tokens", below(format!("{} gold", percent(gold.covered_tokens, whole.tokens)))),
-        (gold.mentions, "gold mentions", below("under MIN".into())),
+        match layer.schema.kind {
+            LayerKind::Entities => (gold.mentions, "gold mentions", below("under MIN".into())),
+            LayerKind::Coreference => (gold.mentions, "gold mentions", below(amount(whole.chains, "chain"))),
+            LayerKind::Morphology | LayerKind::Dependencies => (gold.mentions, "gold words", None),
+            LayerKind::Senses => (gold.mentions, "gold word senses", None),
+            LayerKind::ZeroAnaphora => (gold.mentions, "gold dropped words", None),
+            LayerKind::Roles => (gold.mentions, "gold arguments", None),
+        },
     ])
+}
+
+/// What a layer without lenses holds, the commonest first.
+pub(super) fn by_label(layer: &Layer, figures: &CorpusFigures) -> AnyView {
+    let (noun, sort) = counted_in(layer.schema.kind);
+    let Some(gold) = figures.whole.gold.values().next().filter(|gold| gold.mentions > 0) else {
+        return empty(
+            "No gold yet",
+            &format!("{}s are counted as units turn gold.", capitalised(noun)),
+            None,
+        );
+    };
+    let mut labels: Vec<(&String, &u64)> = gold.labels.iter().collect();
+    labels.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    let bar = |(label, count): (&String, &u64)| Bar {
+        name: label.clone(),
+        href: None,
+        counts: vec![*count],
+        summary: format!("{}, {}", number(*count), share(*count, gold.mentions)),
+    };
+    let (bars, plural) =
+        (labels.into_iter().take(MOST_PARTITIONS).map(bar).collect::<Vec<_>>(), capitalised(noun) + "s");
+    stacked_bars(&format!("{plural} by {sort}"), &capitalised(sort), &[(&plural, "hue-0")], &bars)
+}
+
+fn capitalised(noun: &str) -> String {
+    noun[..1].to_uppercase() + &noun[1..]
 }
 
 pub(super) fn by_lens(figures: &CorpusFigures) -> AnyView {
@@ -71,7 +106,7 @@ pub(super) fn partitions(layer: &Layer, figures: &CorpusFigures, lens: &str) -> 
     }
     let rows = parts.iter().map(|(name, part)| cells(words(name), part.documents, Some(part), lens));
     (
-        table("Partitions", columns("Partition"), rows),
+        parts_table(layer, "Partitions", "Partition", rows),
         (unlisted > 0).then(|| {
             note(&format!(
                 "The API and the command line also give the other {}.",
@@ -101,13 +136,28 @@ pub(super) fn sets(
         cells(name.into_any(), set.documents, part(set), lens)
     });
     let parts: Vec<_> = sets.iter().filter_map(|set| Some((set.name.as_str(), part(set)?))).collect();
-    (table("Sets", columns("Set"), rows), types(layer, "Set", &parts, lens)).into_any()
+    (parts_table(layer, "Sets", "Set", rows), types(layer, "Set", &parts, lens)).into_any()
 }
 
-fn columns(kind: &'static str) -> [Column; 7] {
+fn parts_table(
+    layer: &Layer,
+    title: &'static str,
+    kind: &'static str,
+    rows: impl Iterator<Item = [AnyView; 7]>,
+) -> AnyView {
     let [documents, tokens, gold, mentions, nil, nested] =
         ["Documents", "Tokens", "Gold", "Mentions", "NIL", "Nested"].map(Column::Number);
-    [Column::Wide(kind), documents, tokens, gold, mentions, nil, nested]
+    let counted = match layer.schema.kind {
+        LayerKind::Entities | LayerKind::Coreference => {
+            return table(title, [Column::Wide(kind), documents, tokens, gold, mentions, nil, nested], rows);
+        }
+        LayerKind::Morphology | LayerKind::Dependencies => "Words",
+        LayerKind::Senses => "Word senses",
+        LayerKind::ZeroAnaphora => "Dropped words",
+        LayerKind::Roles => "Arguments",
+    };
+    let rows = rows.map(|[name, documents, tokens, gold, count, ..]| [name, documents, tokens, gold, count]);
+    table(title, [Column::Wide(kind), documents, tokens, gold, Column::Number(counted)], rows)
 }
 
 /// A set that is newer than the figures has only its documents counted.
@@ -127,6 +177,7 @@ fn mention_cells(gold: &CorpusStatistics) -> [String; 3] {
 }
 
 fn types(layer: &Layer, kind: &str, parts: &[(&str, &CorpusPart)], lens: &str) -> Option<AnyView> {
+    let (noun, sort) = counted_in(layer.schema.kind);
     let golds = parts.iter().filter_map(|(name, part)| Some((*name, part.gold.get(lens)?)));
     let golds: Vec<_> = golds.filter(|(_, gold)| gold.mentions > 0).collect();
     let mut all = CorpusStatistics::default();
@@ -137,14 +188,22 @@ fn types(layer: &Layer, kind: &str, parts: &[(&str, &CorpusPart)], lens: &str) -
     let hues: Vec<String> =
         labels.iter().enumerate().map(|(place, label)| label_hue(layer, label, place)).collect();
     let mut legend: Vec<(&str, &str)> = labels.iter().copied().zip(hues.iter().map(String::as_str)).collect();
-    legend.extend((!rare.is_empty()).then_some(("Rarer types", "fresh")));
+    legend.extend(
+        (!rare.is_empty()).then_some((if sort == "type" { "Rarer types" } else { "Rarer ones" }, "fresh")),
+    );
     let bar = |(name, gold): &(&str, &CorpusStatistics)| {
         let count = |label: &&str| gold.labels.get(*label).copied().unwrap_or(0);
         let rest = (!rare.is_empty()).then(|| rare.iter().map(count).sum());
         let counts = labels.iter().map(count).chain(rest).collect();
-        Bar { name: (*name).into(), href: None, counts, summary: amount(gold.mentions, "mention") }
+        Bar { name: (*name).into(), href: None, counts, summary: amount(gold.mentions, noun) }
     };
-    let title = format!("Mentions by type in each {}, under {}", kind.to_lowercase(), lens_name(lens));
+    let under = (layer.schema.kind == LayerKind::Entities).then(|| format!(", under {}", lens_name(lens)));
+    let title = format!(
+        "{}s by {sort} in each {}{}",
+        capitalised(noun),
+        kind.to_lowercase(),
+        under.unwrap_or_default()
+    );
     (!golds.is_empty())
         .then(|| stacked_bars(&title, kind, &legend, &golds.iter().map(bar).collect::<Vec<_>>()))
 }

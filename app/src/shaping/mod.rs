@@ -5,6 +5,7 @@ pub mod drawing;
 mod figures;
 pub mod set;
 
+use goldlens_model::LayerKind;
 use goldlens_workbench::{CorpusFigures, CorpusReport, DocumentSet, Layer};
 use leptos::prelude::*;
 
@@ -23,8 +24,9 @@ pub struct CorpusPage {
 }
 
 pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedback: &Feedback) -> Page {
+    let has_lenses = layer.schema.kind == LayerKind::Entities;
     let links = row((
-        button_link("", address::within(layer, "custom-lenses"), "Your own lenses"),
+        has_lenses.then(|| button_link("", address::within(layer, "custom-lenses"), "Your own lenses")),
         button_link("", address::within(layer, "releases"), "Releases"),
     ));
     let figures = report.figures.as_ref();
@@ -38,9 +40,12 @@ pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedb
             empty("No documents yet", "Statistics, samples and splits begin with an import.", Some(import))
         }
         Some(figures) => (
-            figures::headline(figures),
+            figures::headline(layer, figures),
             freshness(report),
-            section("Under each lens", figures::by_lens(figures)),
+            match has_lenses {
+                true => section("Under each lens", figures::by_lens(figures)),
+                false => section("In the gold", figures::by_label(layer, figures)),
+            },
             section(
                 "Partitions",
                 (lens_choice(layer, figures, lens), figures::partitions(layer, figures, lens)),
@@ -69,7 +74,8 @@ fn lens_choice(layer: &Layer, figures: &CorpusFigures, shown: &str) -> Option<An
         let href = address::within(layer, &format!("corpus?lens={}", address::escaped(lens)));
         (href, figures::lens_name(lens), lens == shown)
     };
-    figures::has_gold(figures).then(|| row(switch("Lens", figures.lenses.iter().map(view).collect())))
+    (figures::has_gold(figures) && figures.lenses.len() > 1)
+        .then(|| row(switch("Lens", figures.lenses.iter().map(view).collect())))
 }
 
 fn moving(sets: &[DocumentSet], feedback: &Feedback) -> AnyView {

@@ -36,6 +36,7 @@ struct ExportQuery {
     format: Option<String>,
     /// `min`, `max`, `omax` or one of the layer's own. Without one, the gold as it was decided.
     lens: Option<String>,
+    /// Without one, every layer that you manage, as one corpus.
     layer: Option<String>,
     set: Option<String>,
     /// Without one, the gold as it is now.

@@ -12,7 +12,7 @@ pub struct Export {
     project: String,
     #[command(flatten)]
     pub target: Target,
-    /// Only this layer
+    /// Only this layer [default: all, as one corpus]
     #[arg(long)]
     layer: Option<String>,
     /// Only the documents in this set

@@ -19,7 +19,7 @@ pub struct Import {
     /// tests: gold, which goes out as hidden test units
     #[arg(long = "as", value_name = "KIND", default_value = "text")]
     kind: ImportAs,
-    /// The layer that takes the annotations
+    /// Only into this layer [default: each layer of the files into the one of its name or kind]
     #[arg(long)]
     layer: Option<String>,
     /// For documents that name none
@@ -28,13 +28,13 @@ pub struct Import {
     /// For documents that name none
     #[arg(long)]
     partition: Option<String>,
-    /// Read a label in the files as one of the layer's; may be repeated
+    /// Read a label, arc label or tag in the files as one of the layer's; LAYER:FROM holds for one layer. May be repeated
     #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
     map_label: Vec<(String, String)>,
     /// With --as versions, read a name in the files as a member's; may be repeated
     #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
     map_annotator: Vec<(String, String)>,
-    /// Add the labels that the layer lacks
+    /// Add the labels and tags that the layer lacks
     #[arg(long)]
     add_labels: bool,
     /// The batch's name [default: the first file's]

@@ -118,7 +118,8 @@ impl ReleaseCommand {
 }
 
 fn contents(Release { outline, .. }: &Release) -> String {
-    let mut parts = vec![counted(outline.documents, "document"), counted(outline.mentions, "mention")];
+    let mut parts =
+        vec![counted(outline.documents, "document"), counted(outline.extent().0, outline.extent().1)];
     parts.extend((outline.unverified > 0).then(|| counted(outline.unverified, "unverified lens proposal")));
     parts.extend(
         outline

@@ -7,7 +7,7 @@ use axum::{Form, Router};
 use goldlens_app::{self as app, Done, Fields, address};
 use goldlens_workbench::{Error, ImportOptions, Job, JobKind, JobState, LayerName, Result, UploadPreview};
 
-use super::visit::{Answer, LayerVisit, Outcome, Reply, go_to, unknown_action};
+use super::visit::{Answer, LayerVisit, Outcome, Reply, unknown_action};
 use crate::http::{Site, Upload};
 
 /// A job that ends within this time goes straight to its report.
@@ -34,11 +34,8 @@ async fn show_job(mut visit: LayerVisit) -> Reply {
     let Some(options) = job.import_options().filter(|_| job.state == JobState::Uploaded) else {
         return visit.show(app::jobs::page(&visit.layer, &job, visit.feedback()));
     };
-    // The preview shows the labels and members of the layer that takes the annotations.
-    if let Some(name) = options.layer.clone().filter(|name| *name != layer.layer) {
-        let other = workbench.layer(actor, &LayerName::new(&job.project, name)).await?;
-        return Ok(go_to(&app::jobs::address(&other, job.id)));
-    }
+    // The preview shows the members of the layer that takes the annotations.
+    let layer = &LayerName::new(&job.project, options.layer.as_ref().unwrap_or(&layer.layer));
     let members = workbench.members(actor, layer).await?;
     let plain =
         ImportOptions { kind: options.kind, layer: options.layer.clone(), ..ImportOptions::default() };
@@ -51,7 +48,14 @@ async fn show_job(mut visit: LayerVisit) -> Reply {
         }
         upload => (upload?, options),
     };
-    visit.show(app::import::preview_page(&visit.layer, &upload, options, &members, visit.feedback()))
+    let layers = visit.workbench.project(&visit.actor, &job.project).await?.layers;
+    visit.show(app::import::preview_page(
+        (&visit.layer, &layers),
+        &upload,
+        options,
+        &members,
+        visit.feedback(),
+    ))
 }
 
 async fn change_job(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
@@ -104,7 +108,8 @@ fn chosen(fields: &Fields) -> Result<ImportOptions> {
 
 /// Without a script, Import can be pressed under choices that have not been previewed.
 fn reads_alike(a: &ImportOptions, b: &ImportOptions) -> bool {
-    (a.kind, a.format, &a.encoding, &a.columns) == (b.kind, b.format, &b.encoding, &b.columns)
+    (a.kind, &a.layer, a.format, &a.encoding, &a.columns)
+        == (b.kind, &b.layer, b.format, &b.encoding, &b.columns)
 }
 
 /// Keeps the options if they can be previewed. A label that the layer lacks, and for which nothing has been
@@ -113,14 +118,14 @@ async fn revise(visit: &LayerVisit, id: i64, mut options: ImportOptions) -> Resu
     let (workbench, actor, _) = visit.parts();
     let UploadPreview { job, preview, .. } =
         workbench.preview_upload(actor, id, Some(options.clone())).await?;
-    let is_open = !options.add_labels;
+    let (is_open, layers) = (!options.add_labels, workbench.project(actor, &job.project).await?.layers);
     for label in preview
         .labels
         .into_iter()
         .filter(|label| is_open && label.read_as.is_none() && !label.name.is_empty())
     {
-        match label.likely {
-            Some(likely) => options.map_labels.extend([(label.name, likely)]),
+        match label.likely.clone() {
+            Some(likely) => options.map_labels.extend([(app::import::mapping_key(&layers, &label), likely)]),
             None => options.add_labels = true,
         }
     }

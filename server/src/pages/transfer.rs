@@ -3,7 +3,8 @@
 use axum::Form;
 use axum::extract::Multipart;
 use goldlens_app::{self as app, Fields};
-use goldlens_workbench::{Error, ExportOptions, Job, JobKind, ProposalStatus, Result};
+use goldlens_formats::Format;
+use goldlens_workbench::{Error, ExportOptions, ExportSummary, Job, JobKind, ProposalStatus, Result};
 
 use super::jobs::follow;
 use super::visit::{Answer, LayerVisit, Reply, go_to};
@@ -24,7 +25,8 @@ async fn own_jobs(visit: &LayerVisit, kind: JobKind) -> Result<Vec<Job>> {
 async fn show_import(visit: LayerVisit) -> Reply {
     visit.workbench.check_can_import(&visit.actor, &visit.name.project).await?;
     let jobs = own_jobs(&visit, JobKind::Import).await?;
-    visit.show(app::import::page(&visit.layer, &jobs, visit.feedback()))
+    let layers = visit.workbench.project(&visit.actor, &visit.name.project).await?.layers;
+    visit.show(app::import::page(&visit.layer, &layers, &jobs, visit.feedback()))
 }
 
 async fn upload_files(mut visit: LayerVisit, form: Multipart) -> Reply {
@@ -44,9 +46,22 @@ async fn upload_files(mut visit: LayerVisit, form: Multipart) -> Reply {
 }
 
 async fn show_export(visit: LayerVisit) -> Reply {
+    draw_export(&visit, None).await
+}
+
+async fn draw_export(visit: &LayerVisit, typed: Option<&Fields>) -> Reply {
     let (workbench, actor, layer) = visit.managing()?.parts();
+    let summary = async |options| match workbench.export_summary(actor, &layer.project, &options).await {
+        // A release may be older than the layer.
+        Err(Error::NotFound(_)) => Ok(ExportSummary::default()),
+        summary => summary,
+    };
+    let mut layers = workbench.project(actor, &layer.project).await?.layers;
+    layers.retain(|layer| layer.roles.manager);
     let offer = app::export::Offer {
-        stages: workbench.progress(actor, layer).await?.stages,
+        has_gold: summary(ExportOptions::new(Format::Jsonl, None)).await?.units > 0,
+        summary: summary(scope(visit, typed.unwrap_or(&Fields::default()))).await?,
+        layers,
         lenses: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?,
         custom_lenses: workbench
             .custom_lenses(actor, layer)
@@ -57,8 +72,8 @@ async fn show_export(visit: LayerVisit) -> Reply {
         sets: names(workbench.sets(actor, &layer.project).await, |set| set.name)?,
         releases: names(workbench.releases(actor, &layer.project).await, |release| release.name)?,
     };
-    let jobs = own_jobs(&visit, JobKind::Export).await?;
-    visit.show(app::export::page(&visit.layer, &offer, &jobs, visit.feedback()))
+    let jobs = own_jobs(visit, JobKind::Export).await?;
+    visit.show(app::export::page(&visit.layer, &offer, &jobs, typed, visit.feedback()))
 }
 
 /// Someone who manages only this layer can export it, although they may not see what belongs to the project.
@@ -69,21 +84,31 @@ fn names<T>(things: Result<Vec<T>>, name: fn(T) -> String) -> Result<Vec<String>
     }
 }
 
-async fn start_export(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+/// The layers, the set and the release that the form names.
+fn scope(visit: &LayerVisit, fields: &Fields) -> ExportOptions {
     let given = |name| fields.has(name).then(|| fields.get(name).to_owned());
-    let starting = async {
-        let format = fields.get("format").parse().map_err(Error::invalid)?;
-        let options = ExportOptions {
-            layer: Some(visit.name.layer.clone()),
-            set: given("set"),
-            release: given("release"),
-            verified_only: fields.has("verified_only"),
-            zipped: fields.has("zipped"),
-            ..ExportOptions::new(format, None).through(given("lens"))
+    ExportOptions {
+        layer: (!fields.has("layers")).then(|| visit.name.layer.clone()),
+        set: given("set"),
+        release: given("release"),
+        ..ExportOptions::new(Format::Jsonl, None)
+    }
+}
+
+async fn start_export(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
+    if fields.get("do") != "preview" {
+        let starting = async {
+            let options = ExportOptions {
+                format: fields.get("format").parse().map_err(Error::invalid)?,
+                verified_only: fields.has("verified_only"),
+                zipped: fields.has("zipped"),
+                ..scope(&visit, &fields).through(fields.has("lens").then(|| fields.get("lens").to_owned()))
+            };
+            follow(&visit, visit.workbench.start_export(&visit.actor, &visit.name.project, options).await?)
+                .await
         };
-        follow(&visit, visit.workbench.start_export(&visit.actor, &visit.name.project, options).await?).await
-    };
-    let outcome = starting.await;
-    visit.settle(outcome, fields)?;
-    show_export(visit).await
+        let outcome = starting.await;
+        visit.settle(outcome, fields.clone())?;
+    }
+    draw_export(&visit, Some(&fields)).await
 }

@@ -1,6 +1,7 @@
 //! Taking a document out of a project: for a time, or for good. Its standing changes at once, and its units
 //! follow in short transactions, which any process can finish after a crash.
 
+mod kept;
 mod purging;
 
 use std::time::Duration;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use self::kept::KeptContent;
 use crate::access::Seat;
 use crate::db::{Source, Tx, from_columns, query, stored_as_text};
 use crate::routing::{AccountId, Phase};

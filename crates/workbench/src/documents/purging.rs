@@ -49,6 +49,7 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         tx.stage(query!("DELETE FROM mention WHERE id = ANY($1) AND uses = 0", mentions));
         tx.stage(query!("DELETE FROM passage WHERE id >= $1 AND id < $2", first, next));
+        tx.stage(query!("DELETE FROM document_kept WHERE document = $1", document));
         tx.stage(query!("DELETE FROM document_set WHERE document = $1", document));
         // The id is free for another text.
         let name = format!("purged {:032x}", rand::random::<u128>());

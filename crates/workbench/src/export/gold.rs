@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use goldlens_lenses::Lens;
-use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, Range, Schema};
+use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, LayerKind, Range, Schema};
 use serde::{Deserialize, Serialize};
 
-use super::ExportSummary;
+use super::{ExportSummary, JoinedUnits, coverage, numbered};
 use crate::access::Seat;
 use crate::db::{Connection, Json, from_columns, query};
+use crate::documents::KeptContent;
 use crate::lenses::{Decompositions, LensChoice, Scope, count_proposals};
 use crate::passages::{Excerpt, Passage, document_of};
 use crate::progress::stage_counts;
@@ -20,6 +21,8 @@ use crate::{ProposalStatus, Result};
 const DOCUMENTS_AT_ONCE: usize = 512;
 /// Fewer documents are read at once when they are long.
 const CHARS_AT_ONCE: u64 = 1_000_000;
+/// A layer with a span on every word counts as this much more text.
+const WEIGHT_OF_EVERY_WORD: u64 = 4;
 
 pub(crate) const AS_DECIDED: LensChoice = LensChoice { lens: None, verified_only: false };
 
@@ -40,6 +43,8 @@ pub(crate) struct GoldReader {
     pub documents_at_once: usize,
     /// Whether documents come with `split`.
     pub splits: bool,
+    /// Whether they come with what was kept of their files.
+    pub keeps: bool,
     layers: Vec<(Seat, Arc<Schema>, LensChoice)>,
     set: Option<String>,
     last_document: i64,
@@ -64,7 +69,16 @@ impl GoldReader {
         set: Option<String>,
     ) -> GoldReader {
         let (documents_at_once, found) = (DOCUMENTS_AT_ONCE, VecDeque::new());
-        GoldReader { snapshot, documents_at_once, splits: false, layers, set, last_document: 0, found }
+        GoldReader {
+            snapshot,
+            documents_at_once,
+            splits: false,
+            keeps: false,
+            layers,
+            set,
+            last_document: 0,
+            found,
+        }
     }
 
     pub async fn next(&mut self) -> Result<Option<Vec<GoldDocument>>> {
@@ -106,10 +120,11 @@ impl GoldReader {
             self.find_more_documents().await?;
         }
         let (mut documents, mut chars) = (BTreeMap::new(), 0);
+        let dense = self.layers.iter().filter(|(_, schema, _)| schema.constraints.every_word).count() as u64;
         while chars < CHARS_AT_ONCE
             && let Some(DocumentRow { id, length, name, language, partition, meta }) = self.found.pop_front()
         {
-            chars += length;
+            chars += length * (1 + dense * WEIGHT_OF_EVERY_WORD);
             let meta = meta.map(|meta| meta.0).unwrap_or_default();
             documents.insert(id, Document { id: name, language, partition, meta, ..Document::default() });
         }
@@ -126,6 +141,12 @@ impl GoldReader {
             if let Some(document) = documents.get_mut(&document_of(passages[0].id)) {
                 Excerpt { text: document.text, tokens: document.tokens, sentences: document.sentences, .. } =
                     Excerpt::join(passages);
+            }
+        }
+        if self.keeps {
+            for (id, kept) in KeptContent::stored(&mut self.snapshot, ids.clone()).await? {
+                let kept = kept.unpacked()?;
+                documents.entry(id).and_modify(|document| document.kept.extend(kept));
             }
         }
         let sets = query!("SELECT document, name FROM whole_set WHERE document = ANY($1)", ids);
@@ -150,8 +171,8 @@ impl GoldReader {
             gold.entry(document).or_default().add(range, annotation);
         }
 
-        let mut mentions = Vec::new();
-        for (id, joined) in &gold {
+        let (has_lenses, mut mentions) = (schema.kind == LayerKind::Entities, Vec::new());
+        for (id, joined) in gold.iter().filter(|_| has_lenses) {
             let Document { text, language, .. } = &documents[id].document;
             let scope = Scope { layer: seat.layer, language: &routing_language(language.as_deref()) };
             mentions.extend(
@@ -160,13 +181,13 @@ impl GoldReader {
         }
         let decompositions = Decompositions::load(&mut self.snapshot, mentions).await?;
         for (id, GoldDocument { document, units, split, .. }) in documents {
-            let Some(JoinedUnits { ranges, annotation }) = gold.remove(id) else { continue };
+            let Some((ranges, annotation)) = gold.remove(id).map(JoinedUnits::finish) else { continue };
             let text = IndexedText::new(&document.text);
             let scope =
                 Scope { layer: seat.layer, language: &routing_language(document.language.as_deref()) };
             let view =
                 |annotation, choice| numbered(decompositions.view(scope, schema, &text, annotation, choice));
-            if self.splits {
+            if self.splits && has_lenses {
                 let choices =
                     [Lens::Max, Lens::Omax].map(|lens| LensChoice { lens: Some(lens), verified_only: false });
                 split.insert(seat.layer_name.clone(), choices.map(|choice| view(annotation.clone(), choice)));
@@ -178,28 +199,6 @@ impl GoldReader {
         }
         Ok(())
     }
-}
-
-/// The annotations of some of a document's units, as one.
-#[derive(Default)]
-pub(crate) struct JoinedUnits {
-    pub ranges: Vec<Range>,
-    pub annotation: Annotation,
-}
-
-impl JoinedUnits {
-    pub fn add(&mut self, unit: Range, mut annotation: Annotation) {
-        let before = self.annotation.spans.len();
-        annotation.rename_spans(|position, _| format!("s{}", before + position + 1));
-        self.annotation.append(annotation);
-        self.ranges.push(unit);
-    }
-}
-
-/// A lens adds and drops spans, and equal gold should give equal files.
-pub(crate) fn numbered(mut annotation: Annotation) -> Annotation {
-    annotation.rename_spans(|position, _| format!("s{}", position + 1));
-    annotation
 }
 
 /// What a layer, or a set within it, would give under MAX.
@@ -234,20 +233,4 @@ async fn count(snapshot: &mut Connection, layer: i64, set: Option<&str>) -> Resu
     )
     .one(snapshot)
     .await
-}
-
-/// Gold units joined across the white space between them; `None` when only white space is left out.
-pub(crate) fn coverage(text: &IndexedText, units: Vec<Range>) -> Option<Vec<Range>> {
-    let is_blank = |start, end| text.slice(Range { start, end }).is_some_and(|gap| gap.trim().is_empty());
-    let mut covered: Vec<Range> = Vec::new();
-    for unit in units {
-        match covered.last_mut() {
-            Some(last) if is_blank(last.end, unit.start) => last.end = unit.end,
-            _ => covered.push(unit),
-        }
-    }
-    let all = text.range();
-    let is_whole =
-        matches!(covered[..], [only] if is_blank(all.start, only.start) && is_blank(only.end, all.end));
-    (!is_whole).then_some(covered)
 }

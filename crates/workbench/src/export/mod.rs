@@ -1,6 +1,9 @@
 //! Streams gold out, as it stood at one moment or as a release holds it.
 
 mod gold;
+mod joining;
+mod lineup;
+mod plan;
 mod view;
 
 use std::fmt;
@@ -11,13 +14,16 @@ use goldlens_model::Document;
 use serde::Serialize;
 use tokio::sync::OwnedSemaphorePermit;
 
-pub(crate) use gold::{AS_DECIDED, GoldDocument, GoldReader, JoinedUnits, coverage, numbered, summarise};
+pub(crate) use gold::{AS_DECIDED, GoldDocument, GoldReader, summarise};
+pub(crate) use joining::{JoinedUnits, coverage, numbered};
+pub(crate) use lineup::Lineup;
+pub use lineup::format_suits;
+pub(crate) use plan::GoldOrigin;
 pub(crate) use view::{LayerView, unmapped_note};
 
+use self::plan::Plan;
 use crate::access::Seat;
 use crate::db::query;
-use crate::lenses::LensChoice;
-use crate::releases::{ChunkReader, StoredLens, StoredRelease};
 use crate::{Actor, Error, Result, Workbench};
 
 #[derive(Clone, Debug, Serialize, serde::Deserialize)]
@@ -89,18 +95,6 @@ pub struct Export {
     _turn: OwnedSemaphorePermit,
 }
 
-/// Where documents come from.
-pub(crate) enum GoldOrigin {
-    Now(GoldReader),
-    Release(ChunkReader),
-}
-
-struct Plan {
-    origin: GoldOrigin,
-    /// Each layer's id, its view, and what it holds.
-    layers: Vec<(i64, LayerView, ExportSummary)>,
-}
-
 impl Workbench {
     /// Whoever has seen a layer's gold in bulk cannot annotate any of it that is reopened.
     pub(crate) async fn note_gold_seen(&self, seat: &Seat) -> Result<()> {
@@ -114,38 +108,44 @@ impl Workbench {
         self.db.execute(seen).await
     }
 
+    /// What an export with these options would hold.
+    pub async fn export_summary(
+        &self,
+        actor: &Actor,
+        project: &str,
+        options: &ExportOptions,
+    ) -> Result<ExportSummary> {
+        // Without a lens, nothing waits for the proposals to catch up.
+        let plain = ExportOptions { lens: None, custom_lens: None, ..options.clone() };
+        let (plan, _) = self.plan_export(actor, project, &plain).await?;
+        Ok(ExportSummary {
+            unverified: plan.layers.iter().map(|(.., held)| held.unverified).sum(),
+            ..plan.summary()
+        })
+    }
+
     pub async fn export(&self, actor: &Actor, project: &str, options: ExportOptions) -> Result<Export> {
-        let mut seats =
-            Seat::in_project(&mut self.db.read().await?, actor, project, options.layer.as_deref()).await?;
-        seats.retain(|seat| seat.roles.manager);
+        crate::jobs::managed_layers(&mut self.db.read().await?, actor, project, &options).await?;
         let format = options.format;
-        if seats.is_empty() {
-            return Err(Error::forbidden("Only a manager can export."));
-        } else if options.lens.is_some() && options.custom_lens.is_some() {
-            return Err(Error::invalid("An export goes through one lens: name only one."));
-        }
         let start = if options.zipped { Writer::zipped } else { Writer::new };
         let writer = start(format, Vec::new()).map_err(|error| Error::invalid(error.to_string()))?;
 
         let turn = self.exporters.clone().acquire_owned().await.map_err(Error::storage)?;
-        let plan = match &options.release {
-            Some(release) => self.plan_from_release(&seats, release, &options).await?,
-            None => self.plan_from_gold(&seats, &options).await?,
-        };
+        let (plan, seats) = self.plan_export(actor, project, &options).await?;
         if plan.layers.len() > 1 && !format.holds_many_layers() {
-            return Err(Error::invalid(format!("{} holds one layer: say which to export.", format.name())));
+            let many: Vec<Format> =
+                Format::WRITABLE.into_iter().filter(|other| other.holds_many_layers()).collect();
+            let many = Format::list(&many);
+            return Err(Error::invalid(format!(
+                "{format} holds one layer: say which to export. Several fit in {many}."
+            )));
         }
-        let mut summary = ExportSummary::default();
-        for (_, view, held) in &plan.layers {
-            summary.units += held.units;
-            summary.not_gold += held.not_gold;
-            summary.unverified += if view.takes_proposals() { held.unverified } else { 0 };
-        }
+        let summary = plan.summary();
         if let Some(set) = options.set.as_deref().filter(|_| summary.units + summary.not_gold == 0) {
             let whole = if options.release.is_some() { "release" } else { "project" };
             return Err(Error::not_found(format!("No document of the {whole} is in a set named \"{set}\".")));
         }
-        for seat in seats.iter().filter(|seat| plan.layers.iter().any(|(layer, ..)| *layer == seat.layer)) {
+        for seat in &seats {
             self.note_gold_seen(seat).await?;
         }
 
@@ -168,88 +168,6 @@ impl Workbench {
             _turn: turn,
         })
     }
-
-    async fn plan_from_gold(&self, seats: &[Seat], options: &ExportOptions) -> Result<Plan> {
-        let mut lenses = Vec::new();
-        for seat in seats {
-            lenses.push(match &options.custom_lens {
-                Some(name) => StoredLens::load(&mut self.db.read().await?, seat.layer, Some(name)).await?,
-                None => Vec::new(),
-            });
-        }
-        let mut chosen = Vec::new();
-        for (seat, lenses) in seats.iter().zip(lenses) {
-            let Some((choice, custom)) = options.choose(lenses) else { continue };
-            if matches!(choice.lens, Some(Lens::Max | Lens::Omax)) {
-                self.refresh_lenses(seat.layer).await?;
-            }
-            chosen.push((seat, choice, custom));
-        }
-        if chosen.is_empty() {
-            let known = StoredLens::outlines(&mut self.db.read().await?, seats[0].layer).await?;
-            return Err(options.unknown_lens(known.iter()));
-        }
-
-        let mut snapshot = self.db.snapshot().await?;
-        let (mut layers, mut read) = (Vec::new(), Vec::new());
-        for (seat, choice, custom) in chosen {
-            let seat = Seat::of(&mut snapshot, seat.account, seat.layer).await?;
-            let schema = self.schema_of(&mut snapshot, &seat).await?;
-            let held = summarise(&mut snapshot, seat.layer, options.set.as_deref()).await?;
-            layers.push((seat.layer, LayerView::new(&seat.layer_name, &schema, choice, custom), held));
-            read.push((seat, schema, choice));
-        }
-        Ok(Plan { origin: GoldOrigin::Now(GoldReader::new(snapshot, read, options.set.clone())), layers })
-    }
-
-    async fn plan_from_release(&self, seats: &[Seat], name: &str, options: &ExportOptions) -> Result<Plan> {
-        let mut snapshot = self.db.snapshot().await?;
-        let StoredRelease { id, mut manifest, .. } =
-            StoredRelease::named(&mut snapshot, seats[0].project, name).await?;
-        manifest.layers.retain(|frozen| seats.iter().any(|seat| seat.layer == frozen.id));
-        if manifest.layers.is_empty() {
-            return Err(Error::not_found(format!("The release \"{name}\" does not hold this layer.")));
-        }
-        let unknown = options.unknown_lens(manifest.layers.iter().flat_map(|frozen| &frozen.lenses));
-        let layers = manifest.layers.into_iter().filter_map(|frozen| {
-            let (choice, custom) = options.choose(frozen.lenses)?;
-            let held = options.set.as_ref().map_or(Some(&frozen.summary), |set| frozen.sets.get(set));
-            let view = LayerView::new(&frozen.name, &frozen.schema, choice, custom);
-            Some((frozen.id, view, held.copied().unwrap_or_default()))
-        });
-        match layers.collect::<Vec<_>>() {
-            layers if layers.is_empty() => Err(unknown),
-            layers => Ok(Plan { origin: GoldOrigin::Release(ChunkReader::new(snapshot, id)), layers }),
-        }
-    }
-}
-
-impl ExportOptions {
-    /// `None` for a layer that lacks the manager's lens which is asked for.
-    fn choose(&self, lenses: Vec<StoredLens>) -> Option<(LensChoice, Option<StoredLens>)> {
-        let custom = match &self.custom_lens {
-            Some(name) => Some(lenses.into_iter().find(|lens| lens.name == *name)?),
-            None => None,
-        };
-        let lens = custom.as_ref().map_or(self.lens, |custom| custom.rule.base);
-        Some((LensChoice { lens, verified_only: self.verified_only }, custom))
-    }
-
-    fn unknown_lens<'a>(&self, known: impl Iterator<Item = &'a StoredLens>) -> Error {
-        let names = Lens::ALL.map(Lens::name).into_iter().chain(known.map(|lens| lens.name.as_str()));
-        let (name, names) =
-            (self.custom_lens.as_deref().unwrap_or_default(), names.collect::<Vec<_>>().join(", "));
-        Error::invalid(format!("\"{name}\" is not a lens; choose one of {names}."))
-    }
-}
-
-impl GoldOrigin {
-    pub async fn next(&mut self) -> Result<Option<Vec<GoldDocument>>> {
-        match self {
-            GoldOrigin::Now(reader) => reader.next().await,
-            GoldOrigin::Release(reader) => reader.next().await,
-        }
-    }
 }
 
 impl Export {
@@ -257,6 +175,7 @@ impl Export {
         let Some(mut writer) = self.writer.take() else { return Ok(None) };
         let Some(documents) = self.next_batch().await? else {
             (self.losses, self.needs_flat_lens) = (writer.losses(), writer.needs_flat_lens());
+            self.losses.append(&mut self.plan.lineup.losses);
             self.losses.extend(unmapped_note(self.unmapped_links));
             let finishing = tokio::task::spawn_blocking(move || writer.finish());
             return finishing.await.map_err(Error::storage)?.map(Some).map_err(Error::storage);
@@ -268,6 +187,15 @@ impl Export {
         let chunk = std::mem::take(writer.get_mut());
         self.writer = Some(writer);
         Ok(Some(chunk))
+    }
+
+    /// For a caller that only counts: no document comes with what was kept of its files.
+    pub(crate) fn without_kept(mut self) -> Export {
+        self.plan.lineup.keeps = false;
+        if let GoldOrigin::Now(reader) = &mut self.plan.origin {
+            reader.keeps = false;
+        }
+        self
     }
 
     /// The next few documents, for a caller that does not want them as a file. There may be none, and more later.
@@ -290,9 +218,7 @@ impl Export {
                 self.written += gold.units[&view.layer];
                 layers.insert(view.layer.clone(), view.mapped(layer, &mut self.unmapped_links));
             }
-            if !layers.is_empty() {
-                documents.push(Document { layers, versions: Default::default(), ..gold.document });
-            }
+            documents.extend(self.plan.lineup.arrange(gold.document, layers));
         }
         Ok(Some(documents))
     }

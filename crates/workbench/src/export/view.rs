@@ -1,7 +1,7 @@
 //! One layer under one lens, of whichever kind.
 
 use goldlens_lenses::{Lens, LensMapping};
-use goldlens_model::{DocumentLayer, Schema, Style};
+use goldlens_model::{DocumentLayer, LayerKind, Schema, Style};
 
 use super::{GoldDocument, numbered};
 use crate::counted;
@@ -10,6 +10,7 @@ use crate::releases::StoredLens;
 
 pub(crate) struct LayerView {
     pub layer: String,
+    pub kind: LayerKind,
     style: Style,
     base: LensChoice,
     mapping: Option<LensMapping>,
@@ -18,7 +19,7 @@ pub(crate) struct LayerView {
 impl LayerView {
     pub fn new(layer: &str, schema: &Schema, base: LensChoice, custom: Option<StoredLens>) -> LayerView {
         let mapping = custom.map(|lens| LensMapping::new(&lens.rule, lens.pairs, schema));
-        LayerView { layer: layer.into(), style: schema.style, base, mapping }
+        LayerView { layer: layer.into(), kind: schema.kind, style: schema.style, base, mapping }
     }
 
     pub fn takes_proposals(&self) -> bool {

@@ -1,14 +1,40 @@
-//! Shares a document's imported annotations out among its units.
+//! Cuts a new document into units that fit its imported annotations.
 
-use std::collections::HashMap;
+use goldlens_model::{Annotation, DocumentLayer, IndexedText, Offset, Range, Span};
 
-use goldlens_model::{Annotation, DocumentLayer, IndexedText, Offset, Range};
+use super::sharing::{Reach, members};
 
-/// Units that fit the layer: cut where its coverage starts or ends, and joined where a span would be cut.
-pub(super) fn fit_units(text: &IndexedText, units: Vec<Range>, layer: &DocumentLayer) -> Vec<Range> {
+/// The stretches that must lie in one unit: spans, arcs and chains, but not what an arc finds in the context.
+pub(super) fn extents(reach: &Reach, layer: &DocumentLayer) -> Vec<Range> {
+    let Annotation { spans, .. } = &layer.annotation;
+    let mut is_context = vec![false; spans.len()];
+    let mut extents = Vec::with_capacity(spans.len());
+    for tie in reach.ties(&layer.annotation).into_iter().flatten() {
+        let (earlier, later) = (&spans[tie.earlier], spans[tie.later].range());
+        if tie.reaches_back {
+            is_context[tie.earlier] = reach.is_attached(earlier) || !touches(layer, earlier.range());
+        } else {
+            extents.push(earlier.range().union(later));
+        }
+    }
+    let of_chain = |members: Vec<usize>| members.into_iter().map(|at| spans[at].range()).reduce(Range::union);
+    extents.extend(members(&layer.annotation).into_iter().filter_map(of_chain));
+    let own = spans.iter().zip(is_context).filter(|(_, is_context)| !is_context);
+    extents.extend(own.map(|(span, _)| Span::range(span)));
+    extents
+}
+
+/// Units that fit the layer: cut where its coverage starts or ends, and joined where something would be cut.
+pub(super) fn fit_units(
+    text: &IndexedText,
+    units: Vec<Range>,
+    reach: &Reach,
+    layer: &DocumentLayer,
+) -> Vec<Range> {
     let edges: Vec<Offset> =
         layer.covered.iter().flatten().flat_map(|range| [range.start, range.end]).collect();
-    let mut pieces: Vec<Range> = layer.annotation.spans.iter().map(|span| span.range()).collect();
+    let (gaps, mut pieces): (Vec<Range>, Vec<Range>) =
+        extents(reach, layer).into_iter().partition(|extent| extent.is_empty());
     for unit in units {
         let inside = &edges[edges.partition_point(|edge| *edge <= unit.start)..];
         let mut start = unit.start;
@@ -18,15 +44,39 @@ pub(super) fn fit_units(text: &IndexedText, units: Vec<Range>, layer: &DocumentL
             start = end;
         }
     }
-    pieces.sort_by_key(|range| range.reading_order());
-    let mut fitted: Vec<Range> = Vec::new();
-    for piece in pieces {
-        match fitted.last_mut() {
-            Some(last) if last.overlaps(piece) || last.contains(piece) => *last = last.union(piece),
-            _ => fitted.push(piece),
+    let mut fitted = joined(pieces);
+    // An empty span between two units makes no unit of its own.
+    for gap in gaps {
+        let next = fitted.partition_point(|unit| unit.start <= gap.start);
+        let previous = next.checked_sub(1);
+        if !previous.is_some_and(|previous| fitted[previous].contains(gap)) {
+            let mut neighbours = [Some(next), previous].into_iter().flatten().filter(|at| *at < fitted.len());
+            if let Some(at) = neighbours.find(|at| covers(text, layer, fitted[*at])) {
+                fitted[at] = fitted[at].union(gap);
+            }
         }
     }
-    fitted
+    // What starts before a unit and runs into it is not in its context.
+    let spans = &layer.annotation.spans;
+    let astride =
+        reach.ties(&layer.annotation).into_iter().flatten().filter(|tie| tie.reaches_back).filter_map(
+            |tie| {
+                let home =
+                    fitted.partition_point(|unit| unit.start <= spans[tie.later].start).checked_sub(1)?;
+                Some(spans[tie.earlier].range()).filter(|range| range.overlaps(fitted[home]))
+            },
+        );
+    joined(astride.chain(fitted.iter().copied()).collect())
+}
+
+fn joined(mut pieces: Vec<Range>) -> Vec<Range> {
+    pieces.sort_by_key(|range| range.reading_order());
+    pieces.dedup_by(|piece, last| {
+        let overlaps = last.overlaps(*piece);
+        *last = if overlaps { last.union(*piece) } else { *last };
+        overlaps
+    });
+    pieces
 }
 
 fn trimmed(text: &IndexedText, range: Range) -> Option<Range> {
@@ -35,57 +85,32 @@ fn trimmed(text: &IndexedText, range: Range) -> Option<Range> {
     Some(Range { start, end: start + Offset::end_of(words.trim()) }).filter(|range| !range.is_empty())
 }
 
-/// Each unit's gold, or `None` for a unit that the layer does not cover.
-pub(super) fn share_out(
-    text: &IndexedText,
-    units: &[Range],
-    layer: DocumentLayer,
-) -> Result<Vec<Option<Annotation>>, String> {
-    let is_covered = |unit: Range| {
-        let (Some(covered), Some(words)) = (&layer.covered, trimmed(text, unit)) else { return true };
-        let mut rest = Some(words);
-        for range in &covered[covered.partition_point(|range| range.end <= words.start)..] {
-            match rest {
-                Some(left) if range.start <= left.start => {
-                    rest = trimmed(text, Range { start: range.end.max(left.start), ..left })
-                }
-                _ => break,
+/// Whether the layer covers all the unit's words.
+pub(super) fn covers(text: &IndexedText, layer: &DocumentLayer, unit: Range) -> bool {
+    let (Some(covered), Some(words)) = (&layer.covered, trimmed(text, unit)) else { return true };
+    let mut rest = Some(words);
+    for range in &covered[covered.partition_point(|range| range.end <= words.start)..] {
+        match rest {
+            Some(left) if range.start <= left.start => {
+                rest = trimmed(text, Range { start: range.end.max(left.start), ..left })
             }
+            _ => break,
         }
-        rest.is_none()
-    };
-    let mut gold: Vec<Option<Annotation>> =
-        units.iter().map(|unit| is_covered(*unit).then(Annotation::default)).collect();
+    }
+    rest.is_none()
+}
 
-    let mut homes: HashMap<String, usize> = HashMap::new();
-    for span in layer.annotation.spans {
-        let home = units.partition_point(|unit| unit.start <= span.start).checked_sub(1);
-        let home = home.filter(|home| units[*home].contains(span.range()));
-        let Some((home, Some(annotation))) = home.map(|home| (home, &mut gold[home])) else {
-            return Err(format!(
-                "span {} crosses the edge of a stored unit, or lies in one that is only partly covered; as a new document, it would be cut to fit",
-                span.range()
-            ));
-        };
-        homes.extend(span.id.clone().map(|id| (id, home)));
-        annotation.spans.push(span);
-    }
-    // An arc or a chain goes with its first span; validation then finds any that leaves the unit.
-    let home_of = |ids: &[&String]| {
-        ids.iter().find_map(|id| homes.get(*id).copied()).ok_or("an arc or a chain names no span")
-    };
-    for arc in layer.annotation.arcs {
-        gold[home_of(&[&arc.to, &arc.from])?].get_or_insert_default().arcs.push(arc);
-    }
-    for chain in layer.annotation.chains {
-        gold[home_of(&chain.spans.iter().collect::<Vec<_>>())?].get_or_insert_default().chains.push(chain);
-    }
-    Ok(gold)
+/// Whether the layer covers any of the range.
+pub(super) fn touches(layer: &DocumentLayer, range: Range) -> bool {
+    layer.covered.as_ref().is_none_or(|covered| {
+        let next = covered.get(covered.partition_point(|stretch| stretch.end <= range.start));
+        next.is_some_and(|stretch| stretch.overlaps(range))
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use goldlens_model::Span;
+    use goldlens_model::Schema;
 
     use super::*;
 
@@ -103,10 +128,14 @@ mod tests {
         let spans = ranges(spans).into_iter().map(|range| Span::new(range, "LOC")).collect();
         let layer = DocumentLayer { annotation: Annotation::of_spans(spans), covered: covered.map(ranges) };
         let text = IndexedText::new(text);
-        let units = fit_units(&text, ranges(units), &layer);
-        let gold = share_out(&text, &units, layer).unwrap();
-        let marks =
-            gold.iter().map(|gold| gold.as_ref().map_or("?".into(), |gold| "*".repeat(gold.spans.len())));
+        let reach = Reach::of(&Schema::default());
+        let units = fit_units(&text, ranges(units), &reach, &layer);
+        let is_gold = |unit: usize| covers(&text, &layer, units[unit]);
+        let shares = reach.share_out(&units, is_gold, layer.annotation.clone());
+        assert_eq!(shares.strays, []);
+        let marks = shares.units.iter().enumerate().map(|(unit, share)| {
+            if is_gold(unit) { "*".repeat(share.annotation.spans.len()) } else { "?".into() }
+        });
         let shown: Vec<String> = units
             .iter()
             .zip(marks)
@@ -124,6 +153,13 @@ mod tests {
             &[(3, 11)],
             &["In St. Olaf.*", "Yes."],
         );
+    }
+
+    #[test]
+    fn an_empty_span_at_an_edge_goes_with_what_follows_and_makes_no_unit() {
+        check("走了。来了。", &[(0, 3), (3, 6)], None, &[(3, 3), (6, 6)], &["走了。", "来了。**"]);
+        check("走了。来了。", &[(0, 3), (3, 6)], Some(&[(0, 3)]), &[(3, 3)], &["走了。*", "来了。?"]);
+        check("Go.  Run. ", &[(0, 3), (5, 9)], None, &[(4, 4), (10, 10)], &["Go.", " Run. **"]);
     }
 
     #[test]

@@ -7,11 +7,12 @@ use std::sync::atomic::AtomicBool;
 use goldlens_formats::{Fault, Finding, Outcome, whole_of_stretch};
 use goldlens_model::{Offset, Range};
 
-use super::preparing::{Prepared, UNITS_PER_STEP};
-use super::repeats::stage_gold;
-use super::{ImportAs, ImportOptions, ImportReport, suggestions, versions};
+use super::document::Prepared;
+use super::preparing::UNITS_PER_STEP;
+use super::{ImportAs, ImportOptions, ImportReport, repeats, suggestions, versions};
 use crate::access::Seat;
 use crate::db::{Tx, Value, json, query};
+use crate::documents::KeptContent;
 use crate::passages::passage_id;
 use crate::routing::{BaseWait, Phase, Queue, UnitState, rank, routing_language};
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
@@ -79,6 +80,7 @@ struct Rows {
     documents: Vec<[Value; 9]>,
     passages: Vec<[Value; 4]>,
     sets: Vec<[Value; 2]>,
+    kept: Vec<[Value; 4]>,
     units: Vec<NewUnit>,
 }
 
@@ -101,7 +103,7 @@ impl Workbench {
             stored.all(&mut tx).await?.into_iter().collect();
         let mut id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM document").one(&mut tx).await?;
 
-        let (mut rows, mut repeats, mut attached) = (Rows::default(), Vec::new(), Vec::new());
+        let (mut rows, mut attached) = (Rows::default(), Vec::new());
         let is_for_people = matches!(filling.kind, ImportAs::Suggestions | ImportAs::Versions);
         for mut prepared in documents {
             let whole = whole_of_stretch(&prepared.document).filter(|whole| stored.contains_key(*whole));
@@ -110,15 +112,14 @@ impl Workbench {
                     let message = "it is a stretch of a document that is here already; only JSONL can add gold to part of one";
                     filling.lose(prepared.fault(message.into()));
                 }
-                Some((.., false))
-                    if prepared
-                        .layers
-                        .iter()
-                        .any(|layer| layer.imported.is_some() || !layer.versions.is_empty()) =>
-                {
+                Some((.., false)) if prepared.layers.iter().any(|layer| !layer.imported.is_empty()) => {
                     filling.lose(prepared.fault("it has been withdrawn; restore it first".into()));
                 }
-                Some((id, digest, _)) => repeats.push((*id, *digest == prepared.digest, prepared)),
+                Some((_, digest, _)) if *digest != prepared.digest => {
+                    let message = "another text has this id; give it a new one, or put the file's name before each with --prefix-ids";
+                    filling.lose(prepared.fault(message.into()));
+                }
+                Some((id, ..)) => attached.push((*id, prepared)),
                 None => {
                     stored.insert(prepared.document.id.clone(), (id, prepared.digest.clone(), true));
                     rows.add(filling, id, &mut prepared);
@@ -135,34 +136,17 @@ impl Workbench {
         .await?;
         tx.insert("INSERT INTO passage", rows.passages, "").await?;
         tx.insert("INSERT INTO document_set", rows.sets, "ON CONFLICT DO NOTHING").await?;
+        tx.insert(KeptContent::INSERT, rows.kept, KeptContent::ONCE).await?;
         while rows.units.len() > 2 * UNITS_PER_STEP {
             self.store_units(&mut tx, filling, rows.units.drain(..UNITS_PER_STEP).collect()).await?;
             tx.commit().await?;
             tx = self.continue_batch(filling).await?;
         }
         self.store_units(&mut tx, filling, rows.units).await?;
-        for (id, has_same_text, prepared) in repeats {
-            let outcome = match has_same_text {
-                true if is_for_people => {
-                    attached.push((id, prepared));
-                    continue;
-                }
-                true => stage_gold(&mut tx, filling, id, &prepared).await?,
-                false => Err("another text has this id; give it a new one, or put the file's name before each with --prefix-ids".into()),
-            };
-            match outcome {
-                Ok((0, 0)) => filling.report.unchanged += 1,
-                Ok((gold, tests)) => {
-                    filling.report.gold_units += gold;
-                    filling.report.test_units += tests;
-                }
-                Err(message) => filling.lose(prepared.fault(message)),
-            }
-        }
         match filling.kind {
             ImportAs::Suggestions => suggestions::store(&mut tx, filling, attached).await?,
             ImportAs::Versions => versions::store(&mut tx, filling, attached).await?,
-            _ => {}
+            _ => repeats::store(&mut tx, filling, attached).await?,
         }
         pace.commit(tx).await
     }
@@ -244,7 +228,7 @@ impl Rows {
         &mut self,
         filling: &mut Filling,
         id: i64,
-        Prepared { document, digest, passages, layers, .. }: &mut Prepared,
+        Prepared { document, digest, passages, kept, layers, findings, .. }: &mut Prepared,
     ) {
         let Seat { project, seed, .. } = filling.seats[0];
         let language = routing_language(document.language.as_deref());
@@ -281,6 +265,8 @@ impl Rows {
                 });
             }
         }
+        findings.drain(..).for_each(|finding| filling.note(finding));
+        self.kept.extend(kept.take().map(|kept| kept.row(id, filling.batch)));
         let first = passage_id(id, Offset::ZERO);
         self.passages.extend(
             passages

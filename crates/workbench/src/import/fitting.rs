@@ -4,21 +4,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use goldlens_formats::{Finding, FindingKind, Outcome, likely_label};
-use goldlens_model::{Annotation, IndexedText, Range, Schema, Span, Style, limits, validate};
+use goldlens_formats::{Finding, FindingKind, Outcome};
+use goldlens_model::{
+    Annotation, Feature, FeatureKind, IndexedText, Range, Schema, Span, Style, limits, validate,
+};
 
-use super::{ImportAs, ImportOptions};
-use crate::LabelChange;
-use crate::projects::relabelled;
+use super::checking::is_indivisible;
+use super::labelling::Labelling;
+use super::sharing::positions;
+use super::{ImportAs, ImportLabelSet};
+
+/// How often the files use each name in one layer.
+pub(super) type Census = BTreeMap<(ImportLabelSet, String), u64>;
 
 pub(super) struct Fitting<'a> {
-    pub options: &'a ImportOptions,
-    /// The version that labels are added to.
-    pub base_version: u32,
+    pub labelling: Labelling<'a>,
     /// What has been noted as left out, in the whole import.
     pub left_out: &'a mut BTreeSet<String>,
+    pub census: Option<&'a mut Census>,
     /// Each with the index of its span, as the file had them. Their places have yet to be filled in.
     pub findings: Vec<(usize, Finding)>,
+    /// Where something was set aside.
+    pub spoiled: Vec<Range>,
 }
 
 impl Fitting<'_> {
@@ -29,31 +36,118 @@ impl Fitting<'_> {
         annotation: &mut Annotation,
     ) -> Result<(), String> {
         self.leave_out_kinds(schema, annotation);
-        let mut gone = BTreeSet::new();
+        let (mut gone, kind) = (BTreeSet::new(), self.labelling.options.kind);
         for (index, span) in annotation.spans.iter_mut().enumerate() {
             if !schema.fragments && has_only_blank_gaps(text, span) {
                 span.fragments.clear();
             }
-            span.parts
-                .take_if(|_| self.options.kind != ImportAs::Gold && self.options.kind != ImportAs::Tests);
-            for label in span.parts.iter_mut().flatten().map(|part| &mut part.label).chain([&mut span.label])
-            {
-                if let Some(message) = self.adopt(schema, label)?.filter(|_| gone.insert(index)) {
-                    self.set_aside(index, FindingKind::UnknownLabel, label, &message);
-                }
-            }
-        }
-        self.gather_links(text, &mut annotation.spans, &mut gone);
-        let may_overlap = self.options.kind == ImportAs::Suggestions;
-        if !gone.is_empty() || !validate(schema, text, text.range(), annotation).is_empty() {
-            for (index, message) in misfits(schema, text, &annotation.spans, &gone, may_overlap) {
-                let words = text.slice(annotation.spans[index].range()).unwrap_or_default();
-                let remedy = if message.contains("; ") { "" } else { "; mend or remove it" };
-                self.set_aside(index, FindingKind::BadAnnotation, words, &format!("{message}{remedy}"));
+            span.parts.take_if(|_| kind != ImportAs::Gold && kind != ImportAs::Tests);
+            if !self.adopt_names(schema, index, span)? {
                 gone.insert(index);
             }
+        }
+        self.adopt_arcs(schema, annotation, &gone)?;
+        // Other layers are checked unit by unit.
+        if !is_indivisible(schema) {
+            self.gather_links(text, &mut annotation.spans, &mut gone);
+            if !gone.is_empty() || !validate(schema, text, text.range(), annotation).is_empty() {
+                self.set_misfits_aside(schema, text, &annotation.spans, &mut gone);
+            }
+        }
+        if !gone.is_empty() {
+            self.spoiled.extend(gone.iter().map(|index| annotation.spans[*index].range()));
             let mut stays = (0..).map(|index| !gone.contains(&index));
             annotation.retain_spans(|_| stays.next() == Some(true));
+        }
+        Ok(())
+    }
+
+    fn set_misfits_aside(
+        &mut self,
+        schema: &Schema,
+        text: &IndexedText,
+        spans: &[Span],
+        gone: &mut BTreeSet<usize>,
+    ) {
+        let may_overlap = self.labelling.options.kind == ImportAs::Suggestions;
+        for (index, message) in misfits(schema, text, spans, gone, may_overlap) {
+            let words = text.slice(spans[index].range()).unwrap_or_default();
+            let remedy = if message.contains("; ") { "" } else { "; mend or remove it" };
+            self.set_aside(index, FindingKind::BadAnnotation, words, &format!("{message}{remedy}"));
+            gone.insert(index);
+        }
+    }
+
+    /// Whether the layer takes all the span's labels and tags. Only the first that it does not take is a finding.
+    fn adopt_names(
+        &mut self,
+        schema: &mut Arc<Schema>,
+        index: usize,
+        span: &mut Span,
+    ) -> Result<bool, String> {
+        let before = self.findings.len();
+        for label in span.parts.iter_mut().flatten().map(|part| &mut part.label).chain([&mut span.label]) {
+            self.adopt(schema, &ImportLabelSet::Spans, index, label)?;
+        }
+        for (name, value) in &mut span.features {
+            let set = || ImportLabelSet::Tags(name.clone());
+            match (schema.feature(name).map(|spec| spec.kind), value) {
+                (Some(FeatureKind::Tag), Feature::Text(tag)) => self.adopt(schema, &set(), index, tag)?,
+                (Some(FeatureKind::Segments), Feature::Segments(segments)) => {
+                    let set = set();
+                    segments
+                        .iter_mut()
+                        .try_for_each(|segment| self.adopt(schema, &set, index, &mut segment.tag))?
+                }
+                _ => {}
+            }
+        }
+        self.findings.truncate(before + 1);
+        Ok(self.findings.len() == before)
+    }
+
+    /// An arc whose label the layer does not take is left out. It spoils its ends, as does one to a span that is `gone`.
+    fn adopt_arcs(
+        &mut self,
+        schema: &mut Arc<Schema>,
+        annotation: &mut Annotation,
+        gone: &BTreeSet<usize>,
+    ) -> Result<(), String> {
+        if annotation.arcs.is_empty() {
+            return Ok(());
+        }
+        let (given, mut taken) = (std::mem::take(&mut annotation.arcs), Vec::new());
+        let (positions, set) = (positions(annotation), ImportLabelSet::Arcs);
+        for mut arc in given {
+            let ends = [&arc.to, &arc.from].map(|end| positions.get(end.as_str()).copied());
+            let is_mapped_whole = self.labelling.mapped(schema, &set, &arc.label).is_some();
+            let base = if is_mapped_whole { &arc.label } else { schema.split_subtype(&arc.label).0 };
+            let subtype = arc.label.split_off(base.len());
+            let before = self.findings.len();
+            self.adopt(schema, &set, ends[0].or(ends[1]).unwrap_or(usize::MAX), &mut arc.label)?;
+            arc.label.push_str(&subtype);
+            let is_taken = self.findings.len() == before;
+            if !is_taken || ends.iter().flatten().any(|end| gone.contains(end)) {
+                self.spoiled.extend(ends.into_iter().flatten().map(|end| annotation.spans[end].range()));
+            }
+            taken.extend(is_taken.then_some(arc));
+        }
+        annotation.arcs = taken;
+        Ok(())
+    }
+
+    fn adopt(
+        &mut self,
+        schema: &mut Arc<Schema>,
+        set: &ImportLabelSet,
+        span: usize,
+        name: &mut String,
+    ) -> Result<(), String> {
+        if let Some(census) = &mut self.census {
+            *census.entry((set.clone(), name.clone())).or_default() += 1;
+        }
+        if let Some(message) = self.labelling.adopt(schema, set, name)? {
+            self.set_aside(span, FindingKind::UnknownLabel, name, &message);
         }
         Ok(())
     }
@@ -61,7 +155,7 @@ impl Fitting<'_> {
     /// Mentions that differ only in their links are one, which accepts each of them.
     fn gather_links(&mut self, text: &IndexedText, spans: &mut [Span], gone: &mut BTreeSet<usize>) {
         if spans.is_sorted_by(|a, b| a.start < b.start)
-            || !matches!(self.options.kind, ImportAs::Gold | ImportAs::Tests)
+            || !matches!(self.labelling.options.kind, ImportAs::Gold | ImportAs::Tests)
         {
             return;
         }
@@ -112,37 +206,6 @@ impl Fitting<'_> {
             self.findings
                 .push((usize::MAX, Finding::new(FindingKind::NotRead, Outcome::Kept, 0, &kind, &message)));
         }
-    }
-
-    /// Maps a label to one of the layer's, or adds it, as the options say. Otherwise gives the problem.
-    fn adopt(&self, schema: &mut Arc<Schema>, label: &mut String) -> Result<Option<String>, String> {
-        if let Some(mapped) = self.options.map_labels.get(label) {
-            label.clone_from(mapped);
-        }
-        if schema.usable_labels().any(|known| known.name == *label) {
-            return Ok(None);
-        }
-        let mut names = schema.label_names();
-        let likely = likely_label(label, names.iter().map(String::as_str));
-        let in_other_case = likely.filter(|known| known.to_lowercase() == label.to_lowercase());
-        if label.is_empty() {
-            return Ok(Some("the mention has no label; map it to one (--map-label '=…')".into()));
-        } else if let Some(known) = in_other_case.filter(|_| self.options.add_labels) {
-            // A layer cannot have both.
-            *label = known.into();
-            return Ok(None);
-        } else if !self.options.add_labels {
-            return Ok(Some(format!(
-                "the label \"{label}\" is not one of the layer's ({}); map it to one (--map-label '{label}={}') or add it (--add-labels)",
-                names.join(", "),
-                likely.unwrap_or("…")
-            )));
-        }
-        names.push(label.clone());
-        let grown = relabelled(schema, &names.into_iter().map(LabelChange::named).collect::<Vec<_>>());
-        *schema =
-            Arc::new(Schema { version: self.base_version + 1, ..grown.map_err(|error| error.to_string())? });
-        Ok(None)
     }
 
     fn set_aside(&mut self, span: usize, kind: FindingKind, value: &str, message: &str) {

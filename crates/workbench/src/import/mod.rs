@@ -1,15 +1,21 @@
 //! An import fills an unreleased batch in short transactions, and appears in one. Until then nobody sees
 //! it, and if it fails or is interrupted it is cleared away.
 
+mod checking;
 mod cutting;
+mod document;
 mod filling;
 mod fitting;
+mod labelling;
+mod matching;
 mod options;
 mod preparing;
 mod preview;
 mod recovery;
 mod repeats;
 mod report;
+mod sharing;
+mod stored;
 mod suggestions;
 mod versions;
 
@@ -19,11 +25,14 @@ use std::time::Duration;
 use goldlens_model::Schema;
 use tokio::sync::mpsc;
 
+pub(crate) use self::checking::is_indivisible;
 use self::filling::Filling;
+pub use self::labelling::ImportLabelSet;
 pub use self::options::*;
 use self::preparing::{Preparer, Step};
 pub use self::preview::*;
 pub use self::report::*;
+pub(crate) use self::sharing::{Reach, positions};
 use crate::access::Seat;
 use crate::db::query;
 use crate::routing::People;
@@ -150,8 +159,7 @@ impl Workbench {
                     "The layer's schema changed during the import, so nothing was imported. Try again.",
                 ));
             } else if adds_labels {
-                let old = before.label_names();
-                added.extend(schema.label_names().into_iter().filter(|name| !old.contains(name)));
+                added.extend(labelling::added_names(&before, schema));
                 self.save_schema(&mut tx, actor, seat.layer, schema);
             }
             if filling.suggested_layers.contains(&seat.layer) {

@@ -43,7 +43,7 @@ pub enum ImportAs {
 #[serde(default)]
 pub struct ImportOptions {
     pub kind: ImportAs,
-    /// The layer that takes the gold. By default, the one that the file names.
+    /// The only layer to import into. By default, each layer of the files goes to the one of its name or kind.
     pub layer: Option<String>,
     pub format: Option<Format>,
     pub encoding: Option<String>,
@@ -55,9 +55,9 @@ pub struct ImportOptions {
     pub skip_bad: bool,
     /// Put the file's name before each id, for files that number their documents alike.
     pub prefix_ids: bool,
-    /// From a label in the files to one of the layer's.
+    /// From a label, arc label or tag in the files to one of the layer's. `LAYER:LABEL` holds for that layer only.
     pub map_labels: BTreeMap<String, String>,
-    /// Add the labels that the layer lacks.
+    /// Add the labels and tags that the layer lacks.
     pub add_labels: bool,
     /// The batch's name. By default, the first file's.
     pub batch: Option<String>,

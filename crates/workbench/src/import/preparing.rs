@@ -1,31 +1,29 @@
-//! Turns files into rows, away from the database: reading, segmenting, cutting into units, checking gold.
+//! Turns files into rows, a step at a time and away from the database.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use goldlens_formats::{Fault, Finding, FindingKind, Outcome, ReadOptions, Reading, Record, Source, Survey};
-use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, Range, Schema, limits, validate};
-use sha2::{Digest, Sha256};
+use goldlens_formats::{Fault, Finding, FindingKind, ReadOptions, Reading, Record, Survey};
+use goldlens_model::{Document, LayerKind, Schema};
 use tokio::sync::mpsc::Sender;
 
-use super::cutting::{fit_units, share_out};
-use super::fitting::Fitting;
-use super::{ImportAs, ImportFile, ImportOptions};
+use super::document::Prepared;
+use super::fitting::Census;
+use super::matching::Matching;
+use super::{ImportAs, ImportFile, ImportLabelSet, ImportOptions};
 use crate::access::Seat;
-use crate::db::json;
-use crate::passages::{self, Passage};
-use crate::routing::{Team, routing_language};
-use crate::unit::stored_form;
+use crate::routing::Team;
 use crate::{Error, Result};
 
 /// A step is one transaction, so these bound how long an import holds the write lock.
 pub(super) const UNITS_PER_STEP: usize = 2048;
 const BYTES_PER_STEP: usize = 1 << 20;
+const BYTES_PER_SPAN: usize = 48;
 const MOST_ANNOTATORS: u32 = 26;
 const NO_GOLD: &str = "it holds no annotations. A table needs a column of mentions or their offsets, and JSONL needs \"layers\"; \
                        texts alone are imported as text";
 
-type Layers = BTreeMap<String, DocumentLayer>;
+const NO_LAYER: &str = "it holds no annotations for the layers that it is imported into; add a layer of a kind that it holds, or import it with --as text";
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -47,37 +45,24 @@ impl Step {
     }
 }
 
-pub(super) struct Prepared {
-    pub file: String,
-    pub line: u64,
-    /// Without its layers, tokens and sentences.
-    pub document: Document,
-    pub digest: Vec<u8>,
-    pub passages: Vec<Passage>,
-    /// One for each of the project's layers, in order.
-    pub layers: Vec<PreparedLayer>,
-}
-
-pub(super) struct PreparedLayer {
-    /// People per unit.
-    pub wanted: u32,
-    /// Each with its gold, in stored form.
-    pub units: Vec<(Range, Option<String>)>,
-    /// The annotations as the file has them, since a document that is stored already may be cut differently.
-    pub imported: Option<DocumentLayer>,
-    /// The same for each person's own.
-    pub versions: Vec<(String, DocumentLayer)>,
-    pub schema: Arc<Schema>,
-}
-
 pub(super) struct Preparer {
-    layers: Vec<(Seat, Arc<Schema>, Team)>,
-    options: ImportOptions,
-    read_options: ReadOptions,
+    /// Each with its schema, which gains the labels that are added.
+    pub layers: Vec<(Seat, Arc<Schema>, Team)>,
+    pub first_schemas: Vec<Arc<Schema>>,
+    pub options: ImportOptions,
+    pub matching: Matching,
     pub survey: Survey,
+    /// By layer. Only a preview takes one.
+    pub census: Option<Vec<Census>>,
+    pub left_out: BTreeSet<String>,
+    /// Whether any layer of the files has gone to one of the project's.
+    pub has_matched: bool,
+    /// The first that has not.
+    pub unmatched: Option<String>,
+    read_options: ReadOptions,
     has_annotations: bool,
+    has_kept: bool,
     unknown_labels: u64,
-    left_out: BTreeSet<String>,
 }
 
 impl Preparer {
@@ -94,29 +79,36 @@ impl Preparer {
             .transpose()
             .map_err(Error::invalid)?;
         let first = &layers[0].0;
-        let layer = options.layer.clone().unwrap_or_else(|| first.layer_name.clone());
-        if !layers.iter().any(|(seat, ..)| seat.layer_name == layer) {
-            return Err(crate::LayerName::new(&first.project_name, layer).missing());
-        }
+        let kinds = layers.iter().map(|(seat, schema, _)| (seat.layer_name.clone(), schema.kind)).collect();
+        let matching = Matching::new(kinds, &options).ok_or_else(|| {
+            crate::LayerName::new(&first.project_name, options.layer.as_deref().unwrap_or_default()).missing()
+        })?;
         let annotations = options.kind != ImportAs::Text;
         let read_options = ReadOptions {
             format: options.format,
             encoding: options.encoding.clone(),
-            layer,
+            layer: matching.default_layer().into(),
             annotations,
             prefix_ids: options.prefix_ids,
             columns: options.columns.clone(),
             texts_optional: false,
             files_are_people: options.kind == ImportAs::Versions,
-            kept_kinds: Vec::new(),
+            kept_kinds: matching.kept_kinds(),
         };
-        let layers = layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
+        let layers: Vec<_> =
+            layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
         Ok(Preparer {
+            first_schemas: layers.iter().map(|(_, schema, _)| schema.clone()).collect(),
             layers,
             options,
+            matching,
+            census: None,
+            has_matched: false,
+            unmatched: None,
             read_options,
             survey: Survey::default(),
             has_annotations: false,
+            has_kept: false,
             unknown_labels: 0,
             left_out: BTreeSet::new(),
         })
@@ -160,15 +152,10 @@ impl Preparer {
                 return Ok(None);
             }
             self.survey.count(&record);
-            let mut prepared = self.prepare(record, &mut step.findings)?;
+            self.has_kept |= !record.document.kept.is_empty();
+            let prepared = self.prepare(record, &mut step.findings, from)?;
             let is_unknown = |finding: &&Finding| finding.kind == FindingKind::UnknownLabel;
             self.unknown_labels += step.findings[from..].iter().filter(is_unknown).count() as u64;
-            // What the gold lacks must not pass for "nothing there".
-            let lacking =
-                step.findings[from..].iter().filter(|finding| finding.outcome == Outcome::SetAside).count();
-            if lacking > 0 && self.options.kind == ImportAs::Gold {
-                prepared.document.meta.insert("mentions_set_aside".into(), lacking.into());
-            }
             Ok(Some(prepared))
         });
         match prepared {
@@ -176,6 +163,10 @@ impl Preparer {
             Ok(Some(prepared)) => {
                 step.units += prepared.layers.iter().map(|layer| layer.units.len().max(1)).sum::<usize>();
                 step.bytes += prepared.document.text.len();
+                // A tree or a grid of morphemes takes far more room than its text.
+                let spans = prepared.layers.iter().flat_map(|layer| &layer.imported);
+                step.bytes +=
+                    spans.map(|own| own.layer.annotation.spans.len() * BYTES_PER_SPAN).sum::<usize>();
                 step.documents.push(prepared);
             }
             Err(fault) => step.faults.push(fault),
@@ -189,9 +180,12 @@ impl Preparer {
             step.faults.push(Fault {
                 file: first_file.into(),
                 line: None,
-                message: NO_GOLD.into(),
+                message: if self.has_kept { NO_LAYER } else { NO_GOLD }.into(),
                 fatal: true,
             });
+        } else if let Some(name) = self.unmatched.as_ref().filter(|_| !self.has_matched) {
+            let message = self.matching.unmatched(name);
+            step.faults.push(Fault { file: first_file.into(), line: None, message, fatal: true });
         }
         // A few are slips. So many are labels in their own right, and gold without them would be wrong.
         let (unknown, all) = (self.unknown_labels, self.survey.mentions);
@@ -201,174 +195,17 @@ impl Preparer {
             );
             step.faults.push(Fault { file: first_file.into(), line: None, message, fatal: true });
         }
-        let is_settled =
-            |label: &str| self.options.map_labels.contains_key(label) || !self.options.add_labels;
+        // The labels of different layers may look alike.
+        let is_of_another_kind = |label: &str| {
+            let mut others = self.first_schemas.iter().filter(|schema| schema.kind != LayerKind::Entities);
+            others.any(|schema| ImportLabelSet::Spans.has(schema, label))
+        };
+        let is_settled = |label: &str| {
+            self.options.map_labels.contains_key(label)
+                || !self.options.add_labels
+                || is_of_another_kind(label)
+        };
         step.findings
             .extend(self.survey.mistyped_labels().into_iter().filter(|finding| !is_settled(&finding.value)));
     }
-
-    /// The labels of the layer that takes the annotations.
-    pub fn label_names(&self) -> Vec<String> {
-        let layer = self.layers.iter().find(|(seat, ..)| seat.layer_name == self.read_options.layer);
-        layer.map(|(_, schema, _)| schema.label_names()).unwrap_or_default()
-    }
-
-    /// By person, their layers under the file's names. Annotations that are not versions are nobody's.
-    fn annotations_of(&self, record: &mut Record) -> Result<Vec<(String, Layers)>, String> {
-        let own = std::mem::take(&mut record.document.layers);
-        let mut versions = std::mem::take(&mut record.document.versions);
-        if self.options.kind == ImportAs::Versions {
-            if versions.is_empty() {
-                versions.insert(Source::in_memory(record.place_of("", 0).0, []).stem().into(), own);
-            }
-            let named = |(name, layers): (String, _)| {
-                (self.options.map_annotators.get(&name).cloned().unwrap_or(name), layers)
-            };
-            return Ok(versions.into_iter().map(named).collect());
-        } else if own.is_empty() && versions.len() > 1 {
-            let people = versions.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-            return Err(format!(
-                "it holds several people's annotations ({people}); import it with --as versions"
-            ));
-        }
-        Ok(vec![(
-            String::new(),
-            if own.is_empty() { versions.into_values().next().unwrap_or_default() } else { own },
-        )])
-    }
-
-    fn prepare(&mut self, mut record: Record, findings: &mut Vec<Finding>) -> Result<Prepared, Fault> {
-        let (id, file, line) = (record.document.id.clone(), record.file.clone(), record.line);
-        let fault = |message| document_fault(&file, line, &id, message);
-        let given = &mut record.document;
-        given.language = given.language.take().or_else(|| self.options.language.clone());
-        given.partition = given.partition.take().or_else(|| self.options.partition.clone());
-        goldlens_segmenter::segment(given);
-        let mut people = Vec::new();
-        for (person, layers) in self.annotations_of(&mut record).map_err(fault)? {
-            let only = layers.keys().next().filter(|_| layers.len() == 1).cloned();
-            people.push((person, only, self.match_layers(layers).map_err(fault)?));
-        }
-        let mut document = std::mem::take(&mut record.document);
-
-        let text = IndexedText::new(&document.text);
-        let mut layers = Vec::new();
-        for (seat, schema, team) in &mut self.layers {
-            let mut ranges = goldlens_segmenter::units(&document, seat.unit);
-            let mut versions = Vec::new();
-            for (person, name_in_file, found) in &mut people {
-                let Some(mut layer) = found.remove(&seat.layer_name) else { continue };
-                let mut fitting = Fitting {
-                    options: &self.options,
-                    base_version: seat.schema_version,
-                    left_out: &mut self.left_out,
-                    findings: Vec::new(),
-                };
-                fitting.fit(schema, &text, &mut layer.annotation).map_err(fault)?;
-                findings.extend(fitting.findings.into_iter().map(|(span, finding)| {
-                    let (file, line) =
-                        record.place_of(name_in_file.as_ref().unwrap_or(&seat.layer_name), span);
-                    Finding { file: file.into(), line: Some(line), document: id.clone(), ..finding }
-                }));
-                if self.options.kind != ImportAs::Suggestions {
-                    ranges = fit_units(&text, ranges, &layer);
-                }
-                versions.push((person.clone(), layer));
-            }
-            let imported =
-                versions.pop_if(|_| self.options.kind != ImportAs::Versions).map(|(_, layer)| layer);
-            let gold = match imported.as_ref().filter(|_| self.options.kind != ImportAs::Suggestions) {
-                Some(layer) => checked_gold(schema, &text, &ranges, layer.clone()).map_err(fault)?,
-                None => vec![None; ranges.len()],
-            };
-            if let Some(long) = ranges.iter().find(|range| range.len() > limits::UNIT_CHARS) {
-                let (unit, most) = (seat.unit.name(), limits::UNIT_CHARS);
-                return Err(fault(format!(
-                    "the {unit} at {long} is longer than {most} characters; use a smaller unit"
-                )));
-            }
-            let wanted = match self.options.pilot {
-                true => team.everyone(&routing_language(document.language.as_deref())),
-                false => self.options.annotators.unwrap_or(2),
-            };
-            layers.push(PreparedLayer {
-                wanted,
-                units: ranges.into_iter().zip(gold).collect(),
-                imported,
-                versions,
-                schema: schema.clone(),
-            });
-        }
-        for name in people
-            .iter()
-            .flat_map(|(.., left)| left.keys())
-            .filter(|name| self.left_out.insert(format!("layer {name}")))
-        {
-            let message = format!(
-                "the project has no layer \"{name}\"; left out, here and wherever else the files have it"
-            );
-            findings.push(Finding {
-                file: file.clone(),
-                ..Finding::new(FindingKind::NotRead, Outcome::Kept, line, name, &message)
-            });
-        }
-        let passages = passages::split(&document, &text);
-        (document.tokens, document.sentences) = Default::default();
-        let digest = Sha256::digest(&document.text)[..16].to_vec();
-        Ok(Prepared { file, line, document, digest, passages, layers })
-    }
-
-    /// The file's layers under the names of the project's.
-    fn match_layers(&self, mut found: Layers) -> Result<Layers, String> {
-        let unknown = |name: &String| {
-            format!("the project has no layer \"{name}\"; name the layer to import into with --layer")
-        };
-        match &self.options.layer {
-            _ if self.options.kind == ImportAs::Text => Ok(BTreeMap::new()),
-            Some(wanted) if found.len() <= 1 || found.contains_key(wanted) => {
-                let layer = found.remove(wanted).or_else(|| found.into_values().next());
-                Ok(layer.map(|layer| (wanted.clone(), layer)).into_iter().collect())
-            }
-            Some(wanted) => Err(format!("it has several layers, and none is named \"{wanted}\"")),
-            None => {
-                let is_known = |name: &String| self.layers.iter().any(|(seat, ..)| seat.layer_name == *name);
-                match found.keys().next().filter(|_| !found.keys().any(is_known)) {
-                    Some(name) => Err(unknown(name)),
-                    None => Ok(found),
-                }
-            }
-        }
-    }
-}
-
-impl Prepared {
-    pub fn fault(&self, message: String) -> Fault {
-        document_fault(&self.file, self.line, &self.document.id, message)
-    }
-}
-
-fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
-    Fault {
-        file: file.into(),
-        line: Some(line),
-        message: format!("document \"{id}\": {message}"),
-        fatal: false,
-    }
-}
-
-/// Each unit's gold in stored form, or `None` where the layer does not cover it.
-pub(super) fn checked_gold(
-    schema: &Schema,
-    text: &IndexedText,
-    units: &[Range],
-    layer: DocumentLayer,
-) -> Result<Vec<Option<String>>, String> {
-    let check = |(gold, unit): (Option<Annotation>, &Range)| {
-        let Some(gold) = gold else { return Ok(None) };
-        match validate(schema, text, *unit, &gold).into_iter().next() {
-            Some(problem) => Err(problem.message),
-            None => Ok(Some(json(&stored_form(schema, gold)))),
-        }
-    };
-    share_out(text, units, layer)?.into_iter().zip(units).map(check).collect()
 }

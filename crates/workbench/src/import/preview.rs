@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use goldlens_formats::{FileOutline, likely_label};
-use goldlens_model::{Annotation, Document, IndexedText, Offset, Range};
+use goldlens_formats::FileOutline;
+use goldlens_model::{Annotation, Document, IndexedText, LayerKind, Offset, Range, validate};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::checking::within;
+use super::document::{Prepared, PreparedLayer};
+use super::fitting::Census;
+use super::labelling::{Labelling, added_names};
 use super::preparing::{Preparer, Step};
-use super::{ImportFile, ImportOptions, ImportReport};
+use super::{ImportFile, ImportLabelSet, ImportOptions, ImportReport};
 use crate::{Actor, Error, Result, Workbench};
 
 /// Large files are read for this long, and the rest is left to the import.
@@ -28,17 +32,34 @@ pub struct ImportPreview {
     pub report: ImportReport,
     /// Something is wrong that skipping does not get past.
     pub is_blocked: bool,
+    /// Spans of any kind.
     pub mentions: u64,
+    /// The layers that take annotations.
+    pub layers: Vec<PreviewLayer>,
     pub labels: Vec<PreviewLabel>,
     /// People whose own annotations the files hold, with their number of documents.
     pub annotators: BTreeMap<String, u64>,
     pub samples: Vec<PreviewSample>,
 }
 
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct PreviewLayer {
+    pub name: String,
+    pub spans: u64,
+    pub arcs: u64,
+    pub chains: u64,
+    pub units: u64,
+    pub gold_units: u64,
+}
+
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct PreviewLabel {
+    /// The layer that takes it.
+    pub layer: String,
+    pub of: ImportLabelSet,
     /// As the files have it; empty for mentions without one.
     pub name: String,
+    /// How often it is used.
     pub mentions: u64,
     /// The layer's label that it is read as, if any.
     pub read_as: Option<String>,
@@ -52,7 +73,14 @@ pub struct PreviewSample {
     pub id: String,
     pub text: String,
     pub is_cut: bool,
+    /// Of a layer of mentions.
     pub annotation: Option<Annotation>,
+    /// The first sentence, if it is not cut.
+    pub sentence: Option<Range>,
+    /// That sentence's tokens.
+    pub tokens: Vec<Range>,
+    /// What layers of the other kinds hold in that sentence.
+    pub layers: BTreeMap<String, Annotation>,
 }
 
 impl Workbench {
@@ -65,13 +93,13 @@ impl Workbench {
     ) -> Result<ImportPreview> {
         options.batch_name(&files)?;
         let (_, preparer) = self.preparer(actor, project, &options).await?;
-        tokio::task::spawn_blocking(move || preview(preparer, files, &options)).await.map_err(Error::storage)
+        tokio::task::spawn_blocking(move || preview(preparer, files)).await.map_err(Error::storage)
     }
 }
 
-fn preview(mut preparer: Preparer, files: Vec<ImportFile>, options: &ImportOptions) -> ImportPreview {
-    let (mut preview, first, known) =
-        (ImportPreview::default(), files[0].name().to_owned(), preparer.label_names());
+fn preview(mut preparer: Preparer, files: Vec<ImportFile>) -> ImportPreview {
+    let (mut preview, first) = (ImportPreview::default(), files[0].name().to_owned());
+    preparer.census = Some(vec![Census::new(); preparer.layers.len()]);
     let mut step = Step::default();
     match preparer.open(files) {
         Err(fault) => step.faults.push(fault),
@@ -85,7 +113,8 @@ fn preview(mut preparer: Preparer, files: Vec<ImportFile>, options: &ImportOptio
                     break;
                 }
                 if let Some(record) = record.as_ref().ok().filter(|record| !record.lacks_text) {
-                    preview.look_at(&record.document);
+                    let kind = |name: &str| preparer.matching.kind_of(name).unwrap_or_default();
+                    preview.look_at(&record.document, |name| kind(name) == LayerKind::Entities);
                 }
                 preparer.add(&mut step, record);
                 preview.take(std::mem::take(&mut step));
@@ -98,31 +127,33 @@ fn preview(mut preparer: Preparer, files: Vec<ImportFile>, options: &ImportOptio
     }
     preview.take(step);
     preview.mentions = preparer.survey.mentions;
-    preview.report.added_labels =
-        preparer.label_names().into_iter().filter(|name| !known.contains(name)).collect();
-    for (name, mentions) in preparer.survey.labels() {
-        let mapped = options.map_labels.get(name).map_or(name, String::as_str);
-        let read_as = known.iter().find(|label| *label == mapped).cloned();
-        let likely = likely_label(name, known.iter().map(String::as_str)).filter(|_| read_as.is_none());
-        preview.labels.push(PreviewLabel {
-            name: name.into(),
-            mentions,
-            likely: likely.map(String::from),
-            read_as,
-        });
+    let census = preparer.census.take().unwrap_or_default();
+    let Preparer { layers, first_schemas, options, .. } = &preparer;
+    for (((seat, grown, _), schema), census) in layers.iter().zip(first_schemas).zip(census) {
+        preview.report.added_labels.extend(added_names(schema, grown));
+        let layer = &seat.layer_name;
+        let labelling =
+            Labelling { options, layer, base_version: seat.schema_version, schemas: first_schemas };
+        for ((of, name), mentions) in census {
+            let mapped = labelling.mapped(schema, &of, &name).unwrap_or(&name);
+            let read_as = of.has(schema, mapped).then(|| mapped.clone());
+            let likely = of.likely(schema, &name).filter(|_| read_as.is_none()).map(String::from);
+            preview.labels.push(PreviewLabel { layer: layer.clone(), of, name, mentions, read_as, likely });
+        }
     }
+    preview.layers.sort_by_key(|shown| layers.iter().position(|(seat, ..)| seat.layer_name == shown.name));
     preview
 }
 
 impl ImportPreview {
-    fn look_at(&mut self, document: &Document) {
+    fn look_at(&mut self, document: &Document, holds_mentions: impl Fn(&str) -> bool) {
         document.versions.keys().for_each(|person| *self.annotators.entry(person.clone()).or_default() += 1);
         if self.samples.len() < SAMPLES {
             let text = IndexedText::new(&document.text);
             let shown = Range { start: Offset::ZERO, end: text.range().end.min(SAMPLE_CHARS) };
-            let mut layers =
-                document.layers.values().chain(document.versions.values().flat_map(BTreeMap::values));
-            let mut annotation = layers.next().map(|layer| layer.annotation.clone());
+            let mut layers = document.layers.iter().chain(document.versions.values().flatten());
+            let of_mentions = layers.find(|(name, _)| holds_mentions(name));
+            let mut annotation = of_mentions.map(|(_, layer)| layer.annotation.clone());
             annotation
                 .iter_mut()
                 .for_each(|annotation| annotation.retain_spans(|span| shown.contains(span.range())));
@@ -132,7 +163,46 @@ impl ImportPreview {
                 text: text.slice(shown).unwrap_or_default().into(),
                 is_cut,
                 annotation,
+                sentence: None,
+                tokens: Vec::new(),
+                layers: BTreeMap::new(),
             });
+        }
+    }
+
+    fn show_first_sentence(&mut self, Prepared { document, layers, .. }: &Prepared) {
+        let Some(sample) = self.samples.last_mut().filter(|sample| sample.id == document.id) else { return };
+        sample.sentence = document.sentences.first().copied().filter(|first| first.end <= SAMPLE_CHARS);
+        let Some(sentence) = sample.sentence else { return };
+        sample.tokens = within(&document.tokens, sentence).to_vec();
+        let others = layers.iter().filter(|layer| layer.schema.kind != LayerKind::Entities);
+        for own in others.filter_map(|layer| layer.imported.first()) {
+            let mut annotation = own.layer.annotation.clone();
+            annotation.retain_spans(|span| sentence.contains(span.range()));
+            if !annotation.is_empty()
+                && validate(&own.schema, &IndexedText::new(&sample.text), sentence, &annotation).is_empty()
+            {
+                sample.layers.insert(own.name.clone(), annotation);
+            }
+        }
+    }
+
+    fn count(&mut self, layer: &PreparedLayer) {
+        let (units, gold) =
+            (layer.units.len() as u64, layer.units.iter().filter(|(_, gold)| gold.is_some()).count() as u64);
+        self.report.units += units;
+        self.report.gold_units += gold;
+        let Some(name) = layer.imported.first().map(|own| &own.name) else { return };
+        let known = self.layers.iter().position(|shown| shown.name == *name);
+        let at = known.unwrap_or(self.layers.len());
+        self.layers
+            .extend(known.is_none().then(|| PreviewLayer { name: name.clone(), ..PreviewLayer::default() }));
+        let shown = &mut self.layers[at];
+        (shown.units, shown.gold_units) = (shown.units + units, shown.gold_units + gold);
+        for Annotation { spans, arcs, chains } in layer.imported.iter().map(|own| &own.layer.annotation) {
+            shown.spans += spans.len() as u64;
+            shown.arcs += arcs.len() as u64;
+            shown.chains += chains.len() as u64;
         }
     }
 
@@ -141,10 +211,10 @@ impl ImportPreview {
         faults.into_iter().for_each(|fault| self.report.add(fault.into(), true));
         findings.into_iter().for_each(|finding| self.report.add(finding, false));
         self.report.documents += documents.len() as u64;
-        for (_, gold) in documents.iter().flat_map(|prepared| &prepared.layers).flat_map(|layer| &layer.units)
-        {
-            self.report.units += 1;
-            self.report.gold_units += u64::from(gold.is_some());
+        for prepared in documents {
+            self.show_first_sentence(&prepared);
+            prepared.layers.iter().for_each(|layer| self.count(layer));
+            prepared.findings.into_iter().for_each(|finding| self.report.add(finding, false));
         }
     }
 }

@@ -115,6 +115,7 @@ impl Workbench {
         for statement in [
             "DELETE FROM decision WHERE unit IN (SELECT id FROM unit WHERE document = ANY($1))",
             "DELETE FROM unit WHERE document = ANY($1)",
+            "DELETE FROM document_kept WHERE document = ANY($1)",
             "DELETE FROM document_set WHERE document = ANY($1)",
             "DELETE FROM passage WHERE id IN (SELECT x.id FROM document d
                 JOIN passage x ON x.id BETWEEN d.id * 4096 AND d.id * 4096 + 4095 WHERE d.id = ANY($1))",
@@ -125,7 +126,11 @@ impl Workbench {
         let suggested =
             query!("SELECT unit FROM suggestion WHERE batch = $1 LIMIT $2", batch, DOCUMENTS_AT_ONCE);
         let suggested: Vec<i64> = suggested.all(&mut tx).await?;
-        let is_last = documents.len().max(suggested.len()) < DOCUMENTS_AT_ONCE;
+        let kept =
+            query!("SELECT document FROM document_kept WHERE batch = $1 LIMIT $2", batch, DOCUMENTS_AT_ONCE);
+        let kept: Vec<i64> = kept.all(&mut tx).await?;
+        let is_last = documents.len().max(suggested.len()).max(kept.len()) < DOCUMENTS_AT_ONCE;
+        tx.stage(query!("DELETE FROM document_kept WHERE batch = $1 AND document = ANY($2)", batch, kept));
         tx.stage(query!("DELETE FROM suggestion WHERE batch = $1 AND unit = ANY($2)", batch, suggested));
         if is_last {
             tx.stage(query!("DELETE FROM arriving_gold WHERE batch = $1", batch));

@@ -2,27 +2,68 @@
 
 use std::collections::{HashMap, HashSet};
 
+use goldlens_formats::{Finding, FindingKind, Outcome};
 use goldlens_model::{Annotation, IndexedText, Range, Span, agree};
 
 use super::ImportAs;
+use super::checking::is_indivisible;
+use super::document::Prepared;
 use super::filling::Filling;
-use super::preparing::{Prepared, checked_gold};
+use super::stored::StoredBreaks;
 use crate::db::{Json, Tx, query};
+use crate::documents::KeptContent;
 use crate::{Error, Result};
+
+/// Each document has the stored text, and is given with its id.
+pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i64, Prepared)>) -> Result<()> {
+    let breaks = StoredBreaks::of(tx, &documents).await?;
+    let mut kept = Vec::new();
+    for (id, mut prepared) in documents {
+        match stage_gold(tx, filling, &breaks, id, &prepared).await? {
+            Ok((0, 0)) => filling.report.unchanged += 1,
+            Ok((gold, tests)) => {
+                filling.report.gold_units += gold;
+                filling.report.test_units += tests;
+            }
+            Err(message) => {
+                filling.lose(prepared.fault(message));
+                continue;
+            }
+        }
+        let Some(content) = prepared.kept.take().filter(|_| filling.kind != ImportAs::Text) else { continue };
+        if breaks.are_the_files(id, &prepared) {
+            kept.push((id, content));
+        } else {
+            let message = "the stored document has other sentences or tokens; the file's comments and further columns are not kept";
+            let Prepared { file, line, document, .. } = prepared;
+            let finding = Finding::new(FindingKind::NotRead, Outcome::Kept, line, &document.id, message);
+            filling.note(Finding { file, document: document.id, ..finding });
+        }
+    }
+    if kept.is_empty() {
+        return Ok(());
+    }
+    let latest: HashMap<_, _> =
+        KeptContent::stored(tx, kept.iter().map(|(id, _)| *id).collect()).await?.into_iter().collect();
+    kept.retain(|(id, content)| latest.get(id) != Some(content));
+    let rows = kept.into_iter().map(|(id, content)| content.row(id, filling.batch)).collect();
+    tx.insert(KeptContent::INSERT, rows, KeptContent::ONCE).await
+}
 
 /// Sets gold aside for the units of a stored document that have none. Gives the number of units that gain gold
 /// and of those that become tests, or the fault.
-pub(super) async fn stage_gold(
+async fn stage_gold(
     tx: &mut Tx,
-    filling: &Filling,
+    filling: &mut Filling,
+    breaks: &StoredBreaks,
     document: i64,
     prepared: &Prepared,
 ) -> Result<Result<(u64, u64), String>> {
     let text = IndexedText::new(&prepared.document.text);
-    let (mut arriving, mut new_gold) = (Vec::new(), 0);
+    let (mut arriving, mut findings, mut new_gold) = (Vec::new(), Vec::new(), 0);
     let as_tests = filling.kind == ImportAs::Tests;
     for (seat, layer) in filling.seats.iter().zip(&prepared.layers) {
-        let Some(imported) = layer.imported.clone() else { continue };
+        let Some(imported) = layer.imported.first() else { continue };
         let units = query!(
             "SELECT u.start_at, u.end_at, u.id,
                 u.test = 1 OR EXISTS (SELECT 1 FROM arriving_gold WHERE batch = $3 AND unit = u.id), COALESCE(
@@ -35,8 +76,11 @@ pub(super) async fn stage_gold(
         );
         let units = units.all::<(Range, (i64, bool, Option<Json<Annotation>>))>(tx).await?;
         let (ranges, units): (Vec<_>, Vec<_>) = units.into_iter().unzip();
-        let gold = match checked_gold(&layer.schema, &text, &ranges, imported) {
-            Ok(gold) => gold,
+        let gold = match imported.finished(&breaks.target((document, prepared), &text, &ranges)) {
+            Ok(checked) => {
+                findings.extend(checked.findings);
+                checked.bodies
+            }
             Err(message) => return Ok(Err(message)),
         };
         for ((range, (unit, is_test, present)), body) in ranges.iter().zip(units).zip(gold) {
@@ -49,12 +93,13 @@ pub(super) async fn stage_gold(
                     let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
                     versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
                     let agrees = agree(&layer.schema, &versions);
-                    if !agrees && completes(tx, unit, &versions).await? {
+                    if !agrees && !is_indivisible(&layer.schema) && completes(tx, unit, &versions).await? {
                         new_gold += 1;
                         arriving.push([filling.batch.into(), unit.into(), body.into(), as_tests.into()]);
                     } else if !agrees {
                         return Ok(Err(format!(
-                            "the unit at {range} already has other gold; a judge can correct or reopen it"
+                            "in {}, the unit at {range} already has other gold; a judge can correct or reopen it",
+                            seat.layer_name
                         )));
                     } else if as_tests && !is_test {
                         arriving.push([filling.batch.into(), unit.into(), body.into(), true.into()]);
@@ -64,6 +109,7 @@ pub(super) async fn stage_gold(
             }
         }
     }
+    findings.into_iter().for_each(|finding| filling.note(finding));
     let tests = if as_tests { arriving.len() as u64 } else { 0 };
     tx.insert("INSERT INTO arriving_gold", arriving, "ON CONFLICT DO NOTHING").await?;
     Ok(Ok((new_gold, tests)))
@@ -79,27 +125,4 @@ async fn completes(tx: &mut Tx, unit: i64, [present, new]: &[Annotation; 2]) -> 
         unit
     );
     Ok(present.spans.iter().all(|span| new.contains(&identity(span))) && was_incomplete.one(tx).await?)
-}
-
-/// The units of some documents, by document and layer.
-pub(super) struct StoredUnits(HashMap<(i64, i64), Vec<(i64, Range)>>);
-
-impl StoredUnits {
-    pub async fn of(tx: &mut Tx, documents: &[(i64, Prepared)]) -> Result<StoredUnits> {
-        let stored = query!(
-            "SELECT document, layer, id, start_at, end_at FROM unit WHERE document = ANY($1) AND queue + 0 < 11",
-            documents.iter().map(|(id, _)| *id).collect::<Vec<_>>()
-        );
-        let mut units: HashMap<_, Vec<(i64, Range)>> = HashMap::new();
-        for (place, unit) in stored.all(tx).await? {
-            units.entry(place).or_default().push(unit);
-        }
-        units.values_mut().for_each(|units| units.sort_by_key(|(_, range)| range.start));
-        Ok(StoredUnits(units))
-    }
-
-    /// Their ids and ranges, in reading order.
-    pub fn take(&self, document: i64, layer: i64) -> (Vec<i64>, Vec<Range>) {
-        self.0.get(&(document, layer)).into_iter().flatten().copied().unzip()
-    }
 }

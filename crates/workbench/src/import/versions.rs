@@ -1,12 +1,14 @@
 //! People's own annotations from another tool. They wait with their batch, and go to routing after its release.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 
 use goldlens_model::IndexedText;
 
+use super::checking::Checked;
+use super::document::Prepared;
 use super::filling::Filling;
-use super::preparing::{Prepared, checked_gold};
-use super::repeats::StoredUnits;
+use super::stored::{StoredBreaks, StoredUnits};
 use crate::access::Seat;
 use crate::accounts::account_named;
 use crate::db::{Source, Tx, query};
@@ -29,18 +31,24 @@ pub(super) async fn require_member(source: &mut impl Source, seats: &[Seat], nam
 
 /// Each document is stored by now, and given with its id.
 pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i64, Prepared)>) -> Result<()> {
-    let (units, mut rows) = (StoredUnits::of(tx, &documents).await?, Vec::new());
-    for (document, prepared) in documents {
+    let (units, breaks) = (StoredUnits::of(tx, &documents).await?, StoredBreaks::of(tx, &documents).await?);
+    // Of two by one person, the later is their correction. One statement cannot change a row twice.
+    let mut latest = BTreeMap::new();
+    for (document, prepared) in &documents {
         let text = IndexedText::new(&prepared.document.text);
         for (position, layer) in prepared.layers.iter().enumerate() {
-            let (ids, ranges) = units.take(document, filling.seats[position].layer);
-            for (annotator, version) in &layer.versions {
-                match checked_gold(&layer.schema, &text, &ranges, version.clone()) {
-                    Ok(bodies) => {
-                        let covered = ids.iter().zip(bodies).filter_map(|(unit, body)| Some((*unit, body?)));
-                        rows.extend(covered.map(|(unit, body)| {
-                            [filling.batch.into(), unit.into(), annotator.into(), body.into()]
-                        }));
+            let (ids, ranges) = units.take(*document, filling.seats[position].layer);
+            for version in &layer.imported {
+                let annotator = &version.person;
+                match version.finished(&breaks.target((*document, prepared), &text, &ranges)) {
+                    Ok(Checked { bodies, findings, .. }) => {
+                        filling.report.versions += bodies.iter().flatten().count() as u64;
+                        latest.extend(
+                            ids.iter()
+                                .zip(bodies)
+                                .filter_map(|(unit, body)| Some(((*unit, annotator), body?))),
+                        );
+                        findings.into_iter().for_each(|finding| filling.note(finding));
                     }
                     Err(message) => {
                         filling.lose(prepared.fault(format!("in the version by {annotator}, {message}")))
@@ -49,17 +57,11 @@ pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i6
             }
         }
     }
-    filling.report.versions += rows.len() as u64;
-    // Of two by one person, the later is their correction.
-    for row in rows {
-        tx.insert(
-            "INSERT INTO arriving_version",
-            vec![row],
-            "ON CONFLICT (batch, unit, annotator) DO UPDATE SET body = excluded.body",
-        )
-        .await?;
-    }
-    Ok(())
+    let rows = latest
+        .into_iter()
+        .map(|((unit, annotator), body)| [filling.batch.into(), unit.into(), annotator.into(), body.into()]);
+    let then = "ON CONFLICT (batch, unit, annotator) DO UPDATE SET body = excluded.body";
+    tx.insert("INSERT INTO arriving_version", rows.collect(), then).await
 }
 
 impl Workbench {

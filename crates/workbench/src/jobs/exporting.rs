@@ -27,7 +27,7 @@ pub struct ExportedFile {
     pub needs_flat_lens: bool,
 }
 
-pub(super) async fn managed_layers(
+pub(crate) async fn managed_layers(
     source: &mut impl Source,
     actor: &Actor,
     project: &str,

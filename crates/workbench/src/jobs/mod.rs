@@ -20,6 +20,7 @@ pub use self::chunks::JobFile;
 pub use self::engine::JOB_LEASE;
 pub(crate) use self::engine::JobRunners;
 pub use self::exporting::ExportedFile;
+pub(crate) use self::exporting::managed_layers;
 pub use self::importing::FindingGroup;
 pub use self::spool::UploadSpool;
 pub(crate) use self::upkeep::forget_in_jobs;

@@ -7,7 +7,7 @@ mod rulings;
 use std::collections::HashMap;
 
 use goldlens_lenses::{self as lenses, Lens, Names};
-use goldlens_model::{Annotation, IndexedText, Nest, Part, Schema, Span, nests};
+use goldlens_model::{Annotation, IndexedText, LayerKind, Nest, Part, Schema, Span, nests};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -82,6 +82,7 @@ impl Decompositions {
     }
 
     /// Stored gold under a lens, with label names. MIN and no lens keep verified decompositions as `parts`.
+    /// Only mentions have lenses: a layer of another kind stays as it is.
     pub fn view(
         &self,
         scope: Scope,
@@ -90,6 +91,10 @@ impl Decompositions {
         mut gold: Annotation,
         choice: LensChoice,
     ) -> Annotation {
+        if schema.kind != LayerKind::Entities {
+            schema.decode_labels(&mut gold);
+            return gold;
+        }
         let splits = matches!(choice.lens, Some(Lens::Max | Lens::Omax));
         let mut found = HashMap::new();
         for (id, surface, nest) in scope.mentions(text, &gold) {

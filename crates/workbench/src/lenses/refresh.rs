@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use goldlens_lenses::{self as lenses, Name};
-use goldlens_model::{Annotation, Link, Part, Range, Span};
+use goldlens_model::{Annotation, LayerKind, Link, Part, Range, Span};
 
 use super::{ProposalStatus, Scope, propose};
 use crate::access::Seat;
@@ -29,6 +29,10 @@ impl Workbench {
         );
         let batches: Vec<i64> = batches.all(&mut self.db.read().await?).await?;
         for batch in batches {
+            if !self.has_lenses(layer).await? {
+                while self.pass_over(layer, batch).await? {}
+                continue;
+            }
             while self.count_mentions(layer, batch).await? {}
         }
         let stale = query!("SELECT EXISTS (SELECT 1 FROM mention WHERE layer = $1 AND stale = 1)", layer);
@@ -36,6 +40,28 @@ impl Workbench {
             while self.propose_again(layer).await? {}
         }
         Ok(())
+    }
+
+    async fn has_lenses(&self, layer: i64) -> Result<bool> {
+        let mut reader = self.db.read().await?;
+        let seat = Seat::of(&mut reader, 0, layer).await?;
+        Ok(self.schema_of(&mut reader, &seat).await?.kind == LayerKind::Entities)
+    }
+
+    /// Clears the flag of some units that hold no mentions, and says whether there may be more.
+    async fn pass_over(&self, layer: i64, batch: i64) -> Result<bool> {
+        let mut tx = self.db.write().await?;
+        let pace = self.pace(&mut tx).await?;
+        let stale = query!(
+            "SELECT id FROM unit WHERE layer = $1 AND batch = $2 AND lens_stale = 1 ORDER BY id LIMIT $3",
+            layer,
+            batch,
+            pace.portion()
+        );
+        let ids: Vec<i64> = stale.all(&mut tx).await?;
+        let has_more = ids.len() == pace.portion();
+        tx.stage(query!("UPDATE unit SET lens_stale = 0 WHERE id = ANY($1)", ids));
+        pace.commit(tx).await.map(|()| has_more)
     }
 
     /// Takes in some units whose gold has changed, and says whether there may be more.

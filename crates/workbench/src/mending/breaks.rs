@@ -1,6 +1,6 @@
 //! Where a mended break falls, and what that does to ranges and annotations.
 
-use goldlens_model::{Annotation, IndexedText, Offset, Range};
+use goldlens_model::{IndexedText, Offset, Range};
 
 /// The two sides of `range` when the second starts at `at`, without the white space between them.
 pub(super) fn halves(text: &IndexedText, range: Range, at: Offset) -> Option<[Range; 2]> {
@@ -36,29 +36,8 @@ pub(super) fn join_across(sentences: &mut Vec<Range>, gap: Range) {
     }
 }
 
-/// What some annotations hold inside `range`, as one; and whether that cuts nothing in two.
-pub(super) fn within<'a>(
-    range: Range,
-    annotations: impl IntoIterator<Item = &'a Annotation>,
-) -> (Annotation, bool) {
-    let (mut all, mut is_whole) = (Annotation::default(), true);
-    for (source, annotation) in annotations.into_iter().enumerate() {
-        let (mut inside, mut outside) = (annotation.clone(), annotation.clone());
-        inside.retain_spans(|span| range.contains(span.range()));
-        outside.retain_spans(|span| !range.contains(span.range()));
-        is_whole &= outside.spans.iter().all(|span| !span.range().overlaps(range))
-            && inside.arcs.len() + outside.arcs.len() >= annotation.arcs.len()
-            && inside.chains.len() + outside.chains.len() == annotation.chains.len();
-        inside.rename_spans(|position, _| format!("{source}.{position}"));
-        all.append(inside);
-    }
-    (all, is_whole)
-}
-
 #[cfg(test)]
 mod tests {
-    use goldlens_model::{Arc, Span};
-
     use super::*;
 
     #[test]
@@ -80,21 +59,5 @@ mod tests {
         assert_eq!(sentences, [Range::new(0, 4), Range::new(5, 9), Range::new(10, 12)]);
         join_across(&mut sentences, Range::new(4, 5));
         assert_eq!(sentences, [Range::new(0, 9), Range::new(10, 12)]);
-    }
-
-    #[test]
-    fn a_span_or_an_arc_across_the_break_is_cut() {
-        let span =
-            |id: &str, start, end| Span { id: Some(id.into()), ..Span::new(Range::new(start, end), "X") };
-        let mut annotation = Annotation::of_spans(vec![span("a", 0, 2), span("b", 6, 8)]);
-        let kept = |range, annotation: &Annotation| {
-            let (inside, is_whole) = within(range, [annotation]);
-            (inside.spans.len(), is_whole)
-        };
-        assert_eq!(kept(Range::new(0, 5), &annotation), (1, true));
-        assert_eq!(kept(Range::new(0, 7), &annotation), (1, false));
-        annotation.arcs.push(Arc { from: "a".into(), to: "b".into(), label: "r".into() });
-        assert_eq!(kept(Range::new(0, 5), &annotation), (1, false));
-        assert_eq!(kept(Range::new(0, 8), &annotation), (2, true));
     }
 }

@@ -1,16 +1,16 @@
 //! Carries work from superseded units to those that take their place. A version counts again where it covers
-//! the new unit and is not cut; otherwise it becomes its author's draft. Gold goes the same way, and where it
-//! covers only a part, it becomes a suggestion.
+//! the new unit, is not cut and is still finished; otherwise it becomes its author's draft. Gold goes the same way,
+//! and otherwise becomes a suggestion.
 
 use std::collections::BTreeMap;
 
-use goldlens_model::{Annotation, IndexedText, Offset, Range, Stage};
+use goldlens_model::{Annotation, IndexedText, LayerKind, Offset, Range, Stage};
 
-use super::breaks::within;
+use super::recutting::Recutting;
 use crate::access::Seat;
 use crate::db::{Json, Tx, from_columns, json, query};
 use crate::routing::{AccountId, Author, BaseWait, People, Queue, UnitState};
-use crate::unit::{Unit, add_to_partition, add_to_tally, normalised};
+use crate::unit::{Unit, add_to_partition, add_to_tally};
 use crate::work::LONG_LEASE;
 use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
 
@@ -51,20 +51,26 @@ impl Workbench {
         }
         let first: i64 = query!("SELECT MAX(id) + 1 FROM unit").one(tx).await?;
         let ids: Vec<i64> = (first..).take(new.len()).collect();
-        let mut has_gold = None;
+        let (schema, mut has_gold) = (self.schema_of(tx, seat).await?, None);
         for (&id, &range) in ids.iter().zip(new) {
             let mut unit = create(tx, &formers, id, range).await?;
-            let (gold, is_whole) = within(range, formers.iter().flat_map(|former| &former.gold));
-            if !is_whole {
+            let recutting = Recutting::new(tx, &schema, new, &unit).await?;
+            let gold = recutting
+                .carry(formers.iter().filter_map(|former| Some((former.unit.range, former.gold.as_ref()?))));
+            // Mentions and chains can be corrected so that they fit. A tree cannot, and goes back to annotation.
+            if gold.is_cut && (schema.kind == LayerKind::Entities || schema.chains) {
                 return Err(cut_gold(&formers, range, text));
             }
-            let is_gold = formers.iter().all(|former| former.gold.is_some());
-            self.carry_versions(tx, seat, &formers, &mut unit, is_gold).await?;
+            let is_gold = gold.is_finished && formers.iter().all(|former| former.gold.is_some());
+            self.carry_versions(tx, seat, (&formers, &recutting), &mut unit, is_gold).await?;
             if is_gold {
-                self.carry_gold(tx, seat, &formers, &mut unit, json(&normalised(gold)));
+                self.carry_gold(tx, seat, &mut unit, gold.body());
+                if schema.kind == LayerKind::Entities || schema.chains {
+                    self.report_joined_mentions(tx, seat, &formers, &mut unit);
+                }
                 has_gold.get_or_insert(id);
             } else {
-                carry_suggestions(tx, &formers, &unit);
+                carry_suggestions(tx, &formers, &recutting, &unit);
                 self.resize_if_pilot(tx, seat, &mut unit).await?;
                 if unit.state.is_fully_annotated() {
                     self.route(tx, seat, &mut unit).await?;
@@ -106,21 +112,23 @@ impl Workbench {
         &self,
         tx: &mut Tx,
         seat: &Seat,
-        formers: &[Former],
+        (formers, recutting): (&[Former], &Recutting<'_>),
         unit: &mut Unit,
         is_gold: bool,
     ) -> Result<()> {
-        let mut people: BTreeMap<AccountId, Vec<&OwnWork>> = BTreeMap::new();
-        for (account, own) in formers.iter().flat_map(|former| &former.work) {
-            people.entry(*account).or_default().push(own);
+        let mut people: BTreeMap<AccountId, Vec<(Range, &OwnWork)>> = BTreeMap::new();
+        for Former { unit, work, .. } in formers {
+            work.iter()
+                .for_each(|(account, own)| people.entry(*account).or_default().push((unit.range, own)));
         }
         let mut carried: Vec<_> = people
             .into_iter()
             .map(|(account, works)| {
-                let (body, is_whole) = within(unit.range, works.iter().map(|own| &own.body.0));
-                let counts =
-                    is_whole && works.len() == formers.len() && works.iter().all(|own| own.is_submitted);
-                (counts, account, works[0].task, json(&normalised(body)))
+                let work = recutting.carry(works.iter().map(|(range, own)| (*range, &own.body.0)));
+                let counts = work.is_finished
+                    && works.len() == formers.len()
+                    && works.iter().all(|(_, own)| own.is_submitted);
+                (counts, account, works[0].1.task, work.body())
             })
             .collect();
         // Finished versions take their slots first.
@@ -166,7 +174,7 @@ impl Workbench {
         Ok(())
     }
 
-    fn carry_gold(&self, tx: &mut Tx, seat: &Seat, formers: &[Former], unit: &mut Unit, gold: String) {
+    fn carry_gold(&self, tx: &mut Tx, seat: &Seat, unit: &mut Unit, gold: String) {
         self.decide(tx, seat, unit, DecisionKind::Carried, None, gold);
         tx.stage(query!(
             "UPDATE guideline_example SET unit = $1 WHERE unit = ANY($2) AND start_at >= $3 AND end_at <= $4",
@@ -180,6 +188,9 @@ impl Workbench {
              WHERE unit = ANY($2) AND start_at >= $3 AND end_at <= $4",
             unit.id, unit.state.replaces.clone(), unit.range.start, unit.range.end
         ));
+    }
+
+    fn report_joined_mentions(&self, tx: &mut Tx, seat: &Seat, formers: &[Former], unit: &mut Unit) {
         if let [first, second] = formers {
             // "St." and "Olaf" were marked apart, or one not at all. The full stop may have been left out.
             let gap =
@@ -245,16 +256,20 @@ async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Resul
     Ok(unit)
 }
 
-fn carry_suggestions(tx: &mut Tx, formers: &[Former], unit: &Unit) {
-    let known = || formers.iter().filter_map(|former| former.gold.as_ref().or(former.suggestions.as_ref()));
+fn carry_suggestions(tx: &mut Tx, formers: &[Former], recutting: &Recutting, unit: &Unit) {
+    let known = || {
+        formers.iter().filter_map(|former| {
+            Some((former.unit.range, former.gold.as_ref().or(former.suggestions.as_ref())?))
+        })
+    };
     if known().next().is_some() {
-        let (mut suggestions, _) = within(unit.range, known());
-        suggestions.spans.iter_mut().for_each(|span| span.parts = None);
+        let mut suggestions = recutting.carry(known());
+        suggestions.annotation.spans.iter_mut().for_each(|span| span.parts = None);
         tx.stage(query!(
             "INSERT INTO suggestion VALUES ($1, $2, $3)",
             unit.id,
             unit.batch,
-            json(&normalised(suggestions))
+            suggestions.body()
         ));
         tx.stage(query!("UPDATE layer SET has_suggestions = 1 WHERE id = $1", unit.layer));
     }

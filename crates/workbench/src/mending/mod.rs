@@ -3,6 +3,7 @@
 
 mod breaks;
 mod carrying;
+mod recutting;
 
 use goldlens_model::{IndexedText, Offset, Range, UnitKind, limits};
 use serde::Deserialize;

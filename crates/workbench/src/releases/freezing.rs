@@ -76,6 +76,7 @@ impl Workbench {
         for (layer, seat) in layers.iter_mut().zip(seats) {
             layer.provenance = super::provenance::read(&mut reader.snapshot, seat, &layer.schema).await?;
             outline.units += layer.summary.units;
+            outline.layers.extend((layer.summary.units > 0).then(|| (layer.name.clone(), layer.schema.kind)));
             outline.unverified += layer.summary.unverified;
             outline.lenses.extend(layer.lenses.iter().map(|lens| lens.name.clone()));
         }
@@ -144,7 +145,7 @@ impl Workbench {
             read.push((seat, schema, AS_DECIDED));
         }
         let mut reader = GoldReader::new(snapshot, read, None);
-        reader.splits = true;
+        (reader.splits, reader.keeps) = (true, true);
         Ok((layers, reader))
     }
 

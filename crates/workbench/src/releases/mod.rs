@@ -13,9 +13,11 @@ mod provenance;
 mod storage;
 mod versions;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use goldlens_formats::Format;
+use goldlens_model::LayerKind;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -85,7 +87,11 @@ pub struct ReleaseOutline {
     pub documents: u64,
     /// Gold units, in all layers.
     pub units: u64,
+    /// Spans, in all layers.
     pub mentions: u64,
+    /// Those that have gold, with their kinds.
+    #[serde(default)]
+    pub layers: BTreeMap<String, LayerKind>,
     /// Lens proposals that no judge had verified.
     pub unverified: u64,
     /// The manager's own lenses that it holds.
@@ -110,6 +116,16 @@ pub struct ReleaseProgress {
     pub units: u64,
 }
 from_columns!(ReleaseProgress { name, units_done, units });
+
+impl ReleaseOutline {
+    /// How much it holds, as a count and a noun. Mentions say little where words are spans too.
+    pub fn extent(&self) -> (u64, &'static str) {
+        match self.layers.values().all(|kind| *kind == LayerKind::Entities) {
+            true => (self.mentions, "mention"),
+            false => (self.units, "gold unit"),
+        }
+    }
+}
 
 impl Workbench {
     /// Newest first, for a manager of any of the project's layers.

@@ -59,8 +59,8 @@ impl Pseudonyms {
         }
         for GoldDocument { number, document, .. } in documents {
             let text = IndexedText::new(&document.text);
-            for (account, JoinedUnits { ranges, mut annotation }) in joined.remove(number).unwrap_or_default()
-            {
+            for (account, units) in joined.remove(number).unwrap_or_default() {
+                let (ranges, mut annotation) = units.finish();
                 layer.schema.decode_labels(&mut annotation);
                 let version =
                     DocumentLayer { annotation: numbered(annotation), covered: coverage(&text, ranges) };

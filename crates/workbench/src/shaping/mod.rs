@@ -2,6 +2,7 @@
 
 mod census;
 mod changes;
+mod counting;
 mod drawing;
 mod kept;
 mod moving;
@@ -9,6 +10,8 @@ mod recipe;
 mod sets;
 mod statistics;
 
+pub use counting::counted_in;
+pub(crate) use counting::statistics_of;
 pub use goldlens_metrics::{ClassCounts, Closeness, CoreProperty, CoreReport, CorpusStatistics};
 pub use moving::PartitionMove;
 pub use recipe::{SetRecipe, SetSize, SplitShares};

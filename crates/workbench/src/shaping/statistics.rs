@@ -7,12 +7,13 @@ use std::time::Duration;
 use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use goldlens_metrics::CorpusStatistics;
-use goldlens_model::Document;
+use goldlens_model::{Document, LayerKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::census::{Census, TextCounts};
 use super::kept::{Kept, digest, documents_basis};
+use super::statistics_of;
 use crate::access::Seat;
 use crate::db::query;
 use crate::progress::stage_counts;
@@ -20,6 +21,8 @@ use crate::{Actor, Error, ExportOptions, LayerName, Result, Timestamp, Workbench
 
 /// A count that ends this soon is waited for.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// Stands for a lens in a layer that has none.
+const AS_DECIDED: &str = "gold";
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CorpusReport {
@@ -32,7 +35,7 @@ pub struct CorpusReport {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CorpusFigures {
-    /// min, max, omax, and the manager's own.
+    /// min, max, omax, and the manager's own. A layer of another kind than entities has only `gold`.
     pub lenses: Vec<String>,
     pub whole: CorpusPart,
     /// By name. Documents without a partition are under the empty name.
@@ -46,7 +49,11 @@ pub struct CorpusPart {
     pub documents: u64,
     pub sentences: u64,
     pub tokens: u64,
-    /// Those of them that have gold, under each lens.
+    /// In the gold.
+    #[serde(default)]
+    pub chains: u64,
+    /// Those of them that have gold, under each lens. By the layer's kind, `mentions` are words (by tag or by relation),
+    /// word senses, dropped words or arguments.
     pub gold: BTreeMap<String, CorpusStatistics>,
 }
 
@@ -54,6 +61,7 @@ pub struct CorpusPart {
 #[derive(Clone)]
 struct Count {
     seat: Seat,
+    kind: LayerKind,
     lenses: Vec<String>,
     text_basis: String,
     basis: String,
@@ -94,12 +102,16 @@ impl Workbench {
             newest.one(&mut reader).await?;
         let text_basis = digest(&(documents_basis(&mut reader, seat.project).await?, unit));
         let gold = stage_counts(&mut reader, seat.layer).await?.gold;
+        let kind = self.schema_of(&mut reader, &seat).await?.kind;
         drop(reader);
         let own = self.custom_lenses(actor, layer).await?;
         let basis = digest(&(&text_basis, decision, event, gold, seat.schema_version, &own));
         let built_in = Lens::ALL.into_iter().map(|lens| lens.name().to_owned());
-        let lenses = built_in.chain(own.into_iter().map(|lens| lens.name)).collect();
-        Ok(Count { seat, lenses, text_basis, basis })
+        let lenses = match kind {
+            LayerKind::Entities => built_in.chain(own.into_iter().map(|lens| lens.name)).collect(),
+            _ => vec![AS_DECIDED.into()],
+        };
+        Ok(Count { seat, kind, lenses, text_basis, basis })
     }
 
     async fn count_corpus(&self, count: &Count) -> Result<Kept<CorpusFigures>> {
@@ -109,10 +121,11 @@ impl Workbench {
             let census = self.kept_or_counted((project, "texts"), count.text_basis.clone(), census).await?;
             let mut figures = CorpusFigures::without_gold(census.figures, &count.lenses);
             for lens in &count.lenses {
-                let options = ExportOptions::new(Format::Jsonl, None).through(Some(lens.clone()));
-                let (layer, lens) = (count.seat.layer_name.clone(), lens.clone());
+                let options = ExportOptions::new(Format::Jsonl, None)
+                    .through((lens != AS_DECIDED).then(|| lens.clone()));
+                let (layer, kind, lens) = (count.seat.layer_name.clone(), count.kind, lens.clone());
                 let add = move |figures: &mut CorpusFigures, document: &Document| {
-                    figures.add(document, &layer, &lens)
+                    figures.add(document, (&layer, kind), &lens)
                 };
                 figures = self.fold_gold(&count.seat, options, figures, add).await?;
             }
@@ -131,7 +144,8 @@ impl Workbench {
         add: impl Fn(&mut T, &Document) + Clone + Send + 'static,
     ) -> Result<T> {
         let options = ExportOptions { layer: Some(seat.layer_name.clone()), ..options };
-        let mut export = self.export(&Actor::command_line(), &seat.project_name, options).await?;
+        let mut export =
+            self.export(&Actor::command_line(), &seat.project_name, options).await?.without_kept();
         while let Some(documents) = export.next_batch().await? {
             let add = add.clone();
             let adding = tokio::task::spawn_blocking(move || {
@@ -162,7 +176,7 @@ impl CorpusFigures {
     fn without_gold(census: Census, lenses: &[String]) -> CorpusFigures {
         let part = |TextCounts { documents, sentences, tokens }| {
             let gold = lenses.iter().map(|lens| (lens.clone(), CorpusStatistics::default())).collect();
-            CorpusPart { documents, sentences, tokens, gold }
+            CorpusPart { documents, sentences, tokens, chains: 0, gold }
         };
         let parts =
             |counts: BTreeMap<_, _>| counts.into_iter().map(|(name, counts)| (name, part(counts))).collect();
@@ -174,11 +188,18 @@ impl CorpusFigures {
         }
     }
 
-    fn add(&mut self, document: &Document, layer: &str, lens: &str) {
-        let mut own = CorpusStatistics::default();
-        own.add(document, layer);
+    fn add(&mut self, document: &Document, (layer, kind): (&str, LayerKind), lens: &str) {
+        let own = statistics_of(document, layer, kind);
+        let counts_chains = self.lenses.first().is_some_and(|first| first == lens);
+        let chains = document
+            .layers
+            .get(layer)
+            .filter(|_| counts_chains)
+            .map_or(0, |layer| layer.annotation.chains.len());
         let add_to = |part: Option<&mut CorpusPart>| {
-            part.and_then(|part| part.gold.get_mut(lens)).into_iter().for_each(|gold| gold.merge(&own));
+            let Some(part) = part else { return };
+            part.chains += chains as u64;
+            part.gold.get_mut(lens).into_iter().for_each(|gold| gold.merge(&own));
         };
         add_to(Some(&mut self.whole));
         add_to(self.partitions.get_mut(document.partition.as_deref().unwrap_or_default()));

@@ -38,5 +38,8 @@ pub(super) async fn shown_with(
     let Some(Json(stored)) = stored.optional(source).await? else { return Ok(None) };
     let mut shown = unit.present(schema, stored);
     shown.retain_spans(|span| schema.usable_labels().any(|label| label.name == span.label));
+    shown.arcs.retain(|arc| {
+        schema.usable_arc_labels().any(|label| label.name == schema.split_subtype(&arc.label).0)
+    });
     Ok(Some(shown).filter(|shown| !shown.is_empty()))
 }

@@ -14,7 +14,7 @@ use crate::export::random_gold;
 use crate::notation::{gold_document, marks};
 use crate::world::*;
 
-fn named(name: &str) -> NewRelease {
+pub fn named(name: &str) -> NewRelease {
     NewRelease { name: name.into(), ..NewRelease::default() }
 }
 
@@ -23,7 +23,7 @@ fn from(release: Option<&str>, format: Format, lens: Option<&str>) -> ExportOpti
     ExportOptions { release: release.map(String::from), ..options }
 }
 
-async fn freeze(world: &World, new: NewRelease) -> Release {
+pub async fn freeze(world: &World, new: NewRelease) -> Release {
     world.create_release(&world.admin, PROJECT, new, |_, _| {}).await.unwrap()
 }
 
@@ -37,7 +37,7 @@ async fn archive(world: &World, name: &str) -> Vec<u8> {
     bytes
 }
 
-async fn files(world: &World, name: &str) -> BTreeMap<String, String> {
+pub async fn files(world: &World, name: &str) -> BTreeMap<String, String> {
     let mut zip = zip::ZipArchive::new(std::io::Cursor::new(archive(world, name).await)).unwrap();
     let read = |position| {
         let (mut file, mut text) = (zip.by_index(position).ok()?, String::new());

@@ -1,7 +1,8 @@
 //! Compares one layer of one document on two sides, with the diff that reviews use.
 
 use goldlens_model::{
-    Annotation, DisputeKind, Document, IndexedText, Offset, Quotation, Range, Schema, Span, Style, diff,
+    Annotation, Diff, DisputeKind, Document, Feature, IndexedText, Offset, Quotation, Range, Schema, Span,
+    Style, diff,
 };
 
 use super::{ChangeExample, MentionChange, ReleaseLayerChanges, definitions};
@@ -13,6 +14,7 @@ const EXAMPLES_PER_KIND: usize = 5;
 const REACH: i32 = 60;
 /// Longer disputes make no example.
 const MOST_QUOTED: usize = 1000;
+const MOST_DETAILS: usize = 12;
 
 pub(super) struct Comparison {
     /// The layer's name and schema on each side.
@@ -27,6 +29,7 @@ impl Comparison {
         let newer = sides.into_iter().flatten().max_by_key(|layer| layer.schema.version)?;
         let changes = ReleaseLayerChanges {
             layer: newer.name.clone(),
+            kind: newer.schema.kind,
             definitions: definitions::of_layer(sides),
             guideline: definitions::of_guideline(sides),
             ..ReleaseLayerChanges::default()
@@ -61,7 +64,7 @@ impl Comparison {
     }
 
     fn count(&mut self, document: &Document, versions: &[Annotation; 2]) -> bool {
-        let disputes = diff(&self.schema, versions).disputes;
+        let Diff { settled, disputes, .. } = diff(&self.schema, versions);
         let text = IndexedText::new(&document.text);
         for dispute in &disputes {
             let [before, after] = [0, 1].map(|side| &dispute.options[side].spans);
@@ -75,13 +78,19 @@ impl Comparison {
                 DisputeKind::Arc => MentionChange::Arc,
                 DisputeKind::Chain => MentionChange::Chain,
             };
-            let mentions = if after.is_empty() { before } else { after };
-            *self.changes.kinds.entry(kind).or_default() += mentions.len().max(1) as u64;
-            for span in mentions {
-                let counts = self.changes.labels.entry(span.label.clone()).or_default();
-                match kind {
-                    MentionChange::Added => counts.added += 1,
-                    MentionChange::Removed => counts.removed += 1,
+            let option = dispute.options.iter().rfind(|option| !option.is_empty());
+            let labels: Vec<&String> = match kind {
+                MentionChange::Arc => {
+                    option.iter().flat_map(|option| &option.arcs).map(|arc| &arc.label).collect()
+                }
+                _ => if after.is_empty() { before } else { after }.iter().map(|span| &span.label).collect(),
+            };
+            *self.changes.kinds.entry(kind).or_default() += labels.len().max(1) as u64;
+            for label in labels {
+                let counts = self.changes.labels.entry(label.clone()).or_default();
+                match (kind, [0, 1].map(|side| dispute.options[side].is_empty())) {
+                    (MentionChange::Added, _) | (MentionChange::Arc, [true, _]) => counts.added += 1,
+                    (MentionChange::Removed, _) | (MentionChange::Arc, [_, true]) => counts.removed += 1,
                     _ => counts.changed += 1,
                 }
             }
@@ -95,6 +104,7 @@ impl Comparison {
                     quotation,
                     before,
                     after,
+                    details: [0, 1].map(|side| in_words(&text, &settled, &dispute.options[side])),
                 });
             }
         }
@@ -109,8 +119,34 @@ impl Comparison {
 
 /// The spans, with offsets that count from the start of a quotation of `quoted`.
 fn within(quotation: &Quotation, quoted: Range, spans: &[Span]) -> Vec<Span> {
-    let mut moved =
-        Annotation::of_spans(spans.iter().map(|span| Span { id: None, ..span.clone() }).collect());
+    let near = spans.iter().filter(|span| quoted.contains(span.range()));
+    let mut moved = Annotation::of_spans(near.map(|span| Span { id: None, ..span.clone() }).collect());
     moved.shift(Offset::end_of(&quotation.before) - quoted.start);
     moved.spans
+}
+
+/// What marked words cannot show of one side of a dispute.
+fn in_words(text: &IndexedText, settled: &Annotation, option: &Annotation) -> Vec<String> {
+    let name = |id: &String| match option
+        .span(id)
+        .or_else(|| settled.span(id))
+        .and_then(|span| text.slice(span.range()))
+    {
+        Some("") => "∅".into(),
+        Some(words) => words.chars().take(REACH as usize).collect(),
+        None => id.clone(),
+    };
+    let feature = |(name, value): (&String, &Feature)| match value {
+        Feature::Text(value) => format!("{name}: {value}"),
+        Feature::Segments(segments) => segments
+            .iter()
+            .map(|segment| format!("{}/{}", segment.form, segment.tag))
+            .collect::<Vec<_>>()
+            .join("+"),
+    };
+    let features = option.spans.iter().flat_map(|span| &span.features).map(feature);
+    let arcs = option.arcs.iter().map(|arc| format!("{}({}, {})", arc.label, name(&arc.from), name(&arc.to)));
+    let chains =
+        option.chains.iter().map(|chain| chain.spans.iter().map(name).collect::<Vec<_>>().join(" = "));
+    features.chain(arcs).chain(chains).take(MOST_DETAILS).collect()
 }

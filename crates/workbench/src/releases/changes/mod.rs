@@ -6,7 +6,7 @@ mod mentions;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use goldlens_model::{Quotation, Span};
+use goldlens_model::{LayerKind, Quotation, Span};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -45,7 +45,9 @@ pub struct ChangedDocuments {
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct ReleaseLayerChanges {
     pub layer: String,
+    pub kind: LayerKind,
     pub kinds: BTreeMap<MentionChange, u64>,
+    /// A change to an arc counts under the arc's label.
     pub labels: BTreeMap<String, ChangeCounts>,
     /// The first few of each kind.
     pub examples: Vec<ChangeExample>,
@@ -83,6 +85,8 @@ pub struct ChangeExample {
     /// Offsets count from the start of the quotation's `before`.
     pub before: Vec<Span>,
     pub after: Vec<Span>,
+    /// The features, arcs and chains in question, in words: before, and after.
+    pub details: [Vec<String>; 2],
 }
 
 impl MentionChange {

@@ -192,7 +192,11 @@ impl Workbench {
 
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?.managing()?;
-        let mut rule = rule.stored(&*self.schema_of(&mut tx, &seat).await?)?;
+        let schema = self.schema_of(&mut tx, &seat).await?;
+        if schema.kind != goldlens_model::LayerKind::Entities {
+            return Err(Error::invalid("Only a layer of the entities kind has lenses."));
+        }
+        let mut rule = rule.stored(&schema)?;
         let lenses = StoredLens::outlines(&mut tx, seat.layer).await?;
         let earlier = lenses.iter().find(|lens| lens.name.to_lowercase() == folded);
         if let Some(StoredLens { name: other, .. }) = earlier.filter(|lens| lens.name != name) {

@@ -3,27 +3,32 @@
 use std::collections::BTreeSet;
 
 use goldlens_metrics::CorpusStatistics;
-use goldlens_model::Style;
+use goldlens_model::{LayerKind, Style};
 
 use super::escaping::{markdown_text, yaml_text};
-use super::{Written, layer_suffix, layers_with_gold, rows};
+use super::{Listed, Written, layer_suffix, layers_with_gold, rows};
 use crate::releases::provenance::{NamedFigure, Provenance};
 use crate::releases::storage::{FrozenLayer, StoredRelease};
 use crate::releases::{RELEASE_LICENCES, date};
-use crate::{DecisionKind, counted};
+use crate::{DecisionKind, counted, counted_in};
 
 const FIGURES: [&str; 7] =
     ["Documents", "Annotated tokens", "Mentions", "Linked", "NIL", "Distinct entities", "Nested"];
 
-pub(super) fn write(release: &StoredRelease, written: &[Written], annotators: usize) -> String {
+pub(super) fn write(
+    release: &StoredRelease,
+    written: &[Written],
+    merged: &[Listed],
+    annotators: usize,
+) -> String {
     let StoredRelease { name, at, outline, manifest, .. } = release;
     let title = format!("{} {name}", manifest.project);
     let licence = RELEASE_LICENCES.into_iter().find(|(id, _)| id.eq_ignore_ascii_case(&outline.licence));
     let licence_id =
         licence.map_or(if outline.licence.is_empty() { "unknown" } else { "other" }, |(id, _)| id);
     // MIN would drop a nested layer's inner mentions, which there are mentions in full.
-    let is_nested = layers_with_gold(release).next().is_some_and(|layer| layer.schema.style == Style::Nested);
-    let default = if is_nested { "gold" } else { "min" };
+    let first = layers_with_gold(release).next().map(|layer| (layer.schema.kind, layer.schema.style));
+    let default = if first == Some((LayerKind::Entities, Style::Min)) { "min" } else { "gold" };
 
     let mut blocks =
         vec![front_matter(&title, licence_id, written, default), format!("# {}", markdown_text(&title))];
@@ -31,7 +36,7 @@ pub(super) fn write(release: &StoredRelease, written: &[Written], annotators: us
     blocks.push(format!(
         "A gold standard of {} with {}, frozen with Goldlens on {}.",
         counted(outline.documents, "document"),
-        counted(outline.mentions, "mention"),
+        counted(outline.extent().0, outline.extent().1),
         date(*at)
     ));
     // The reason for a purge can be as private as the text, so it stays with the managers.
@@ -52,12 +57,17 @@ pub(super) fn write(release: &StoredRelease, written: &[Written], annotators: us
             "Its labels and rules are in `GUIDELINE{suffix}.md` (version {}) and `schema{suffix}.json` (version {}).",
             layer.guideline.version, layer.schema.version
         ));
-        blocks.extend(lenses(layer, &views));
-        blocks.extend(statistics(&views));
+        match (layer.schema.kind, &views[..]) {
+            (LayerKind::Entities, _) | (_, []) => {
+                blocks.extend(lenses(layer, &views));
+                blocks.extend(statistics(&views));
+            }
+            (kind, [gold, ..]) => blocks.extend(contents(kind, gold)),
+        }
         blocks.extend(making(layer));
         blocks.extend(agreement(&layer.provenance));
     }
-    blocks.extend(files(written, annotators));
+    blocks.extend(files(written, merged, annotators));
     blocks.push("## Licence".into());
     blocks.push(match licence {
         Some((id, name)) => format!("{name} (`{id}`)."),
@@ -97,7 +107,7 @@ fn loading(written: &[Written], default: &str) -> Vec<String> {
     vec![
         "## Loading".into(),
         format!("```python\nfrom datasets import load_dataset\n\ncorpus = load_dataset(\"path/to/this/folder\", \"{default}\")\n```"),
-        "The second argument names a lens. A row is a document. Offsets count Unicode code points, as Python does, and \
+        "The second argument names a lens, and a layer if there are several. A row is a document. Offsets count Unicode code points, as Python does, and \
          leave out the end. Only the ranges in `covered` were annotated: outside them, no mention does not mean no \
          entity. A `link` of null was not looked up, and `NIL` means that the knowledge base lacks the entity. `meta` \
          and `features` hold JSON."
@@ -150,6 +160,48 @@ fn statistics(views: &[&Written]) -> Vec<String> {
     blocks
 }
 
+/// For a layer that has no lenses.
+fn contents(kind: LayerKind, Written { name, statistics, partitions, chains, .. }: &Written) -> Vec<String> {
+    let shape = match kind {
+        LayerKind::Entities => "",
+        LayerKind::Morphology => {
+            "Each of its `mentions` is a word, whose `features` hold its morphemes and tags."
+        }
+        LayerKind::Senses => "Each of its `mentions` is a word or a phrase, whose `features` hold its sense.",
+        LayerKind::ZeroAnaphora => {
+            "An empty span marks a dropped word, and an arc leads from it to its antecedent or to a referent outside the text."
+        }
+        LayerKind::Coreference => {
+            "Mentions that refer to the same thing are in one of its `chains`. A singleton is in none."
+        }
+        LayerKind::Dependencies => {
+            "Each of its `mentions` is a word. Arcs run from head to dependent, and each sentence hangs from `root`."
+        }
+        LayerKind::Roles => {
+            "Its `mentions` are predicates and arguments, and each arc between them is labelled with a role."
+        }
+    };
+    let (noun, sort) = counted_in(kind);
+    let plural = format!("{}{}s", noun[..1].to_uppercase(), &noun[1..]);
+    let row = |(name, of): (String, &CorpusStatistics)| {
+        vec![name, of.documents.to_string(), of.covered_tokens.to_string(), of.mentions.to_string()]
+    };
+    let named =
+        partitions.iter().filter(|(name, _)| !name.is_empty()).map(|(name, of)| (markdown_text(name), of));
+    let by_label =
+        statistics.labels.iter().map(|(label, count)| vec![markdown_text(label), count.to_string()]);
+    vec![
+        format!("It loads as `{name}`. {shape}"),
+        "### Statistics".into(),
+        table(
+            ["Part", FIGURES[0], FIGURES[1], &plural],
+            named.chain([("The whole".into(), statistics)]).map(row),
+        ),
+        if *chains > 0 { format!("It has {}.", counted(*chains, "chain")) } else { String::new() },
+        table([&*format!("By {sort}"), &plural], by_label),
+    ]
+}
+
 fn making(layer: &FrozenLayer) -> Vec<String> {
     let Provenance { origins, corrected, suggested, incomplete, .. } = &layer.provenance;
     let origin = |kind: DecisionKind| match kind {
@@ -162,7 +214,7 @@ fn making(layer: &FrozenLayer) -> Vec<String> {
         _ => "Changed by a judge",
     };
     let rows = origins.iter().map(|(kind, units)| vec![origin(*kind).into(), units.to_string()]);
-    let notes = [
+    let mut notes = vec![
         format!("Units that were corrected after they had become gold: {corrected}."),
         format!("Units on which an annotator was shown suggestions: {suggested}."),
         format!(
@@ -174,11 +226,14 @@ fn making(layer: &FrozenLayer) -> Vec<String> {
             layer.summary.unverified
         ),
     ];
+    if layer.schema.kind != LayerKind::Entities {
+        notes.retain(|note| note.starts_with("Units"));
+    }
     vec![
         "### How the gold was made".into(),
         format!("The unit of work is the {}.", layer.unit.name()),
         table(["How it became gold", "Units"], rows),
-        notes.map(|note| format!("- {note}")).join("\n"),
+        format!("- {}", notes.join("\n- ")),
     ]
 }
 
@@ -203,13 +258,14 @@ fn agreement(Provenance { compared, measures, labels, .. }: &Provenance) -> Vec<
     ]
 }
 
-fn files(written: &[Written], annotators: usize) -> Vec<String> {
+fn files(written: &[Written], merged: &[Listed], annotators: usize) -> Vec<String> {
     let lost = |losses: &[String]| {
         if losses.is_empty() { "Nothing.".into() } else { markdown_text(&losses.join(" ")) }
     };
     let rows = written
         .iter()
         .flat_map(|view| &view.files)
+        .chain(merged)
         .map(|(path, losses)| vec![format!("`{path}`"), lost(losses)]);
     let versions = format!(
         "`versions.jsonl` holds, beside the gold, the separate versions of {}, under random pseudonyms.",
@@ -218,6 +274,10 @@ fn files(written: &[Written], annotators: usize) -> Vec<String> {
     vec![
         "## Files".into(),
         "`data/` is what `datasets` loads. `sha256sum -c SHA256SUMS` checks every file.".into(),
+        merged
+            .first()
+            .map(|(path, _)| format!("`{path}` holds all the layers as one corpus."))
+            .unwrap_or_default(),
         if annotators > 0 { versions } else { String::new() },
         table(["File", "What its format loses"], rows),
     ]

@@ -13,18 +13,22 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use goldlens_formats::{Format, Writer};
 use goldlens_lenses::Lens;
 use goldlens_metrics::CorpusStatistics;
-use goldlens_model::Document;
+use goldlens_model::{Document, LayerKind};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use self::archive::{Archive, Spool, spool};
 pub(super) use self::escaping::markdown_text;
 use super::storage::{ChunkReader, FrozenLayer, StoredRelease};
-use super::writable;
+use super::{StoredLens, writable};
 use crate::access::Seat;
-use crate::export::{GoldDocument, LayerView, unmapped_note};
+use crate::export::{GoldDocument, LayerView, Lineup, format_suits, unmapped_note};
 use crate::lenses::LensChoice;
+use crate::shaping::statistics_of;
 use crate::{Actor, Error, Result, Workbench};
+
+/// The name of the files that hold all layers. No lens has a plus in its name, and no layer's suffix lacks a number.
+const MERGED: &str = "gold+all";
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
@@ -51,8 +55,18 @@ struct Written {
     splits: Vec<(&'static str, u64)>,
     languages: BTreeSet<String>,
     unmapped: Option<String>,
-    /// Each file, with what its format could not hold.
-    files: Vec<(String, Vec<String>)>,
+    chains: u64,
+    files: Vec<Listed>,
+}
+
+/// A file's path, and what its format could not hold.
+type Listed = (String, Vec<String>);
+
+/// A file in one format, on its way into the archive.
+struct Pending {
+    format: Format,
+    lineup: Lineup,
+    writer: Writer<Spool>,
 }
 
 struct Packer {
@@ -80,9 +94,10 @@ impl Workbench {
             self.note_gold_seen(seat).await?;
         }
 
-        let passes = layers_with_gold(&release).map(|layer| 1 + Lens::ALL.len() + layer.lenses.len());
-        let steps =
-            (passes.sum::<usize>() as u64 + u64::from(release.outline.versions)) * release.outline.documents;
+        let views = layers_with_gold(&release).map(|layer| views_of(layer).len()).sum::<usize>();
+        let further = [release.outline.versions, !merging(&release, &formats).is_empty()];
+        let steps = (views + further.into_iter().filter(|is_made| *is_made).count()) as u64
+            * release.outline.documents;
         let ((sender, chunks), done) = (mpsc::channel(4), Arc::new(AtomicU64::new(0)));
         let reader = ChunkReader::new(snapshot, release.id);
         let packer = Packer { reader, archive: Archive::new(sender.clone()), formats, done: done.clone() };
@@ -111,6 +126,48 @@ fn layers_with_gold(release: &StoredRelease) -> impl Iterator<Item = &FrozenLaye
     release.manifest.layers.iter().filter(|layer| layer.summary.units > 0)
 }
 
+/// The gold as it was decided and, for mentions, each lens: its name, its base, and the manager's rule.
+fn views_of(layer: &FrozenLayer) -> Vec<(&str, Option<Lens>, Option<StoredLens>)> {
+    let built_in = Lens::ALL.into_iter().filter(|_| layer.schema.kind == LayerKind::Entities);
+    let own = layer.lenses.iter().map(|lens| (lens.name.as_str(), lens.rule.base, Some(lens.clone())));
+    [("gold", None, None)]
+        .into_iter()
+        .chain(built_in.map(|lens| (lens.name(), Some(lens), None)))
+        .chain(own)
+        .collect()
+}
+
+/// The formats in which the layers come as one corpus, if there are several.
+fn merging(release: &StoredRelease, formats: &[Format]) -> Vec<Format> {
+    let has_several = layers_with_gold(release).nth(1).is_some();
+    formats.iter().copied().filter(|format| has_several && format.holds_many_layers()).collect()
+}
+
+impl Pending {
+    fn new(format: Format, release: &StoredRelease, layers: &[&FrozenLayer]) -> Result<Pending, Failure> {
+        fn named(layer: &FrozenLayer) -> (&str, LayerKind) {
+            (&layer.name, layer.schema.kind)
+        }
+        let (written, all) = (layers.iter().copied().map(named), release.manifest.layers.iter().map(named));
+        let holds_all = layers.len() == layers_with_gold(release).count();
+        let lineup = Lineup::new(format, &written.collect::<Vec<_>>(), &all.collect::<Vec<_>>(), holds_all);
+        Ok(Pending { format, lineup, writer: Writer::new(format, spool())? })
+    }
+
+    fn write(&mut self, document: &Document) -> std::io::Result<()> {
+        let mut document = document.clone();
+        let layers = std::mem::take(&mut document.layers);
+        self.lineup.arrange(document, layers).map_or(Ok(()), |arranged| self.writer.write(&arranged))
+    }
+
+    fn finish(self, name: &str, archive: &mut Archive) -> Result<Listed, Failure> {
+        let path = format!("{}/{name}.{}", self.format, self.format.extension());
+        let losses = [self.writer.losses(), self.lineup.losses].concat();
+        archive.add(&path, self.writer.finish()?)?;
+        Ok((path, losses))
+    }
+}
+
 /// What sets a layer's files apart. The first layer's need nothing, so `min` is always there. No lens's name holds
 /// a plus, and the number keeps layers apart whose names differ only in what is replaced.
 fn layer_suffix(position: usize, layer: &FrozenLayer) -> String {
@@ -123,18 +180,14 @@ impl Packer {
         let mut written = Vec::new();
         for (position, layer) in layers_with_gold(release).enumerate() {
             let suffix = layer_suffix(position, layer);
-            let built_in =
-                [("gold", None)].into_iter().chain(Lens::ALL.map(|lens| (lens.name(), Some(lens))));
-            let own =
-                layer.lenses.iter().map(|lens| (lens.name.as_str(), lens.rule.base, Some(lens.clone())));
-            for (name, lens, custom) in built_in.map(|(name, lens)| (name, lens, None)).chain(own) {
+            for (name, lens, custom) in views_of(layer) {
                 let view = LayerView::new(
                     &layer.name,
                     &layer.schema,
                     LensChoice { lens, verified_only: false },
                     custom,
                 );
-                written.push(self.add_view(layer, &view, name, format!("{name}{suffix}"))?);
+                written.push(self.add_view(release, layer, &view, name, format!("{name}{suffix}"))?);
             }
             let guideline =
                 format!("# Guideline: {}\n\n{}", markdown_text(&layer.name), layer.guideline.markdown());
@@ -142,8 +195,9 @@ impl Packer {
             let schema = serde_json::to_string_pretty(&layer.schema)? + "\n";
             self.archive.add_text(&format!("schema{suffix}.json"), &schema)?;
         }
+        let merged = self.add_merged(release)?;
         let annotators = if release.outline.versions { self.add_versions()? } else { 0 };
-        self.archive.add_text("README.md", &card::write(release, &written, annotators))?;
+        self.archive.add_text("README.md", &card::write(release, &written, &merged, annotators))?;
         Ok(self.archive.finish()?)
     }
 
@@ -162,17 +216,28 @@ impl Packer {
     /// An archive takes one file at a time, so the files of one pass wait in temporary ones.
     fn add_view(
         &mut self,
+        release: &StoredRelease,
         layer: &FrozenLayer,
         view: &LayerView,
         lens: &str,
         name: String,
     ) -> Result<Written, Failure> {
-        let writers = self.formats.iter().map(|format| Writer::new(*format, spool()));
+        // Of several layers, each comes in the formats that suit it. Those that know kinds hold them better together.
+        let (kind, is_alone) = (layer.schema.kind, layers_with_gold(release).nth(1).is_none());
+        let is_merged = |format: Format| {
+            format.holds_many_layers() && format != Format::Jsonl && kind != LayerKind::Entities
+        };
+        let formats = self
+            .formats
+            .iter()
+            .filter(|format| is_alone || (format_suits(**format, kind) && !is_merged(**format)));
+        let writers = formats.map(|format| Pending::new(*format, release, &[layer]));
         let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
         let has_splits =
             rows::SPLITS.iter().any(|(set, _)| layer.sets.get(*set).is_some_and(|held| held.units > 0));
         let mut splits: BTreeMap<usize, (Spool, u64)> = BTreeMap::new();
         let (mut partitions, mut languages, mut unmapped) = (BTreeMap::new(), BTreeSet::new(), 0);
+        let mut chains = 0;
         self.each_document(|mut gold| {
             let Some(base) = view.take_base(&mut gold) else { return Ok(()) };
             let layers = [(layer.name.clone(), view.mapped(base, &mut unmapped))].into();
@@ -183,7 +248,8 @@ impl Packer {
             rows::write(file, &document, &document.layers[&layer.name])?;
             *count += 1;
             let partition = partitions.entry(document.partition.clone().unwrap_or_default());
-            CorpusStatistics::add(partition.or_default(), &document, &layer.name);
+            CorpusStatistics::merge(partition.or_default(), &statistics_of(&document, &layer.name, kind));
+            chains += document.layers[&layer.name].annotation.chains.len() as u64;
             languages.extend(document.language);
             Ok(())
         })?;
@@ -195,13 +261,35 @@ impl Packer {
             self.archive.add(&rows::path(&name, split), file)?;
             counts.push((split, count));
         }
-        for (format, writer) in self.formats.iter().zip(writers) {
-            let path = format!("{format}/{name}.{}", format.extension());
-            files.push((path.clone(), writer.losses()));
-            self.archive.add(&path, writer.finish()?)?;
+        for writer in writers {
+            files.push(writer.finish(&name, &mut self.archive)?);
         }
         let (layer, lens, unmapped) = (layer.id, lens.into(), unmapped_note(unmapped));
-        Ok(Written { name, layer, lens, statistics, partitions, splits: counts, languages, unmapped, files })
+        Ok(Written {
+            name,
+            layer,
+            lens,
+            statistics,
+            partitions,
+            splits: counts,
+            languages,
+            unmapped,
+            chains,
+            files,
+        })
+    }
+
+    fn add_merged(&mut self, release: &StoredRelease) -> Result<Vec<Listed>, Failure> {
+        let layers: Vec<&FrozenLayer> = layers_with_gold(release).collect();
+        let writers =
+            merging(release, &self.formats).into_iter().map(|format| Pending::new(format, release, &layers));
+        let mut writers = writers.collect::<Result<Vec<_>, _>>()?;
+        if !writers.is_empty() {
+            self.each_document(|gold| {
+                Ok(writers.iter_mut().try_for_each(|writer| writer.write(&gold.document))?)
+            })?;
+        }
+        writers.into_iter().map(|writer| writer.finish(MERGED, &mut self.archive)).collect()
     }
 
     /// Returns the number of annotators.
@@ -210,7 +298,7 @@ impl Packer {
         self.each_document(|GoldDocument { document, .. }| {
             annotators.extend(document.versions.keys().cloned());
             if !document.versions.is_empty() {
-                writer.write(&document)?;
+                writer.write(&Document { kept: BTreeMap::new(), ..document })?;
             }
             Ok(())
         })?;
