@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Result, bail};
 use goldlens_formats::{Fault, Finding, FindingKind, Outcome, Survey};
+use goldlens_model::LayerKind;
 use goldlens_workbench::counted;
 use serde::Serialize;
 
@@ -31,6 +32,9 @@ struct Report {
     kinds: BTreeMap<FindingKind, u64>,
     passed_over: Vec<String>,
     problems: Vec<Problem>,
+    /// Whether some of the spans are words, predicates or the like.
+    #[serde(skip)]
+    has_other_kinds: bool,
 }
 
 #[derive(Serialize)]
@@ -70,6 +74,8 @@ impl Check {
                 Err(fault) => report.add(fault.into()),
                 Ok(record) => {
                     survey.count(&record);
+                    let mut kinds = record.document.layers.keys().filter_map(|name| LayerKind::named(name));
+                    report.has_other_kinds |= kinds.any(|kind| kind != LayerKind::Entities);
                     survey
                         .repeat(&record)
                         .into_iter()
@@ -104,7 +110,7 @@ impl Report {
             .try_for_each(|name| writeln!(out, "note: {name} is of no known format; passed over"))?;
         let parts = [
             (self.documents, "document"),
-            (self.mentions, "mention"),
+            (self.mentions, if self.has_other_kinds { "span" } else { "mention" }),
             (self.arcs, "arc"),
             (self.chains, "chain"),
         ];

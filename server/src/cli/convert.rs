@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use goldlens_formats::{Finding, FindingKind, Format, Outcome, Survey, Writer};
 use goldlens_lenses::{FileLenses, Lens};
-use goldlens_model::Document;
+use goldlens_model::{Document, LayerKind};
 use goldlens_workbench::counted;
 
 use super::output::{Destination, Target, progress};
@@ -37,8 +37,8 @@ impl Convert {
             if let Some(pipe) = self.sources.files.iter().find(is_pipe) {
                 bail!("this lens reads its input twice, so {} must be an ordinary file", pipe.display());
             }
-            self.each_document(false, |document| {
-                lenses.learn(&document);
+            self.each_document(false, |mut document| {
+                with_mentions_only(&mut document, |mentions| lenses.learn(mentions));
                 Ok(())
             })?;
         }
@@ -53,6 +53,10 @@ impl Convert {
         }?;
         let (mut documents, mut unverified, mut undecided) = (0, 0, 0);
         let findings = self.each_document(texts_optional, |mut document| {
+            // A layer that covers nothing only speaks of what is kept, which such a format does not write.
+            document.layers.retain(|_, layer| {
+                to.holds_many_layers() || document.kept.is_empty() || layer.covered.as_deref() != Some(&[])
+            });
             let names = || document.layers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             let fits = to.holds_many_layers() || document.layers.len() <= 1;
             ensure!(
@@ -61,7 +65,9 @@ impl Convert {
                 document.id,
                 names()
             );
-            unverified += lens.map_or(0, |lens| lenses.apply(lens, &mut document)) as u64;
+            unverified += lens
+                .map_or(0, |lens| with_mentions_only(&mut document, |mentions| lenses.apply(lens, mentions)))
+                as u64;
             documents += 1;
             undecided += u64::from(document.layers.is_empty() && !document.versions.is_empty());
             Ok(writer.write(&document)?)
@@ -137,4 +143,13 @@ impl Convert {
         }
         Ok(findings)
     }
+}
+
+/// Lenses are for mentions, so they never see a layer that is named after another kind.
+fn with_mentions_only<T>(document: &mut Document, look: impl FnOnce(&mut Document) -> T) -> T {
+    let is_other = |name: &String| LayerKind::named(name).is_some_and(|kind| kind != LayerKind::Entities);
+    let others: Vec<_> = document.layers.extract_if(.., |name, _| is_other(name)).collect();
+    let seen = look(document);
+    document.layers.extend(others);
+    seen
 }

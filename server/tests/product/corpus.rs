@@ -1,9 +1,11 @@
-//! Takes the `general` partition of In Media Res (Braşoveanu, Weichselbraun and Nixon 2020) to gold.
-//! `GOLDLENS_CORPORA` names the folder that holds `in-media-res`, and `python3` needs rdflib and pynif.
+//! Takes the `general` partition of In Media Res (Braşoveanu, Weichselbraun and Nixon 2020) to gold, and treebanks
+//! of Universal Dependencies through a project.
+//! `GOLDLENS_CORPORA` names the folder that holds `in-media-res` and `ud-*`, and `python3` needs rdflib and pynif.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -87,6 +89,49 @@ fn the_export_is_what_the_reviewers_decided() {
             .status();
         assert!(checked.unwrap().success(), "rdflib and pynif read the {lens} lens");
     }
+}
+
+#[test]
+fn treebanks_come_back_from_a_project_byte_for_byte() {
+    let Some(corpora) = std::env::var_os("GOLDLENS_CORPORA").map(PathBuf::from) else { return };
+    let treebanks = ["el-gdt", "en-ewt", "en-gum", "es-gsd", "he-iahltwiki", "ko-gsd", "zh-gsd"];
+    let files: Vec<PathBuf> =
+        treebanks.iter().flat_map(|name| conllu_files(&corpora.join(format!("ud-{name}")))).collect();
+    assert!(files.len() > treebanks.len(), "{files:?}");
+    let greek = &files[0];
+    let every_kind = goldlens_model::LayerKind::ALL.map(|kind| kind.name());
+    let usual = files.iter().map(|file| (file, &["morphology", "dependencies", "coreference"][..]));
+    let trips: Vec<_> = usual.chain([(greek, &["dependencies"][..]), (greek, &every_kind)]).collect();
+    let next = AtomicUsize::new(0);
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| {
+                while let Some((file, layers)) = trips.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    check_round_trip(file, layers);
+                }
+            });
+        }
+    });
+}
+
+fn conllu_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let paths = entries.map(|entry| entry.unwrap().path().canonicalize().unwrap());
+    let within = paths.flat_map(|path| if path.is_dir() { conllu_files(&path) } else { vec![path] });
+    let found: BTreeSet<_> =
+        within.filter(|path| path.extension().is_some_and(|end| end == "conllu")).collect();
+    found.into_iter().collect()
+}
+
+fn check_round_trip(file: &Path, layers: &[&str]) {
+    let (site, name) = (installation(), file.to_str().unwrap());
+    let layer_options = layers.iter().flat_map(|layer| ["--layer", layer]);
+    site.run(&["project", "create", "p"].into_iter().chain(layer_options).collect::<Vec<_>>()).unwrap();
+    site.run(&["import", "p", name, "--as", "gold"]).unwrap();
+    site.run(&["export", "p", "--to", "conllu", "-o", "back.conllu"]).unwrap();
+    let [given, back] = [file, &site.path("back.conllu")].map(|path| std::fs::read_to_string(path).unwrap());
+    let difference = (1..).zip(given.lines().zip(back.lines())).find(|(_, (given, back))| given != back);
+    assert!(given == back, "{name} through {layers:?}: {difference:?}");
 }
 
 fn mention(span: &Value) -> Mention {

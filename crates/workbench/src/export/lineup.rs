@@ -30,7 +30,7 @@ pub fn format_suits(format: Format, kind: LayerKind) -> bool {
         "conllu" => matches!(kind, Morphology | Dependencies | Coreference),
         "up" => kind == Roles,
         "conll2012" => matches!(kind, Coreference | Roles | Entities),
-        "wsd" => kind == Senses,
+        "wsd" | "semeval2015" => kind == Senses,
         _ => kind == Entities,
     }
 }

@@ -25,7 +25,7 @@ pub enum ImportLabelSet {
 }
 
 impl ImportLabelSet {
-    pub(super) fn all_of(schema: &Schema) -> impl Iterator<Item = ImportLabelSet> {
+    fn all_of(schema: &Schema) -> impl Iterator<Item = ImportLabelSet> {
         let tags = schema.features.iter().map(|spec| ImportLabelSet::Tags(spec.name.clone()));
         [ImportLabelSet::Spans, ImportLabelSet::Arcs].into_iter().chain(tags)
     }

@@ -35,7 +35,7 @@ impl Matching {
     }
 
     fn takers(&self) -> impl Iterator<Item = usize> {
-        (0..self.layers.len()).filter(|at| self.reads_annotations && self.only.is_none_or(|only| only == *at))
+        (0..self.layers.len()).filter(|at| self.only.is_none_or(|only| only == *at))
     }
 
     /// Whether the project has no layer for this name, whatever the options say.
@@ -50,6 +50,9 @@ impl Matching {
     /// For each of the project's layers, the one of `found` that it takes: by name, or else by kind.
     pub fn pair<'a>(&self, found: &[&'a str]) -> Result<Vec<Option<&'a str>>, String> {
         let mut taken = vec![None; self.layers.len()];
+        if !self.reads_annotations {
+            return Ok(taken);
+        }
         for at in self.takers() {
             taken[at] = found.iter().copied().find(|name| *name == self.layers[at].0);
         }
@@ -67,7 +70,7 @@ impl Matching {
         }
         // In a merged corpus a document may have only layers that are not wanted. An unknown name is more likely a slip.
         let unknown = found.iter().find(|name| self.kind_of(name).is_none());
-        match (unknown.filter(|_| self.reads_annotations && taken.iter().all(Option::is_none)), self.only) {
+        match (unknown.filter(|_| taken.iter().all(Option::is_none)), self.only) {
             (None, _) => Ok(taken),
             (Some(_), Some(at)) => {
                 Err(format!("it has several layers, and none is named \"{}\"", self.layers[at].0))

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use goldlens_formats::{Fault, Finding, FindingKind, ReadOptions, Reading, Record, Survey};
-use goldlens_model::{Document, LayerKind, Schema};
+use goldlens_model::{Document, Schema};
 use tokio::sync::mpsc::Sender;
 
 use super::document::Prepared;
 use super::fitting::Census;
 use super::matching::Matching;
-use super::{ImportAs, ImportFile, ImportLabelSet, ImportOptions};
+use super::{ImportAs, ImportFile, ImportOptions};
 use crate::access::Seat;
 use crate::routing::Team;
 use crate::{Error, Result};
@@ -147,6 +147,8 @@ impl Preparer {
             !record.as_ref().is_ok_and(|record| is_bare(&record.document) && !record.lacks_text);
         let prepared = record.and_then(|mut record| {
             let from = step.findings.len();
+            // The layer's own schema decides, unit by unit, and not its kind's preset.
+            record.findings.retain(|finding| finding.kind != FindingKind::BrokenConstraint);
             step.findings.append(&mut record.findings);
             if record.lacks_text {
                 return Ok(None);
@@ -195,16 +197,8 @@ impl Preparer {
             );
             step.faults.push(Fault { file: first_file.into(), line: None, message, fatal: true });
         }
-        // The labels of different layers may look alike.
-        let is_of_another_kind = |label: &str| {
-            let mut others = self.first_schemas.iter().filter(|schema| schema.kind != LayerKind::Entities);
-            others.any(|schema| ImportLabelSet::Spans.has(schema, label))
-        };
-        let is_settled = |label: &str| {
-            self.options.map_labels.contains_key(label)
-                || !self.options.add_labels
-                || is_of_another_kind(label)
-        };
+        let is_settled =
+            |label: &str| self.options.map_labels.contains_key(label) || !self.options.add_labels;
         step.findings
             .extend(self.survey.mistyped_labels().into_iter().filter(|finding| !is_settled(&finding.value)));
     }
