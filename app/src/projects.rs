@@ -1,11 +1,12 @@
 //! The first page: a person's layers with what waits in each. And the form for a new project.
 
 use goldlens_model::{Schema, Style, UnitKind};
-use goldlens_workbench::{Actor, Layer, LayerProgress, Workload};
+use goldlens_workbench::{Actor, Layer, LayerPreparation, LayerProgress, Workload};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, empty, gold_bar, heading, row, section};
+use crate::blocks::{button_link, empty, gold_bar, heading, link, note, row, section, words};
 use crate::form::{Input, submit};
+use crate::layers::presets;
 use crate::overview::{start_button, waiting_line};
 use crate::settings::{style_choice, unit_choice};
 use crate::wording::{amount, number, role_names};
@@ -30,7 +31,7 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
                 None,
             ),
         ),
-        _ => (heading("Projects", "", create("")), cards(layers)),
+        _ => (heading("Projects", "", create("")), cards(layers, false)),
     };
     Page::wide("Projects", body.into_any())
 }
@@ -39,15 +40,30 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
 pub fn project_page(name: &str, layers: &[(Layer, Workload)], progress: &[LayerProgress]) -> Page {
     let chart = (!progress.is_empty()).then(|| section("Progress", stage_chart::of_layers(name, progress)));
     let is_live = chart.is_some().then_some("");
-    let body = view! { <div id="layers" data-live=is_live>{cards(layers)}{chart}</div> };
-    Page::wide(name, (heading(name, "", None), body).into_any())
+    let body = view! { <div id="layers" data-live=is_live>{cards(layers, true)}{chart}</div> };
+    let managed = layers.iter().map(|(layer, _)| layer).find(|layer| layer.roles.manager);
+    let add = managed.map(|layer| button_link("", address::within(layer, "add-layer"), "Add a layer"));
+    Page::wide(name, (heading(name, "", add), body).into_any())
 }
 
-fn cards(layers: &[(Layer, Workload)]) -> AnyView {
-    view! { <ul class="layers">{layers.iter().map(card).collect_view()}</ul> }.into_any()
+fn cards(layers: &[(Layer, Workload)], is_one_project: bool) -> AnyView {
+    let cards = layers.iter().map(|(layer, workload)| {
+        let has_siblings =
+            layers.iter().any(|(other, _)| other.project == layer.project && other.name != layer.name);
+        let home = address::home(layer);
+        let (title, about) = match (is_one_project, has_siblings) {
+            (true, _) => (link(home, &layer.name), words(&format!("By {}", layer.unit.name()))),
+            (false, true) => {
+                (link(address::project(&layer.project), &layer.project), link(home, &layer.name))
+            }
+            (false, false) => (link(home, &layer.project), words(&layer.name)),
+        };
+        card(layer, workload, title, about)
+    });
+    view! { <ul class="layers">{cards.collect_view()}</ul> }.into_any()
 }
 
-fn card((layer, workload): &(Layer, Workload)) -> AnyView {
+fn card(layer: &Layer, workload: &Workload, title: AnyView, about: AnyView) -> AnyView {
     let home = address::home(layer);
     let action = start_button(layer, workload).unwrap_or_else(|| match workload.total {
         0 if layer.roles.manager => button_link("primary", home.clone(), "Set up"),
@@ -57,14 +73,22 @@ fn card((layer, workload): &(Layer, Workload)) -> AnyView {
         0 => "No texts yet".into(),
         total => format!("{} of {} gold", number(workload.gold), amount(total, "unit")),
     };
+    let share = match layer.preparing {
+        None => (gold_bar(workload.gold, workload.total), note(&gold)),
+        Some(LayerPreparation { done, documents }) => (
+            view! { <progress aria-label="Documents with units" value=done.to_string() max=documents.to_string()></progress> }.into_any(),
+            note(&format!("Making units: {} of {}", number(done), amount(documents, "document"))),
+        ),
+    };
+    let base = layer.requires.as_ref().map(|base| (" · builds on ", words(base)));
     view! {
         <li class="card">
             <div>
-                <h2><a href=home><bdi>{layer.project.clone()}</bdi></a></h2>
-                <p class="muted note"><bdi>{layer.name.clone()}</bdi>" · "{role_names(layer.roles)}</p>
+                <h2>{title}</h2>
+                <p class="muted note">{about}{base}" · "{role_names(layer.roles)}</p>
                 {layer.roles.works().then(|| view! { <p>{waiting_line(workload)}</p> })}
             </div>
-            <div class="share">{gold_bar(workload.gold, workload.total)}<p class="muted note">{gold}</p></div>
+            <div class="share">{share}</div>
             {action}
         </li>
     }
@@ -75,16 +99,24 @@ pub fn new_page(feedback: &Feedback) -> Page {
     let form = feedback.form("project");
     let labels = Schema::preset("entities").unwrap_or_default().label_names().join(", ");
     let hint = "Separated by commas. You can rename, describe and add labels later.";
-    let controls = (
-        form.input(Input { focus: true, ..Input::new("name", "Name") }),
-        form.input(Input { value: &labels, hint, ..Input::new("labels", "Labels") }),
-        unit_choice(&form, UnitKind::default()),
+    let of_entities = (
+        form.input(Input { value: &labels, ..Input::optional("labels", "Labels of entities", hint) }),
         style_choice(&form, Style::default()),
-        row((submit("primary", "create", "Create project"), button_link("quiet", "/".into(), "Cancel"))),
     );
-    let lead = "It starts with one layer, for marking and linking entities.";
+    let controls = view! {
+        {form.input(Input { focus: true, ..Input::new("name", "Name") })}
+        {presets::several(&form)}
+        <div class="stack for-entities">{of_entities}</div>
+        <div class="stack for-any-unit">
+            {unit_choice(&form, UnitKind::default(), &UnitKind::ALL)}
+            {note("Dependencies always go by sentence, and coreference by document.")}
+        </div>
+        {row((submit("primary", "create", "Create project"), button_link("quiet", "/".into(), "Cancel")))}
+    };
+    let lead =
+        "Its layers share the texts, and each has its own team. You can add more later, and define your own.";
     Page::column(
         "New project",
-        (heading("New project", lead, None), form.post("card stack", controls)).into_any(),
+        (heading("New project", lead, None), form.post("card stack presets", controls)).into_any(),
     )
 }

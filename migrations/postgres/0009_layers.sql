@@ -13,3 +13,20 @@ CREATE TABLE base_check (
     changed_by BIGINT,
     PRIMARY KEY (layer, document, start_at, end_at)
 );
+
+-- A layer that was made after its project. `touched_at` is when it last gained units for older documents.
+CREATE TABLE added_layer (
+    layer BIGINT PRIMARY KEY,
+    touched_at BIGINT NOT NULL
+);
+
+-- How far such a layer has units in a batch: up to `start_at` in `document`, which `documents` others come before.
+CREATE TABLE layer_backfill (
+    layer BIGINT NOT NULL,
+    batch BIGINT NOT NULL,
+    document BIGINT NOT NULL,
+    start_at BIGINT NOT NULL,
+    documents BIGINT NOT NULL,
+    finished BIGINT NOT NULL,
+    PRIMARY KEY (layer, batch)
+);

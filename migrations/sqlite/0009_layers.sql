@@ -13,3 +13,20 @@ CREATE TABLE base_check (
     changed_by INTEGER,
     PRIMARY KEY (layer, document, start_at, end_at)
 ) WITHOUT ROWID;
+
+-- A layer that was made after its project. `touched_at` is when it last gained units for older documents.
+CREATE TABLE added_layer (
+    layer INTEGER PRIMARY KEY,
+    touched_at INTEGER NOT NULL
+);
+
+-- How far such a layer has units in a batch: up to `start_at` in `document`, which `documents` others come before.
+CREATE TABLE layer_backfill (
+    layer INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
+    document INTEGER NOT NULL,
+    start_at INTEGER NOT NULL,
+    documents INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    PRIMARY KEY (layer, batch)
+) WITHOUT ROWID;

@@ -18,8 +18,8 @@ const MARKDOWN: &str =
 
 /// The form's fields, filled with this text. Help goes by label id, so that a rename meanwhile loses nothing.
 pub fn fields(layer: &Layer, source: &GuidelineSource, summary: &str) -> Fields {
-    let help = layer
-        .schema
+    let choices = layer.choices();
+    let help = choices
         .usable_labels()
         .filter_map(|label| Some((format!("help-{}", label.id), source.help.get(&label.name)?.clone())));
     let version = source.version.to_string();
@@ -28,9 +28,10 @@ pub fn fields(layer: &Layer, source: &GuidelineSource, summary: &str) -> Fields 
 }
 
 pub fn typed(layer: &Layer, fields: &Fields) -> Result<GuidelineEdit> {
+    let choices = layer.choices();
     let boxes = fields.0.iter().filter_map(|(name, text)| {
         let id: LabelId = name.strip_prefix("help-")?.parse().ok()?;
-        Some((layer.schema.label(id)?, id, text.trim_end()))
+        Some((choices.label(id)?, id, text.trim_end()))
     });
     // A label that was merged meanwhile adds its help to that of the one which took its place.
     let mut boxes: Vec<_> = boxes.collect();
@@ -52,7 +53,8 @@ pub fn typed(layer: &Layer, fields: &Fields) -> Result<GuidelineEdit> {
 /// `preview` is why there is none, where there is none.
 pub fn page(layer: &Layer, fields: &Fields, preview: Result<Guideline>, feedback: &Feedback) -> Page {
     let form = feedback.form(FORM).filled_with(Some(fields));
-    let help = layer.schema.usable_labels().map(|label| {
+    let choices = layer.choices();
+    let help = choices.usable_labels().map(|label| {
         let (name, title) = (format!("help-{}", label.id), format!("Help for {}", label.name));
         let input = Input { hide_label: true, ..Input::optional(&name, &title, "") };
         tucked_away(&title, fields.has(&name), form.textarea(input, 4))

@@ -55,9 +55,10 @@ pub(super) fn hidden_ones(layer: &Layer, examples: &[HiddenExample], feedback: &
 
 pub(super) fn form(layer: &Layer, feedback: &Feedback) -> AnyView {
     let form = feedback.form("example");
-    let labels = layer.schema.usable_labels().map(|label| (label.name.clone(), label.name.clone()));
+    let choices = layer.choices();
+    let labels = choices.usable_labels().map(|label| (label.name.clone(), label.name.clone()));
     let labels = labels.chain([(String::new(), "Not marked".into())]).collect();
-    let first = layer.schema.usable_labels().next().map_or("", |label| &label.name);
+    let first = choices.usable_labels().next().map_or("", |label| &label.name);
     let hint = "Put brackets round the words: She met [Ada] there.";
     let controls = (
         form.input(Input { hint, ..Input::new("sentence", "Sentence") }),

@@ -10,14 +10,14 @@ use crate::form::{Input, submit};
 /// Open ones come first, and then the latest.
 const MOST_SHOWN: usize = 5;
 
-pub(super) fn form(feedback: &Feedback) -> AnyView {
+pub(super) fn form(noun: &str, feedback: &Feedback) -> AnyView {
     let form = feedback.form("request");
     let controls = (
         form.input(Input::new("name", "Its name")),
         form.input(Input::optional("reason", "What it is for", "")),
         submit("", "request", "Ask a manager"),
     );
-    section("Ask for a label", form.post("card stack", controls))
+    section(&format!("Ask for a {noun}"), form.post("card stack", controls))
 }
 
 pub(crate) fn own(requests: &[LabelRequest]) -> Option<AnyView> {

@@ -5,7 +5,7 @@ pub mod examples;
 pub(crate) mod label_requests;
 pub mod versions;
 
-use goldlens_model::{GuideExample, Guideline, GuidelineChange, LabelGuide};
+use goldlens_model::{GuideExample, Guideline, GuidelineChange, LabelGuide, LayerKind};
 use goldlens_workbench::{HiddenExample, LabelRequest, Layer, PilotBatch};
 use leptos::prelude::*;
 
@@ -66,6 +66,13 @@ pub fn page(layer: &Layer, reading: &Reading, feedback: &Feedback) -> Page {
             </li>
         }
     });
+    let title = match layer.schema.kind {
+        LayerKind::Morphology => "Tags",
+        LayerKind::Dependencies => "Relations",
+        LayerKind::Roles => "Roles",
+        LayerKind::ZeroAnaphora => "Subjects and referents",
+        _ => "Labels",
+    };
     let unmarked = (!guideline.unmarked.is_empty()).then(|| {
         section("Not marked", view! { <div class="card">{examples(&guideline.unmarked, None)}</div> })
     });
@@ -76,7 +83,7 @@ pub fn page(layer: &Layer, reading: &Reading, feedback: &Feedback) -> Page {
             <div>
                 {news(&guideline.unseen)}
                 {section("Rules", rules)}
-                {section("Labels", view! { <ul class="card label-guides">{labels.collect_view()}</ul> })}
+                {section(title, view! { <ul class="card label-guides">{labels.collect_view()}</ul> })}
                 {unmarked}
             </div>
             {superseded_by.is_none().then(|| beside(layer, reading, feedback))}
@@ -90,7 +97,7 @@ fn beside(layer: &Layer, reading: &Reading, feedback: &Feedback) -> AnyView {
         pilot::links(layer, &reading.pilots),
         layer.roles.oversees().then(|| examples::form(layer, feedback)),
         examples::hidden_ones(layer, &reading.hidden, feedback),
-        label_requests::form(feedback),
+        (layer.schema.kind != LayerKind::Senses).then(|| label_requests::form(layer.choice_noun(), feedback)),
         label_requests::own(&reading.requests),
     );
     view! { <div>{parts}</div> }.into_any()

@@ -1,10 +1,12 @@
 //! Renaming, ordering, retiring and merging labels.
 
+use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{LabelChange, Layer};
 use leptos::prelude::*;
 
-use crate::blocks::{note, row, tucked_away, words};
+use crate::blocks::{note, row, section, tucked_away, words};
 use crate::form::{Form, Input, hidden, submit};
+use crate::layers::default_button;
 use crate::marked::label_badge;
 use crate::{Feedback, Fields};
 
@@ -39,8 +41,30 @@ fn is_removed(fields: &Fields, label: &LabelChange) -> bool {
     label.id.is_some_and(|id| fields.all("remove").any(|removed| removed == id.to_string()))
 }
 
-pub(super) fn label_editor(layer: &Layer, form: &Form) -> AnyView {
-    let stored = layer.schema.usable_labels().map(|label| LabelChange {
+/// The span labels and the arc labels, as far as annotators choose among them.
+pub(super) fn sections(layer: &Layer, feedback: &Feedback) -> Vec<AnyView> {
+    let own = &layer.schema;
+    let arcs = Schema { labels: own.arc_labels.clone(), ..own.clone() };
+    let lists = match own.kind {
+        LayerKind::Entities => vec![("Labels", "label", "", own), ("Arc labels", "arc label", "arc-", &arcs)],
+        LayerKind::Coreference => vec![("Types of mention", "type", "", own)],
+        LayerKind::Dependencies => vec![("Relations", "relation", "arc-", &arcs)],
+        LayerKind::Roles => vec![("Roles", "role", "arc-", &arcs)],
+        LayerKind::Morphology | LayerKind::Senses | LayerKind::ZeroAnaphora => Vec::new(),
+    };
+    let sections =
+        lists.into_iter().filter(|list| !list.3.labels.is_empty()).map(|(title, noun, prefix, schema)| {
+            let editor = label_editor(schema, noun, &feedback.form(format!("{prefix}labels")));
+            section(
+                title,
+                view! { <div class="stack">{editor}{merges(schema, noun, prefix, feedback)}</div> },
+            )
+        });
+    sections.collect()
+}
+
+fn label_editor(schema: &Schema, noun: &str, form: &Form) -> AnyView {
+    let stored = schema.usable_labels().map(|label| LabelChange {
         id: Some(label.id),
         name: label.name.clone(),
         description: Some(label.description.clone()),
@@ -49,10 +73,9 @@ pub(super) fn label_editor(layer: &Layer, form: &Form) -> AnyView {
     labels.push(LabelChange::default());
     let rows = labels.into_iter().enumerate().map(|(row, label)| {
         let removed = form.typed().is_some_and(|typed| is_removed(typed, &label));
-        label_row(row, layer.schema.hue(&label.name), label, removed)
+        label_row(row, noun, schema.hue(&label.name), label, removed)
     });
-    let retired: Vec<&str> = layer
-        .schema
+    let retired: Vec<&str> = schema
         .labels
         .iter()
         .filter(|label| label.retired && label.merged_into.is_none())
@@ -61,27 +84,25 @@ pub(super) fn label_editor(layer: &Layer, form: &Form) -> AnyView {
     let retired = (!retired.is_empty())
         .then(|| note(&format!("Removed: {}. Add one by its name to bring it back.", retired.join(", "))));
     let controls = view! {
-        // Enter presses a form's first button, which must not be an arrow.
-        <button class="visually-hidden" tabindex="-1" aria-hidden="true" name="do" value="labels">
-            "Save"
-        </button>
-        {hidden("version", layer.schema.version)}
-        {note("The order gives the keys at the desk. \
-               A new name shows on earlier work too; a removed label stays on it.")}
+        {default_button("labels")}
+        {hidden("version", schema.version)}
+        {note(&format!("The desk offers them in this order. \
+               A new name shows on earlier work too; a removed {noun} stays on it."))}
         <ol class="label-rows">{rows.collect_view()}</ol>
         {retired}
-        {submit("primary", "labels", "Save labels")}
+        {submit("primary", "labels", &format!("Save {noun}s"))}
     };
     form.post("card stack", controls)
 }
 
 fn label_row(
     row: usize,
+    noun: &str,
     hue: String,
     LabelChange { id, name, description }: LabelChange,
     is_removed: bool,
 ) -> AnyView {
-    let called = if name.is_empty() { "a new label".into() } else { name.clone() };
+    let called = if name.is_empty() { format!("a new {noun}") } else { name.clone() };
     let arrow = |way: &'static str, sign: &'static str| {
         view! {
             <button
@@ -119,7 +140,7 @@ fn label_row(
                 dir="auto"
                 autocomplete="off"
                 value=name
-                placeholder="New label"
+                placeholder=format!("New {noun}")
                 aria-label=format!("Name of {called}")
             />
             <input
@@ -136,23 +157,22 @@ fn label_row(
     .into_any()
 }
 
-pub(super) fn merges(layer: &Layer, feedback: &Feedback) -> AnyView {
-    let schema = &layer.schema;
+fn merges(schema: &Schema, noun: &str, prefix: &str, feedback: &Feedback) -> AnyView {
     let options = |with_retired: bool| {
         let labels = schema
             .labels
             .iter()
             .filter(|label| label.merged_into.is_none() && (with_retired || !label.retired));
         let named = labels.map(|label| (label.name.clone(), label.name.clone()));
-        [(String::new(), "Choose a label".to_owned())].into_iter().chain(named).collect()
+        [(String::new(), "Choose one".to_owned())].into_iter().chain(named).collect()
     };
-    let form = feedback.form("merge");
+    let form = feedback.form(format!("{prefix}merge"));
     let controls = (
-        form.select(Input::new("from", "Merge the label"), options(true)),
-        form.select(Input::new("into", "Into the label"), options(false)),
+        form.select(Input::new("from", &format!("Merge the {noun}")), options(true)),
+        form.select(Input::new("into", &format!("Into the {noun}")), options(false)),
         submit("", "merge", "Merge"),
     );
-    let undoing = feedback.form("unmerge");
+    let undoing = feedback.form(format!("{prefix}unmerge"));
     let merged =
         schema.labels.iter().filter(|label| label.merged_into.is_some()).filter_map(|label| {
             let target = label_badge(schema, &schema.label(label.id)?.name);
@@ -166,8 +186,8 @@ pub(super) fn merges(layer: &Layer, feedback: &Feedback) -> AnyView {
     let merged: Vec<AnyView> = merged.collect();
     let is_open = form.typed().is_some() || !merged.is_empty();
     let meaning = note(
-        "All work with the first label then reads as the second: versions, gold, statistics and exports. It can be undone for what was marked before it.",
+        "All work with the first then reads as the second: versions, gold, statistics and exports. It can be undone for what was marked before it.",
     );
     let body = view! { <div class="stack">{meaning}{form.post("row merge", controls)}{merged}</div> };
-    view! { <div class="card">{tucked_away("Merge two labels", is_open, body)}</div> }.into_any()
+    view! { <div class="card">{tucked_away(&format!("Merge two {noun}s"), is_open, body)}</div> }.into_any()
 }

@@ -1,9 +1,57 @@
-//! Defining layers.
+//! Adding layers, and their definitions.
 
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::State;
+use axum::extract::rejection::BytesRejection;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use goldlens_workbench::{Layer, LayerChange, LayerDefinition, LayerName, NewLayer};
 use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
-use crate::http::Site;
+use super::Reply;
+use super::extract::{Body, Path};
+use crate::http::{Caller, Failure, Site};
 
 pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+    OpenApiRouter::new().routes(routes!(add_layer)).routes(routes!(get_definition, put_definition))
+}
+
+/// Adds a layer, for a manager of any of the project's. In a large project it comes back with `preparing`, which
+/// turns null once every document has its units.
+#[utoipa::path(post, path = "/projects/{project}/layers", params(("project" = String, Path)), request_body = NewLayer, responses((status = 201, body = Layer)))]
+async fn add_layer(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(project): Path<String>,
+    Body(new): Body<NewLayer>,
+) -> Reply<(StatusCode, Json<Layer>)> {
+    let name = LayerName::new(&project, site.workbench.add_layer(&actor, &project, new).await?.name);
+    Ok((StatusCode::CREATED, Json(site.workbench.prepare_layer_in_background(&actor, &name).await?)))
+}
+
+/// The layer's definition, as a file that can be edited and loaded again.
+#[utoipa::path(get, path = "/projects/{project}/layers/{layer}/definition", params(LayerName), responses((status = 200, body = LayerDefinition)))]
+async fn get_definition(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(layer): Path<LayerName>,
+) -> Reply<Response> {
+    let file = site.workbench.layer(&actor, &layer).await?.definition().to_file();
+    Ok(([(CONTENT_TYPE, "application/json")], file).into_response())
+}
+
+/// Replaces the definition. Labels that are left out are retired. Once work has begun, what could break it gets 409.
+#[utoipa::path(put, path = "/projects/{project}/layers/{layer}/definition", params(LayerName), request_body = LayerDefinition, responses((status = 200, body = Layer)))]
+async fn put_definition(
+    State(site): State<Site>,
+    Caller(actor): Caller,
+    Path(layer): Path<LayerName>,
+    file: Result<Bytes, BytesRejection>,
+) -> Reply<Json<Layer>> {
+    let file = file.map_err(|refusal| Failure::unreadable(refusal.status(), refusal.body_text()))?;
+    let change = LayerChange { definition: Some(LayerDefinition::read(&file)?), ..LayerChange::default() };
+    Ok(Json(site.workbench.change_layer(&actor, &layer, change).await?))
 }

@@ -64,10 +64,14 @@ async fn get_layer(
     Caller(actor): Caller,
     Path(layer): Path<LayerName>,
 ) -> Reply<Json<Layer>> {
-    Ok(Json(site.workbench.layer(&actor, &layer).await?))
+    let layer = site.workbench.layer(&actor, &layer).await?;
+    if layer.preparing.is_some() {
+        site.workbench.resume_added_layers().await?;
+    }
+    Ok(Json(layer))
 }
 
-/// Changes a layer's labels or settings.
+/// Changes a layer's labels, arc labels, tags or settings.
 #[utoipa::path(patch, path = "/projects/{project}/layers/{layer}", params(LayerName), request_body = LayerChange, responses((status = 200, body = Layer)))]
 async fn change_layer(
     State(site): State<Site>,

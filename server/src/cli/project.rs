@@ -2,14 +2,16 @@
 
 use std::io::Write;
 
-use anyhow::Result;
-use goldlens_model::{Style, UnitKind};
+use anyhow::{Result, ensure};
+use goldlens_model::vocabulary::MORPHEMES;
+use goldlens_model::{LayerKind, Style, UnitKind};
 use goldlens_workbench::{
-    Actor, Adjudicators, LabelChange, LayerChange, LayerName, MemberChange, NewProject, Progress, Roles,
-    Workbench, counted,
+    Actor, Adjudicators, LabelChange, Layer, LayerChange, LayerName, MemberChange, NewProject, Progress,
+    Roles, Workbench, counted, units_of,
 };
 
 use super::by_name;
+use super::layer::{named_definition, names_a_file};
 use crate::http::label_mapping;
 
 #[derive(clap::Subcommand)]
@@ -17,7 +19,9 @@ pub enum ProjectCommand {
     /// Create a project
     Create {
         name: String,
-        /// A preset, or NAME=PRESET; may be repeated [default: entities]
+        /// A preset, a definition's file, NAME=PRESET or NAME=FILE; may be repeated. The presets are entities (the
+        /// default), morphology, morphology-sejong, morphology-ud, senses, zero-anaphora, coreference, dependencies
+        /// and roles
         #[arg(long, value_name = "PRESET")]
         layer: Vec<String>,
         #[command(flatten)]
@@ -94,10 +98,11 @@ pub struct Layers {
 
 #[derive(clap::Args)]
 pub struct Settings {
-    /// How much text a task holds: sentence (at first), paragraph or document
+    /// How much text a task holds: sentence (at first), paragraph or document. Dependencies always go by
+    /// sentence, and coreference at first by document
     #[arg(long)]
     unit: Option<UnitKind>,
-    /// The labels, in the order of their keys
+    /// The labels of entities layers, in the order of their keys; for a single layer, also its arc labels or tags
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     labels: Option<Vec<String>>,
     /// What a mention inside another is: a part of it (min, at first), or a mention in full (nested)
@@ -119,11 +124,15 @@ impl ProjectCommand {
         let operator = Actor::command_line();
         match self {
             ProjectCommand::Create { name, layer, settings: Settings { unit, labels, style }, seed } => {
-                let (unit, labels, style) =
-                    (unit.unwrap_or_default(), labels.unwrap_or_default(), style.unwrap_or_default());
-                workbench
-                    .create_project(&operator, NewProject { name, layers: layer, unit, labels, style, seed })
-                    .await?;
+                let (labels, style) = (labels.unwrap_or_default(), style.unwrap_or_default());
+                let mut new =
+                    NewProject { name, layers: layer, unit, labels, style, seed, ..NewProject::default() };
+                for wanted in new.layers.iter_mut().filter(|wanted| names_a_file(wanted)) {
+                    let (name, definition) = named_definition(wanted)?;
+                    new.definitions.insert(name.clone(), definition);
+                    *wanted = name;
+                }
+                workbench.create_project(&operator, new).await?;
             }
             ProjectCommand::Set {
                 layers,
@@ -147,9 +156,10 @@ impl ProjectCommand {
                     unit,
                     adjudicators,
                     style,
+                    ..LayerChange::default()
                 };
-                for layer in layers.names(workbench).await? {
-                    workbench.change_layer(&operator, &layer, change.clone()).await?;
+                for (layer, change) in shared_out(change, layers.find(workbench).await?)? {
+                    workbench.change_layer(&operator, &layer, change).await?;
                     if let Some(wanted) = test_units {
                         let drawn = workbench.draw_test_units(&operator, &layer, wanted).await?;
                         eprintln!("{} has {}.", layer.layer, counted(drawn, "test unit"));
@@ -163,7 +173,7 @@ impl ProjectCommand {
             }
             ProjectCommand::Status { layers, json } => {
                 let mut all = serde_json::Map::new();
-                for layer in layers.names(workbench).await? {
+                for layer in layers.find(workbench).await?.iter().map(name_of) {
                     let progress = workbench.progress(&operator, &layer).await?;
                     if !json {
                         print_progress(&mut std::io::stdout(), &layer, &progress)?;
@@ -186,19 +196,64 @@ impl ProjectCommand {
 }
 
 impl Layers {
-    async fn names(self, workbench: &Workbench) -> Result<Vec<LayerName>> {
-        if let Some(layer) = self.layer {
-            return Ok(vec![LayerName::new(self.name, layer)]);
-        }
-        let project = workbench.project(&Actor::command_line(), &self.name).await?;
-        Ok(project.layers.into_iter().map(|layer| LayerName::new(layer.project, layer.name)).collect())
+    async fn find(self, workbench: &Workbench) -> Result<Vec<Layer>> {
+        let operator = Actor::command_line();
+        Ok(match self.layer {
+            Some(layer) => vec![workbench.layer(&operator, &LayerName::new(self.name, layer)).await?],
+            None => workbench.project(&operator, &self.name).await?.layers,
+        })
     }
+}
+
+fn name_of(layer: &Layer) -> LayerName {
+    LayerName::new(&layer.project, &layer.name)
+}
+
+/// Of several layers, each takes what suits its kind. For a single one, "labels" are what its annotators choose.
+fn shared_out(change: LayerChange, layers: Vec<Layer>) -> Result<Vec<(LayerName, LayerChange)>> {
+    let is_single = layers.len() == 1;
+    let relabels =
+        change.labels.is_some() || change.rename.len() + change.merge.len() + change.unmerge.len() > 0;
+    let is_entities = |layer: &Layer| layer.schema.kind == LayerKind::Entities;
+    let takes_style = |layer: &Layer| is_entities(layer) && !layer.schema.has_references();
+    let takes_unit = |layer: &Layer| units_of(layer.schema.kind) == UnitKind::ALL;
+    let is_placed = (!relabels || layers.iter().any(is_entities))
+        && (change.style.is_none() || layers.iter().any(takes_style))
+        && (change.unit.is_none() || layers.iter().any(takes_unit));
+    ensure!(
+        is_single || is_placed,
+        "that suits none of the layers as a matter of course; name one with --layer"
+    );
+    let mut changes = Vec::new();
+    for layer in &layers {
+        let mut own = change.clone();
+        own.unit.take_if(|_| !is_single && !takes_unit(layer));
+        own.style.take_if(|_| !is_single && !takes_style(layer));
+        match layer.schema.kind {
+            LayerKind::Entities => {}
+            _ if !is_single => (own.labels, own.rename, own.merge, own.unmerge) = Default::default(),
+            LayerKind::Dependencies | LayerKind::Roles => {
+                (own.arcs.labels, own.arcs.rename) = (own.labels.take(), std::mem::take(&mut own.rename));
+                (own.arcs.merge, own.arcs.unmerge) =
+                    (std::mem::take(&mut own.merge), std::mem::take(&mut own.unmerge));
+            }
+            LayerKind::Morphology => {
+                let tags =
+                    own.labels.take().map(|labels| labels.into_iter().map(|label| label.name).collect());
+                own.tags.extend(tags.map(|tags| (MORPHEMES.into(), tags)));
+            }
+            _ => {}
+        }
+        changes.push((name_of(layer), own));
+    }
+    Ok(changes)
 }
 
 fn print_progress(out: &mut impl Write, layer: &LayerName, progress: &Progress) -> std::io::Result<()> {
     let stages = progress.stages;
     writeln!(out, "{} / {}: {}", layer.project, layer.layer, counted(stages.total, "unit"))?;
     for (stage, units) in [
+        ("waiting", stages.waiting),
         ("fresh", stages.fresh),
         ("annotating", stages.annotating),
         ("cross-check", stages.cross_check),
@@ -206,7 +261,9 @@ fn print_progress(out: &mut impl Write, layer: &LayerName, progress: &Progress) 
         ("set aside", stages.set_aside),
         ("gold", stages.gold),
     ] {
-        writeln!(out, "  {stage:<14}{units:>9}")?;
+        if stage != "waiting" || units > 0 {
+            writeln!(out, "  {stage:<14}{units:>9}")?;
+        }
     }
     if !progress.people.is_empty() {
         writeln!(out, "\n  annotated  reviewed   skipped   holding")?;

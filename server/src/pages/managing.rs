@@ -5,7 +5,8 @@ use goldlens_app::{self as app, Done, Fields};
 use goldlens_workbench::{Error, LayerChange, MemberChange, Result, Roles};
 
 use super::accounts::password_link;
-use super::visit::{LayerVisit, Outcome, Reply, when};
+use super::layers::layers_of_project;
+use super::visit::{Detour, LayerVisit, Outcome, Reply, when};
 use crate::http::BaseUrl;
 
 pub async fn show_people(visit: LayerVisit) -> Reply {
@@ -59,20 +60,28 @@ async fn change_member(visit: &LayerVisit, base: &BaseUrl, fields: &Fields) -> R
 pub async fn show_settings(visit: LayerVisit) -> Reply {
     let (workbench, actor, layer) = visit.managing()?.parts();
     let test_units = workbench.test_unit_count(actor, layer).await?;
-    visit.show(app::settings::page(&visit.layer, test_units, visit.feedback()))
+    let layers = layers_of_project(&visit).await?;
+    visit.show(app::settings::page(&visit.layer, &layers, test_units, visit.feedback()))
 }
 
 pub async fn change_settings(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
-    // The form lists every label, so a stale one would remove those added since.
-    if fields.get("form") == "labels" && fields.number("version") != Ok(visit.layer.schema.version) {
-        let stale = "The labels have changed since you opened this page, so nothing was saved. \
-                     Here they are as they stand.";
-        visit.settle(Err(Error::Conflict(stale.into())), Fields::default())?;
+    if refuse_stale(&mut visit, &fields)? {
         return show_settings(visit).await;
     }
     let outcome = apply_settings(&visit, &fields).await;
     visit.settle(outcome.map(|()| Done::Saved.into()), fields)?;
     show_settings(visit).await
+}
+
+/// A form that lists every label or tag would, if stale, remove those added since.
+pub fn refuse_stale(visit: &mut LayerVisit, fields: &Fields) -> Result<bool, Detour> {
+    let is_stale = fields.has("version") && fields.number("version") != Ok(visit.layer.schema.version);
+    if is_stale {
+        let stale = "The labels have changed since you opened this page, so nothing was saved. \
+                     Here they are as they stand.";
+        visit.settle(Err(Error::Conflict(stale.into())), Fields::default())?;
+    }
+    Ok(is_stale)
 }
 
 async fn apply_settings(visit: &LayerVisit, fields: &Fields) -> Result<()> {
@@ -82,12 +91,17 @@ async fn apply_settings(visit: &LayerVisit, fields: &Fields) -> Result<()> {
         "labels" => change.labels = Some(app::settings::wanted_labels(fields)),
         "merge" => change.merge = [(fields.get("from").into(), fields.get("into").into())].into(),
         "unmerge" => change.unmerge = vec![fields.get("label").into()],
+        "arc-labels" => change.arcs.labels = Some(app::settings::wanted_labels(fields)),
+        "arc-merge" => change.arcs.merge = [(fields.get("from").into(), fields.get("into").into())].into(),
+        "arc-unmerge" => change.arcs.unmerge = vec![fields.get("label").into()],
+        form if form.starts_with("tags-") => change = app::settings::wanted_tags(fields),
         "tests" => {
             workbench.draw_test_units(actor, layer, fields.number("count")?).await?;
             change.test_percent = Some(fields.number("share")?);
         }
         "suggestions" => change.withheld_percent = Some(fields.number("share")?),
         _ => {
+            change.requires = app::layers::typed_base(fields);
             (change.unit, change.adjudicators, change.style) =
                 (fields.choice("unit"), fields.choice("adjudicators"), fields.choice("style"))
         }

@@ -3,7 +3,7 @@
 use axum::Form;
 use axum::extract::Path;
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{Error, Layer, LayerName, NewProject, Result, Workload};
+use goldlens_workbench::{Error, Layer, LayerName, Result, Workload};
 
 use super::visit::{Outcome, Reply, Visit, go_to};
 
@@ -18,6 +18,9 @@ pub async fn show_project(visit: Visit, Path(name): Path<String>) -> Reply {
     let layers = visit.workbench.project(&visit.actor, &name).await?.layers;
     if let [layer] = layers.as_slice() {
         return Ok(go_to(&address::home(layer)));
+    }
+    if layers.iter().any(|layer| layer.preparing.is_some()) {
+        visit.workbench.resume_added_layers().await?;
     }
     let layers = with_workloads(&visit, layers).await?;
     let progress = visit.workbench.progress_by_layer(&visit.actor, &name).await?;
@@ -42,17 +45,15 @@ pub async fn show_new_project(visit: Visit) -> Reply {
 }
 
 pub async fn create_project(mut visit: Visit, Form(fields): Form<Fields>) -> Reply {
-    let new = NewProject {
-        name: fields.get("name").into(),
-        labels: fields.list("labels"),
-        unit: fields.choice("unit").unwrap_or_default(),
-        style: fields.choice("style").unwrap_or_default(),
-        ..NewProject::default()
+    let new = app::layers::presets::typed_project(&fields);
+    let created = match new.layers.is_empty() {
+        true => Err(Error::invalid("Choose at least one layer.")),
+        false => visit.workbench.create_project(&visit.actor, new).await,
     };
-    let created = visit.workbench.create_project(&visit.actor, new).await;
-    visit.settle(
-        created.map(|project| Outcome::confirmed_at(&address::home(&project.layers[0]), Done::Created)),
-        fields,
-    )?;
+    let home = created.map(|project| match &project.layers[..] {
+        [only] => address::home(only),
+        _ => address::project(&project.name),
+    });
+    visit.settle(home.map(|home| Outcome::confirmed_at(&home, Done::Created)), fields)?;
     show_new_project(visit).await
 }

@@ -65,7 +65,7 @@ impl Workbench {
     pub async fn guideline_source(&self, actor: &Actor, layer: &LayerName) -> Result<GuidelineSource> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         let wording = Wording::at(&mut reader, &seat, &schema, seat.guideline_version).await?;
         Ok(source(&seat, &schema, wording))
     }
@@ -121,7 +121,7 @@ impl Workbench {
     async fn join_edit(&self, actor: &Actor, layer: &LayerName, edit: &GuidelineEdit) -> Result<Joined> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         let base = existing(&seat, edit.base.unwrap_or(seat.guideline_version))?;
         let base = Wording::at(&mut reader, &seat, &schema, base).await?;
         let latest = Wording::at(&mut reader, &seat, &schema, seat.guideline_version).await?;

@@ -4,6 +4,7 @@ use goldlens_model::{Annotation, GuideExample, Label, LabelId, Link, Quotation, 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::choices::chosen_for;
 use super::editing::label_named;
 use super::optional_text;
 use super::quoting::spans_ruled_on;
@@ -101,7 +102,10 @@ impl StoredExample {
                 newer_gold.as_ref().is_some_and(|gold| !self.holds_in(schema, &gold.0)),
                 "Its gold has changed.",
             ),
-            (self.label_in(schema).is_some_and(|label| label.retired), "Its label is retired."),
+            (
+                self.label.is_some() && self.label_in(schema).is_none_or(|label| label.retired),
+                "Its label is retired.",
+            ),
         ];
         reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
     }
@@ -111,7 +115,7 @@ impl StoredExample {
         let Some(label) = self.label_in(schema) else { return spans.is_empty() };
         spans.iter().any(|span| {
             span.range() == self.range
-                && span.label.parse().ok().and_then(|id| schema.label(id)) == Some(label)
+                && chosen_for(schema.kind, gold, span).into_iter().any(|id| schema.label(id) == Some(label))
                 && self
                     .link
                     .as_ref()
@@ -131,7 +135,7 @@ impl Workbench {
         let NewGuideExample { quotation, label, link, note } = new;
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?.overseeing()?;
-        let schema = self.schema_of(&mut tx, &seat).await?;
+        let schema = self.choices_of(&mut tx, &seat).await?;
         crate::short_text("The marked part of an example", &quotation.words, QUOTED_CHARS)?;
         let Quotation { before, after, .. } = &quotation;
         if before.chars().chain(after.chars()).count() > QUOTED_CHARS {
@@ -175,7 +179,7 @@ impl Workbench {
     pub async fn hidden_examples(&self, actor: &Actor, layer: &LayerName) -> Result<Vec<HiddenExample>> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         let all = with_standing(&mut reader, &seat, seat.guideline_version, seat.guideline_version).await?;
         let hidden = all.iter().filter_map(|(example @ StoredExample { id, unit, .. }, standing)| {
             Some(HiddenExample { id: *id, unit: *unit, reason: example.why_hidden(&schema, standing)? })

@@ -4,11 +4,11 @@ use goldlens_model::{Label, NewLabelRequest, Schema, limits};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::choices::{choices, noun, refuse_senses, with_choice};
 use super::optional_text;
 use crate::access::Seat;
 use crate::db::{Source, from_columns, query, stored_as_text};
-use crate::projects::relabelled;
-use crate::{Actor, Error, LabelChange, LayerName, Result, Timestamp, Workbench, short_text};
+use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench, short_text};
 
 const REASON_CHARS: usize = 4000;
 const MOST_OPEN: u64 = 20;
@@ -70,11 +70,13 @@ impl Workbench {
         let reason = optional_text("A reason", &new.reason, REASON_CHARS)?;
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?;
-        let schema = self.schema_of(&mut tx, &seat).await?;
+        let schema = self.choices_of(&mut tx, &seat).await?;
+        refuse_senses(schema.kind)?;
         if let Some(Label { name, description, .. }) = usable_label(&schema, name) {
             let meaning = if description.is_empty() { String::new() } else { format!(" ({description})") };
             return Err(Error::conflict(format!(
-                "The layer already has the label {name}{meaning}. Use it, or ask for another name."
+                "The layer already has the {} {name}{meaning}. Use it, or ask for another name.",
+                noun(schema.kind)
             )));
         }
         let earlier = query!(
@@ -139,10 +141,11 @@ impl Workbench {
         let request: LabelRequest =
             request.ok_or_else(|| Error::not_found(format!("The layer has no label request {id}.")))?;
         let schema = self.schema_of(&mut tx, &seat).await?;
+        let offered = choices(&schema);
         let (state, text) = match answer {
             LabelAnswer::Grant { name, .. } => {
                 let name = name.as_deref().unwrap_or(&request.name).trim();
-                (LabelRequestState::Granted, usable_label(&schema, name).map_or(name, |label| &label.name))
+                (LabelRequestState::Granted, usable_label(&offered, name).map_or(name, |label| &label.name))
             }
             LabelAnswer::Decline { reason } => {
                 (LabelRequestState::Declined, short_text("A reason", reason, REASON_CHARS)?)
@@ -155,10 +158,10 @@ impl Workbench {
                 .ok_or_else(|| Error::conflict("This request has been answered already."));
         }
         if let LabelAnswer::Grant { description, .. } = answer
-            && usable_label(&schema, text).is_none()
+            && usable_label(&offered, text).is_none()
         {
             let description = optional_text("A description", description, REASON_CHARS)?;
-            self.save_schema(&mut tx, actor, seat.layer, &with_label(&schema, text, description)?);
+            self.save_schema(&mut tx, actor, seat.layer, &with_choice(&schema, text, description)?);
             self.record(&mut tx, actor.id, seat.layer, None, "label_granted", text);
         }
         tx.stage(query!(
@@ -173,18 +176,6 @@ impl Workbench {
 fn usable_label<'a>(schema: &'a Schema, name: &str) -> Option<&'a Label> {
     let folded = name.to_lowercase();
     schema.usable_labels().find(|label| label.name.to_lowercase() == folded)
-}
-
-/// The new label comes last, so that every other keeps its key. A retired one of that name comes back.
-fn with_label(schema: &Schema, name: &str, description: &str) -> Result<Schema> {
-    let description = (!description.is_empty()).then(|| description.to_owned());
-    let kept = schema
-        .usable_labels()
-        .map(|label| LabelChange { id: Some(label.id), ..LabelChange::named(&label.name) });
-    relabelled(
-        schema,
-        &kept.chain([LabelChange { description, ..LabelChange::named(name) }]).collect::<Vec<_>>(),
-    )
 }
 
 pub(crate) async fn count_label_requests(source: &mut impl Source, seat: &Seat) -> Result<u64> {

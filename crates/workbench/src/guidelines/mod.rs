@@ -1,6 +1,7 @@
 //! A layer's guideline: Markdown, help and examples for each label, in versions that never change.
 
 mod changes;
+mod choices;
 mod editing;
 mod examples;
 mod label_requests;
@@ -17,6 +18,7 @@ pub(crate) use label_requests::{count_label_requests, open_label_requests};
 pub(crate) use quoting::{forget_examples, quoted_places, spans_ruled_on};
 pub use versions::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion};
 
+pub use crate::layers::*;
 use crate::{Error, Result};
 
 /// Rendering and comparing long texts must not hold up other requests.

@@ -2,6 +2,7 @@
 
 use goldlens_model::{Annotation, Offset, Quotation, Range, RulingNote, Span, nests};
 
+use super::choices::chosen_for;
 use super::examples::{NOTE_CHARS, QUOTED_CHARS, StoredExample};
 use super::optional_text;
 use crate::access::Seat;
@@ -47,11 +48,13 @@ impl Workbench {
         notes: &[RulingNote],
     ) -> Result<()> {
         let mut examples: Vec<StoredExample> = Vec::new();
+        let kind = self.schema_of(tx, seat).await?.kind;
         for note in notes.iter().filter(|note| note.example) {
             let text = optional_text("A note", &note.text, NOTE_CHARS)?;
-            let spans = spans_ruled_on(gold, note.range()).into_iter().take(MOST_PER_RULING);
-            let mut rulings: Vec<_> =
-                spans.map(|span| (span.range(), span.label.parse().ok(), span.link.clone())).collect();
+            let rulings = spans_ruled_on(gold, note.range()).into_iter().flat_map(|span| {
+                chosen_for(kind, gold, span).into_iter().map(|id| (span.range(), Some(id), span.link.clone()))
+            });
+            let mut rulings: Vec<_> = rulings.take(MOST_PER_RULING).collect();
             if rulings.is_empty() {
                 rulings.push((note.range(), None, None));
             }

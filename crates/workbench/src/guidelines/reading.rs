@@ -21,7 +21,7 @@ impl Workbench {
     pub async fn guideline(&self, actor: &Actor, layer: &LayerName) -> Result<Guideline> {
         let mut reader = self.db.snapshot().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         let unseen = unseen(&mut reader, &seat, &schema).await?;
         Ok(Guideline { unseen, ..read(&mut reader, &seat, schema, seat.guideline_version).await? })
     }
@@ -30,7 +30,7 @@ impl Workbench {
     pub async fn guideline_at(&self, actor: &Actor, layer: &LayerName, version: u32) -> Result<Guideline> {
         let mut reader = self.db.snapshot().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         read(&mut reader, &seat, schema, existing(&seat, version)?).await
     }
 
@@ -44,7 +44,7 @@ impl Workbench {
     ) -> Result<GuidelineChange> {
         let mut reader = self.db.snapshot().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?;
-        let schema = self.schema_of(&mut reader, &seat).await?;
+        let schema = self.choices_of(&mut reader, &seat).await?;
         let to = existing(&seat, to.unwrap_or(seat.guideline_version))?;
         let from = from.unwrap_or(to.saturating_sub(1));
         if from > to {

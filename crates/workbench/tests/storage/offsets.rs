@@ -74,7 +74,8 @@ async fn a_long_document_is_whole_across_the_seams_of_its_storage() {
         text += &format!("\r\n\r\n{before}{after}\r\n\r\n");
     }
     let whole = IndexedText::new(&text);
-    let world = World::with_project(NewProject { unit: UnitKind::Paragraph, ..NewProject::default() }).await;
+    let world =
+        World::with_project(NewProject { unit: Some(UnitKind::Paragraph), ..NewProject::default() }).await;
     world.add(&[document("long", &text)]).await;
 
     for person in world.crowd(3).await {
