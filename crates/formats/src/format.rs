@@ -24,6 +24,8 @@ pub enum Format {
     Prodigy,
     Tac,
     Neleval,
+    Conllu,
+    Up,
     Hipe,
     Elevant,
     Html,
@@ -45,7 +47,7 @@ const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadshee
 const WORD: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 
 impl Format {
-    pub const ALL: [Format; 20] = {
+    pub const ALL: [Format; 22] = {
         use Format::*;
         [
             Text,
@@ -64,13 +66,15 @@ impl Format {
             Prodigy,
             Tac,
             Neleval,
+            Conllu,
+            Up,
             Hipe,
             Elevant,
             Html,
             Docx,
         ]
     };
-    pub const WRITABLE: [Format; 15] = {
+    pub const WRITABLE: [Format; 17] = {
         use Format::*;
         [
             Jsonl,
@@ -88,6 +92,8 @@ impl Format {
             Prodigy,
             Tac,
             Neleval,
+            Conllu,
+            Up,
         ]
     };
 
@@ -109,6 +115,8 @@ impl Format {
             Format::Prodigy => ("prodigy", "Prodigy", &["jsonl"], JSON_LINES),
             Format::Tac => ("tac", "TAC-KBP", &["xml"], "application/xml"),
             Format::Neleval => ("neleval", "neleval", &["tsv"], TABS),
+            Format::Conllu => ("conllu", "CoNLL-U", &["conllu", "conllup"], PLAIN),
+            Format::Up => ("up", "Universal Propositions", &["conllu"], PLAIN),
             Format::Hipe => ("hipe", "HIPE", &["tsv"], TABS),
             Format::Elevant => ("elevant", "ELEVANT", &["jsonl"], JSON_LINES),
             Format::Html => ("html", "HTML", &["html", "htm", "xhtml"], "text/html; charset=utf-8"),
@@ -140,7 +148,7 @@ impl Format {
     }
 
     pub fn holds_many_layers(self) -> bool {
-        self == Format::Jsonl
+        matches!(self, Format::Jsonl | Format::Conllu | Format::Up)
     }
 
     pub fn has_many_files(self) -> bool {

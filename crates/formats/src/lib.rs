@@ -6,6 +6,7 @@
 
 mod brat;
 mod checker;
+mod conllu;
 mod coverage;
 mod doccano;
 mod docx;

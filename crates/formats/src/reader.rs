@@ -258,6 +258,7 @@ pub(crate) fn open(
             tac::open(source, &alike.collect::<Vec<_>>(), options)
         }
         Format::Neleval => neleval::open(source, options),
+        Format::Conllu | Format::Up => crate::conllu::open(format, source, options),
         Format::Hipe => hipe::open(source, options),
         Format::Elevant => elevant::open(source, options),
         Format::Html => html::open(source, options),

@@ -34,6 +34,9 @@ pub fn recognise(source: &Source, options: &ReadOptions) -> Result<Option<Format
     if let Err(refusal) = neleval::refuse_aida(&head) {
         return if source.is_found { Ok(None) } else { Err(refusal) };
     }
+    if let Some(format) = crate::conllu::recognise(&head) {
+        return Ok(Some(format));
+    }
     let passing = |tests: &[Test]| tests.iter().find(|(_, test)| test(&head)).map(|(format, _)| *format);
     let is_iob = || iob::is_recognised(&mut Input::new(source.seekable()?, options.encoding.as_deref())?);
     let opening = head.trim_start();

@@ -70,6 +70,7 @@ impl<W: Write> Writer<W> {
             Format::LabelStudio => label_studio::encoder(),
             Format::Doccano => doccano::encoder(),
             Format::Prodigy => prodigy::encoder(),
+            Format::Conllu | Format::Up => crate::conllu::encoder(format),
             Format::Tac => tac::encoder(),
             Format::Neleval => neleval::encoder(as_files),
             Format::Text | Format::Hipe | Format::Elevant | Format::Html | Format::Docx => {

@@ -29,23 +29,23 @@ use crate::{Fault, Format, ReadOptions, Source};
 
 const DOCUMENT_MARK: &str = "-DOCSTART-";
 /// The comment that holds [`Details`].
-const DETAILS: &str = "goldlens.document";
+pub(crate) const DETAILS: &str = "goldlens.document";
 /// The comment that holds a sentence and the white space around it, as a JSON string.
 const EXACT_TEXT: &str = "goldlens.text";
 
 /// What the usual comments cannot say about a document.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Details {
+pub(crate) struct Details {
     /// Only where `# newdoc id` would lose its outer spaces.
     #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<String>,
+    pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    language: Option<String>,
+    pub language: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    partition: Option<String>,
+    pub partition: Option<String>,
     #[serde(skip_serializing_if = "Map::is_empty")]
-    meta: Map<String, Value>,
+    pub meta: Map<String, Value>,
 }
 
 /// What may stand between tokens. Files that were joined keep their byte order marks.
