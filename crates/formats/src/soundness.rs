@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use goldlens_model::vocabulary::ANTECEDENT;
 use goldlens_model::{Annotation, Document, DocumentLayer, Feature, IndexedText, Range, limits};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -94,8 +93,10 @@ fn check_layer(text: &IndexedText, layer: &DocumentLayer) -> Result<(), String> 
     let Some(covered) = &layer.covered else { return Ok(()) };
     check_ranges("covered range", covered, text.range())?;
     let coverage = Coverage::new(covered);
-    // An antecedent may lie in a sentence that was not annotated itself.
-    let mut bound = annotation.spans.iter().filter(|span| span.label != ANTECEDENT);
+    // The end of an arc, such as an antecedent, may lie in a sentence that was not annotated itself.
+    let ends: HashSet<&String> = annotation.arcs.iter().flat_map(|arc| [&arc.from, &arc.to]).collect();
+    let mut bound =
+        annotation.spans.iter().filter(|span| span.id.as_ref().is_none_or(|id| !ends.contains(id)));
     match bound.find(|span| coverage.position(span.range()).is_none()) {
         Some(span) => Err(format!("span {} lies outside \"covered\"; cover it, or remove it", span.range())),
         None => Ok(()),

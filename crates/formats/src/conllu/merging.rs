@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use goldlens_model::{Annotation, Document, DocumentLayer, LayerKind, Range, Span};
 
+use super::coreference::{self, Fields};
+use super::kept::Kept;
 use super::placement::Words;
 use super::table::Table;
 use crate::coverage::Coverage;
@@ -17,6 +19,31 @@ pub fn by_kind<'d>(document: &'d Document, losses: &mut Losses) -> BTreeMap<Laye
         layers.entry(LayerKind::Entities).or_insert(layer);
     }
     losses.add("has no place for a layer", document.layers.len() - layers.len());
+    layers
+}
+
+/// Kept columns never fill the gaps of a layer that the document has. One that covers nothing says only that, and
+/// is not written.
+pub fn over_kept<'d>(
+    mut layers: BTreeMap<LayerKind, &'d DocumentLayer>,
+    kept: &mut Kept,
+) -> BTreeMap<LayerKind, &'d DocumentLayer> {
+    let replaces = |kind| layers.contains_key(&kind) && !kept.given.contains(&kind);
+    let (has_morphology, has_trees) = (replaces(LayerKind::Morphology), replaces(LayerKind::Dependencies));
+    for sentence in &mut kept.table.sentences {
+        sentence.keeps_morphology &= !has_morphology;
+        sentence.keeps_tree &= !has_trees;
+    }
+    layers.retain(|&kind, layer| {
+        if layer.covered.as_deref() != Some(&[]) {
+            return true;
+        }
+        kept.given.push(kind);
+        // Only a layer takes `Entity=` away.
+        let fields = Fields::of(kept.entity_fields, &kept.table);
+        let bracketed = if fields.is_typed() { LayerKind::Entities } else { LayerKind::Coreference };
+        kind == bracketed && !coreference::read(&kept.table, &fields).annotation.is_empty()
+    });
     layers
 }
 

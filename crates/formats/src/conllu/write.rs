@@ -48,13 +48,14 @@ impl Encoder for Corpus {
         let text = IndexedText::new(&document.text);
         let kept = document.kept.get(KEPT).map(|kept| Kept::decode(kept, &text));
         losses.add("passes over kept columns that are damaged", usize::from(matches!(kept, Some(None))));
-        let kept = kept.flatten().unwrap_or_default();
+        let mut kept = kept.flatten().unwrap_or_default();
+        let layers = merging::over_kept(merging::by_kind(&document, losses), &mut kept);
         let layout = *self.layout.get_or_insert(match (self.format, kept.layout) {
             (Format::Up, Layout::Plain) => Layout::RolesAfterTen,
             (Format::Up, layout) => layout,
             _ => Layout::Plain,
         });
-        let table = self.merged(&document, &text, &kept, layout, losses);
+        let table = self.merged(&document, &text, &kept, layers, layout, losses);
         losses.add("leaves out a document without words", usize::from(table.rows.is_empty()));
         print(&table, layout, &mut out.main)
     }
@@ -77,10 +78,10 @@ impl Corpus {
         document: &Document,
         text: &IndexedText<'a>,
         kept: &Kept<'a>,
+        mut layers: Layers,
         layout: Layout,
         losses: &mut Losses,
     ) -> Table<'a> {
-        let mut layers = merging::by_kind(document, losses);
         if layout == Layout::RolesAfterEight {
             let has_columns = |kind: &LayerKind| {
                 matches!(kind, LayerKind::Morphology | LayerKind::Dependencies | LayerKind::Roles)
