@@ -26,6 +26,9 @@ pub enum Format {
     Neleval,
     Conllu,
     Up,
+    Conll2012,
+    Wsd,
+    Semeval2015,
     Hipe,
     Elevant,
     Html,
@@ -47,7 +50,7 @@ const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadshee
 const WORD: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 
 impl Format {
-    pub const ALL: [Format; 22] = {
+    pub const ALL: [Format; 25] = {
         use Format::*;
         [
             Text,
@@ -68,13 +71,16 @@ impl Format {
             Neleval,
             Conllu,
             Up,
+            Conll2012,
+            Wsd,
+            Semeval2015,
             Hipe,
             Elevant,
             Html,
             Docx,
         ]
     };
-    pub const WRITABLE: [Format; 17] = {
+    pub const WRITABLE: [Format; 20] = {
         use Format::*;
         [
             Jsonl,
@@ -94,6 +100,9 @@ impl Format {
             Neleval,
             Conllu,
             Up,
+            Conll2012,
+            Wsd,
+            Semeval2015,
         ]
     };
 
@@ -117,6 +126,9 @@ impl Format {
             Format::Neleval => ("neleval", "neleval", &["tsv"], TABS),
             Format::Conllu => ("conllu", "CoNLL-U", &["conllu", "conllup"], PLAIN),
             Format::Up => ("up", "Universal Propositions", &["conllu"], PLAIN),
+            Format::Conll2012 => ("conll2012", "CoNLL-2012", &["conll"], PLAIN),
+            Format::Wsd => ("wsd", "WSD XML", &["xml"], "application/xml"),
+            Format::Semeval2015 => ("semeval2015", "SemEval-2015 Task 13", &["xml"], "application/xml"),
             Format::Hipe => ("hipe", "HIPE", &["tsv"], TABS),
             Format::Elevant => ("elevant", "ELEVANT", &["jsonl"], JSON_LINES),
             Format::Html => ("html", "HTML", &["html", "htm", "xhtml"], "text/html; charset=utf-8"),
@@ -148,11 +160,12 @@ impl Format {
     }
 
     pub fn holds_many_layers(self) -> bool {
-        matches!(self, Format::Jsonl | Format::Conllu | Format::Up)
+        use Format::*;
+        matches!(self, Jsonl | Conllu | Up | Conll2012 | Wsd | Semeval2015)
     }
 
     pub fn has_many_files(self) -> bool {
-        matches!(self, Format::Brat | Format::Webanno | Format::Tac)
+        matches!(self, Format::Brat | Format::Webanno | Format::Tac | Format::Wsd | Format::Semeval2015)
     }
 
     /// Whether its annotations lie apart from their texts.

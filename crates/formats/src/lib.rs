@@ -6,6 +6,7 @@
 
 mod brat;
 mod checker;
+mod conll2012;
 mod conllu;
 mod coverage;
 mod doccano;
@@ -37,9 +38,11 @@ mod source;
 mod table;
 mod tac;
 mod text;
+mod token_grid;
 mod unpacking;
 mod webanno;
 mod writer;
+mod wsd;
 mod xlsx;
 mod xml;
 

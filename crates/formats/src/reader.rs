@@ -12,8 +12,8 @@ use crate::recognition::recognise;
 use crate::source::unreadable;
 use crate::unpacking::{Unpacked, unpack};
 use crate::{
-    Fault, Format, Record, Source, brat, checker, doccano, docx, elevant, hipe, html, iob, jsonl,
-    label_studio, neleval, nif, prodigy, table, tac, text, webanno, xlsx,
+    Fault, Format, Record, Source, brat, checker, conll2012, doccano, docx, elevant, hipe, html, iob, jsonl,
+    label_studio, neleval, nif, prodigy, table, tac, text, webanno, wsd, xlsx,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -108,6 +108,7 @@ impl Reading {
             Ok((source, format))
         });
         let mut files = files.collect::<Result<Vec<_>, Fault>>()?;
+        wsd::gather(&mut files, options)?;
         brat::claim_texts(&mut files);
         webanno::gather(&mut files, options)?;
         let files: Arc<[_]> = files.into();
@@ -259,6 +260,8 @@ pub(crate) fn open(
         }
         Format::Neleval => neleval::open(source, options),
         Format::Conllu | Format::Up => crate::conllu::open(format, source, options),
+        Format::Conll2012 => conll2012::open(source, options),
+        Format::Wsd | Format::Semeval2015 => wsd::open(source, options),
         Format::Hipe => hipe::open(source, options),
         Format::Elevant => elevant::open(source, options),
         Format::Html => html::open(source, options),

@@ -34,7 +34,12 @@ pub fn recognise(source: &Source, options: &ReadOptions) -> Result<Option<Format
     if let Err(refusal) = neleval::refuse_aida(&head) {
         return if source.is_found { Ok(None) } else { Err(refusal) };
     }
-    if let Some(format) = crate::conllu::recognise(&head) {
+    // These come under many names, such as .conll, .v4_gold_conll, .key and .key.txt.
+    if crate::conll2012::recognises(&head) {
+        return Ok(Some(Format::Conll2012));
+    } else if let Some(format) = crate::conllu::recognise(&head) {
+        return Ok(Some(format));
+    } else if let Some(format) = crate::wsd::recognise(source, &head) {
         return Ok(Some(format));
     }
     let passing = |tests: &[Test]| tests.iter().find(|(_, test)| test(&head)).map(|(format, _)| *format);

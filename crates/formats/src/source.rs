@@ -25,6 +25,8 @@ pub struct Source {
     pub(crate) reached: Arc<AtomicU64>,
     /// For a WebAnno file, what the files that are read with it say about it.
     pub(crate) company: Option<Arc<crate::webanno::Company>>,
+    /// For a file of word-sense XML, its key.
+    pub(crate) key: Option<Arc<crate::wsd::KeyChoice>>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,8 +49,8 @@ impl Source {
     }
 
     fn new(name: String, content: Content) -> Source {
-        let (id, reached, company) = Default::default();
-        let source = Source { name, id, content, is_found: false, reached, company };
+        let (id, reached, company, key) = Default::default();
+        let source = Source { name, id, content, is_found: false, reached, company, key };
         // Standard input has no name, so its id comes from its text.
         let id = if matches!(source.name.as_str(), "-" | "/dev/stdin") {
             String::new()

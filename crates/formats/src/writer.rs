@@ -71,6 +71,8 @@ impl<W: Write> Writer<W> {
             Format::Doccano => doccano::encoder(),
             Format::Prodigy => prodigy::encoder(),
             Format::Conllu | Format::Up => crate::conllu::encoder(format),
+            Format::Conll2012 => crate::conll2012::encoder(),
+            Format::Wsd | Format::Semeval2015 => crate::wsd::encoder(format),
             Format::Tac => tac::encoder(),
             Format::Neleval => neleval::encoder(as_files),
             Format::Text | Format::Hipe | Format::Elevant | Format::Html | Format::Docx => {

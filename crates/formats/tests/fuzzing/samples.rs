@@ -86,6 +86,10 @@ Berne\tI-pers\tO\tI-pers.ind\tO\tO\tB-loc.adm.town\tNIL\t_\t_
 Genève\tB-loc\tB-org\tB-loc.adm.town\tB-org.adm\tO\tO\tQ71\tQ72\tPartial-0:4|NoSpaceAfter
 .\tO\tO\tO\tO\tO\tO\t_\t_\tEndOfLine|EndOfSentence\n";
 const COLUMNS: &str = "-DOCSTART- -X- O O\n\n# text = Zoë saw Oslo.\nZoë NNP B-NP B-PER\nsaw VBD B-VP O\nOslo NNP B-NP I-LOC\n. . O O\n";
+const ONTONOTES: &str = "#begin document (a/b); part 001\na/b 1 0 Zoë NNP (S* - - - A (PERSON) (ARG0*) (1|(2)
+a/b 1 1 won VBD *) win 01 2 A * (V*) 1)\n\na/b 1 0 She PRP * - - - A * (person-2-Zoë)\n#end document\n";
+const SENSES: &str = r#"<corpus lang="en"><text id="d"><sentence id="s"><wf id="t1" lemma="Zoë">Zoë</wf><wf id="t2">&amp;</wf>
+<instance id="t3" pos="VERB">won</instance></sentence></text></corpus>"#;
 const NESTED_COLUMNS: &str =
     "#\tsource\t[2009]\n1\tOslo\tB-ORG\tB-LOC\n2\tCup\tI-ORG\tO\n3\twon\tO\tO\n\n1\tZoë\tB-PER\tO\n";
 const MENTIONS: &str = "id;text;mention;start;label;link;annotator\n1;Zoë saw Oslo, 🎉 Oslo;Oslo;17;LOC;Q585;first\n1;;Zoë;;PER;NIL;second\n";
@@ -122,6 +126,7 @@ pub fn samples() -> Vec<Sample> {
     samples.extend([Format::Csv, Format::Neleval].map(|format| written(format, true)));
     let inline = [
         (Format::Text, "Zoë won.\r\n🎉 2"),
+        (Format::Conll2012, ONTONOTES),
         (Format::Hipe, HIPE),
         (Format::Iob2, COLUMNS),
         (Format::Iob2, NESTED_COLUMNS),
@@ -145,5 +150,7 @@ pub fn samples() -> Vec<Sample> {
         "a.zip",
         &[("a.ann", BRAT), ("a.txt", "Zoë saw Oslo and Bern")],
     ));
+    let key = "t1\tt2\tbn:1n\twiki:Zoë\nt3 win%2:33:00:: b\n";
+    samples.push(Sample::archive(Format::Wsd, "a.zip", &[("a.xml", SENSES), ("a.key", key)]));
     samples
 }
