@@ -24,6 +24,11 @@ pub enum Format {
     Prodigy,
     Tac,
     Neleval,
+    Conllu,
+    Up,
+    Conll2012,
+    Wsd,
+    Semeval2015,
     Hipe,
     Elevant,
     Html,
@@ -45,7 +50,7 @@ const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadshee
 const WORD: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 
 impl Format {
-    pub const ALL: [Format; 20] = {
+    pub const ALL: [Format; 25] = {
         use Format::*;
         [
             Text,
@@ -64,13 +69,18 @@ impl Format {
             Prodigy,
             Tac,
             Neleval,
+            Conllu,
+            Up,
+            Conll2012,
+            Wsd,
+            Semeval2015,
             Hipe,
             Elevant,
             Html,
             Docx,
         ]
     };
-    pub const WRITABLE: [Format; 15] = {
+    pub const WRITABLE: [Format; 20] = {
         use Format::*;
         [
             Jsonl,
@@ -88,6 +98,11 @@ impl Format {
             Prodigy,
             Tac,
             Neleval,
+            Conllu,
+            Up,
+            Conll2012,
+            Wsd,
+            Semeval2015,
         ]
     };
 
@@ -109,6 +124,11 @@ impl Format {
             Format::Prodigy => ("prodigy", "Prodigy", &["jsonl"], JSON_LINES),
             Format::Tac => ("tac", "TAC-KBP", &["xml"], "application/xml"),
             Format::Neleval => ("neleval", "neleval", &["tsv"], TABS),
+            Format::Conllu => ("conllu", "CoNLL-U", &["conllu", "conllup"], PLAIN),
+            Format::Up => ("up", "Universal Propositions", &["conllu"], PLAIN),
+            Format::Conll2012 => ("conll2012", "CoNLL-2012", &["conll"], PLAIN),
+            Format::Wsd => ("wsd", "WSD XML", &["xml"], "application/xml"),
+            Format::Semeval2015 => ("semeval2015", "SemEval-2015 Task 13", &["xml"], "application/xml"),
             Format::Hipe => ("hipe", "HIPE", &["tsv"], TABS),
             Format::Elevant => ("elevant", "ELEVANT", &["jsonl"], JSON_LINES),
             Format::Html => ("html", "HTML", &["html", "htm", "xhtml"], "text/html; charset=utf-8"),
@@ -140,11 +160,12 @@ impl Format {
     }
 
     pub fn holds_many_layers(self) -> bool {
-        self == Format::Jsonl
+        use Format::*;
+        matches!(self, Jsonl | Conllu | Up | Conll2012 | Wsd | Semeval2015)
     }
 
     pub fn has_many_files(self) -> bool {
-        matches!(self, Format::Brat | Format::Webanno | Format::Tac)
+        matches!(self, Format::Brat | Format::Webanno | Format::Tac | Format::Wsd | Format::Semeval2015)
     }
 
     /// Whether its annotations lie apart from their texts.
