@@ -1,12 +1,14 @@
-//! The demo project. Its history is made by the same calls that people make.
+//! The demo projects. Their history is made by the same calls that people make.
 
+mod layers;
+mod notation;
 mod sample;
 mod team;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use goldlens_model::{Document, NewLabelRequest};
+use goldlens_model::{Document, LayerKind, NewLabelRequest};
 use goldlens_workbench::{
     Actor, ImportAs, ImportFile, ImportOptions, LayerName, MemberChange, NewProject, Roles, UnitFilter,
     UnitList, Workbench,
@@ -33,26 +35,36 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     let operator = Actor::command_line();
     workbench.clock().set_behind(HISTORY);
     let password = Alphanumeric.sample_string(&mut rand::rng(), 12);
-    workbench
-        .create_project(
-            &operator,
-            NewProject { name: PROJECT.into(), seed: Some(1), ..NewProject::default() },
-        )
-        .await?;
+    let all_layers = LayerKind::ALL.map(|kind| kind.name().to_owned()).into();
+    for (name, layers) in [(PROJECT, Vec::new()), (layers::PROJECT, all_layers)] {
+        let new = NewProject { name: name.into(), layers, seed: Some(1), ..NewProject::default() };
+        workbench.create_project(&operator, new).await?;
+    }
     for (name, roles, _) in ACCOUNTS {
         workbench.add_account(&operator, name, roles.is_none(), Some(&password)).await?;
-        if let Some(roles) = roles {
-            workbench.set_member(&operator, PROJECT, None, name, MemberChange::roles(roles)).await?;
+        for (project, roles) in
+            [PROJECT, layers::PROJECT].into_iter().filter_map(|project| Some((project, roles?)))
+        {
+            workbench.set_member(&operator, project, None, name, MemberChange::roles(roles)).await?;
         }
     }
+    layers::fill(workbench).await?;
+    workbench.clock().set_behind(HISTORY);
     let team = Team { workbench, layer: LayerName::new(PROJECT, "entities") };
     team.write_guideline().await?;
     let (documents, sentences) = sample::read()?;
     let (pilot, others) = documents.split_at(1);
-    import(workbench, "pilot.jsonl", pilot, ImportOptions { pilot: true, ..ImportOptions::default() })
-        .await?;
     import(
         workbench,
+        PROJECT,
+        "pilot.jsonl",
+        pilot,
+        ImportOptions { pilot: true, ..ImportOptions::default() },
+    )
+    .await?;
+    import(
+        workbench,
+        PROJECT,
         "sample.jsonl",
         others,
         ImportOptions { kind: ImportAs::Suggestions, ..ImportOptions::default() },
@@ -92,12 +104,13 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
 
 async fn import(
     workbench: &Workbench,
+    project: &str,
     name: &str,
     documents: &[Document],
     options: ImportOptions,
 ) -> Result<()> {
     let lines: Vec<String> = documents.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
     let file = ImportFile::InMemory { name: name.into(), bytes: lines.join("\n").into() };
-    workbench.import(&Actor::command_line(), PROJECT, vec![file], options, |_| {}).await?;
+    workbench.import(&Actor::command_line(), project, vec![file], options, |_| {}).await?;
     Ok(())
 }

@@ -12,6 +12,20 @@ pub enum Reached {
     Gold,
 }
 
+impl std::str::FromStr for Reached {
+    type Err = anyhow::Error;
+    fn from_str(keyword: &str) -> Result<Reached> {
+        Ok(match keyword {
+            "fresh" => Reached::Fresh,
+            "half" => Reached::Half,
+            "agreed" => Reached::Agreed,
+            "disputed" => Reached::Disputed,
+            "gold" => Reached::Gold,
+            _ => bail!("unknown keyword {keyword}"),
+        })
+    }
+}
+
 pub struct Sentence {
     pub text: String,
     pub reached: Reached,
@@ -46,12 +60,7 @@ pub fn read() -> Result<(Vec<Document>, Vec<Sentence>)> {
                 sentence.notes.push(RulingNote { start, end, text: note.into(), example: true });
                 continue;
             }
-            "fresh" => Reached::Fresh,
-            "half" => Reached::Half,
-            "agreed" => Reached::Agreed,
-            "disputed" => Reached::Disputed,
-            "gold" => Reached::Gold,
-            _ => bail!("unknown keyword {keyword}"),
+            stage => stage.parse()?,
         };
         let document = documents.last_mut().context("a sentence follows a document")?;
         document.text.push_str(if document.text.is_empty() { "" } else { " " });

@@ -4,7 +4,10 @@ use std::str::FromStr;
 
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, Multipart};
-use goldlens_workbench::{Actor, Error, ImportAs, ImportOptions, ImportReport, UploadSpool, Workbench};
+use goldlens_workbench::{
+    Actor, Error, ImportAs, ImportOptions, ImportReport, InventoryReport, LayerName, NewInventory,
+    UploadSpool, Workbench,
+};
 use tokio::io::AsyncWriteExt;
 
 use super::Failure;
@@ -61,6 +64,24 @@ impl Upload {
             workbench.import(&actor, &project, spool.import_files(), options, |_| {}).await
         });
         Ok(importing.await.map_err(|error| Error::Storage(error.to_string()))??)
+    }
+
+    /// Loads its one file as an inventory, to the end even if the sender goes away.
+    pub async fn load_inventory(
+        self,
+        workbench: &Workbench,
+        actor: &Actor,
+        layer: &LayerName,
+    ) -> Result<InventoryReport, Error> {
+        let (workbench, actor, layer) = (workbench.clone(), actor.clone(), layer.clone());
+        let loading = tokio::spawn(async move {
+            let Upload { options: ImportOptions { language, encoding, skip_bad, .. }, spool } = self;
+            let [file] = spool.import_files().try_into().map_err(|_| Error::invalid("Send one file."))?;
+            workbench
+                .load_inventory(&actor, &layer, NewInventory { file, language, encoding, skip_bad })
+                .await
+        });
+        loading.await.map_err(|error| Error::Storage(error.to_string()))?
     }
 
     /// Reads one field of a form.

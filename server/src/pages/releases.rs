@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
-use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use axum::{Form, Router};
 use goldlens_app::releases::{changes, lenses, list};
@@ -12,7 +11,7 @@ use goldlens_app::{Done, Fields, address};
 use goldlens_formats::Format;
 use goldlens_workbench::{CustomLens, Error, LINK_TABLE_BYTES, NewRelease, Result};
 
-use super::visit::{LayerVisit, Outcome, Reply, unknown_action};
+use super::visit::{LayerVisit, Outcome, Reply, is_multipart, unknown_action};
 use crate::http::Site;
 
 /// A release that takes longer goes on, and the page shows its progress.
@@ -136,7 +135,7 @@ async fn change_lens(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
 
 /// A refusal leaves the page at this address, so its other forms can post here too.
 async fn upload_table(mut visit: LayerVisit, request: Request) -> Reply {
-    if !request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+    if !is_multipart(&request) {
         let fields = Form::<Fields>::from_request(request, &()).await.map_err(|_| unknown_action())?;
         return change_lenses(visit, fields).await;
     }

@@ -133,6 +133,11 @@ pub async fn when<T>(is_allowed: bool, call: impl Future<Output = Result<T>>) ->
     if is_allowed { call.await.map(Some) } else { Ok(None) }
 }
 
+pub fn is_multipart(request: &axum::extract::Request) -> bool {
+    let kind = request.headers().get(axum::http::header::CONTENT_TYPE);
+    kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"))
+}
+
 pub fn unknown_action() -> Error {
     Error::invalid("The form was not understood. Reload the page, and try again.")
 }

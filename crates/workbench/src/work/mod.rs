@@ -160,7 +160,7 @@ impl Workbench {
         let unit_text = unit.text_for(source, &schema).await?;
         let ((text, context), tokens) = (unit_text.split(), unit_text.tokens());
         let base = self.base_gold(source, seat, unit).await?;
-        let senses = crate::inventories::offers(source, seat, &schema, &text, &tokens, &base).await?;
+        let senses = crate::inventories::offers(source, &schema, unit, (&text, &tokens), &base).await?;
         let numbered = |revision, stored| Draft { revision, annotation: unit.present(&schema, stored) };
         let draft = task
             .draft
