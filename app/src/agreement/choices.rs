@@ -12,7 +12,7 @@ use crate::wording::number;
 
 const DIFFERENCES_LISTED: usize = 8;
 /// Where there is no matrix to show the rest.
-const DIFFERENCES_LISTED_ALONE: usize = 25;
+const DIFFERENCES_LISTED_ALONE: usize = 15;
 
 pub fn part(layer: &Layer, choices: &ChoiceAgreement, batch: Option<i64>) -> AnyView {
     let cell = |kind, label: &str, other: Option<&str>| AgreementCell {
@@ -53,7 +53,8 @@ fn matrix(
     if values.len() < choices.values.len() {
         caption += &format!(" These are the {LABELS_IN_MATRIX} commonest values.");
     }
-    let others: Vec<_> = choices.other_columns().collect();
+    let is_used = |kind| choices.confusion.iter().any(|cell| cell.kind == kind);
+    let others: Vec<_> = choices.other_columns().filter(|(kind, _)| is_used(*kind)).collect();
     let most = most_differing(&choices.confusion).unwrap_or(1);
     let rows = values.iter().map(|row| {
         let draw = |kind, other: &str| {

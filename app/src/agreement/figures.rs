@@ -5,13 +5,14 @@ use goldlens_workbench::figures::{Figure, LayerFigure};
 use leptos::prelude::*;
 
 use crate::blocks::{Column, draw_table};
+use crate::wording::number;
 
 const MEASURES_IN_TABLE: usize = 4;
 
 /// The start of a row, its number of units, and its figures.
 pub type MeasuredRow<'a> = (AnyView, u64, &'a [LayerFigure]);
 
-/// With a column for each of a layer's first few measures.
+/// With a column for each of a layer's first few measures, and nothing where it has none.
 pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<MeasuredRow>) -> AnyView {
     let listed = |figures: &[LayerFigure]| -> Vec<(LayerMeasure, Figure)> {
         let all = figures.iter().filter_map(|figure| Some((figure.measure?, figure.figure)));
@@ -21,10 +22,13 @@ pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<Measur
     };
     let mut columns = vec![Column::Wide(first), Column::Number("Units")];
     let measures = rows.first().map(|(.., figures)| listed(figures)).unwrap_or_default();
+    if measures.is_empty() {
+        return ().into_any();
+    }
     columns.extend(measures.iter().map(|(measure, _)| Column::Number(measure.heading())));
     let rows = rows.into_iter().map(|(start, units, figures)| {
         let cells = listed(figures).into_iter().map(|(_, figure)| in_table(&figure));
-        [start, crate::wording::number(units).into_any()].into_iter().chain(cells).collect()
+        [start, number(units).into_any()].into_iter().chain(cells).collect()
     });
     draw_table(label, &columns, rows.collect())
 }

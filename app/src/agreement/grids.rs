@@ -20,13 +20,10 @@ pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
     let rank = |pair: &PairAgreement| pair.headline.figure.value.unwrap_or(2.0);
     listed.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     listed.truncate(PAIRS_LISTED);
-    let list = match pairs.iter().any(|pair| pair.headline.measure.is_some()) {
-        true => {
-            let rows = listed.iter().map(|pair| (names(pair), pair.units, &pair.layer_measures[..]));
-            measures_table("Agreement by pair", "Pair", rows.collect())
-        }
-        false => on_mentions(&listed),
-    };
+    let is_of_mentions = pairs.iter().all(|pair| pair.headline.measure.is_none());
+    let rows = listed.iter().map(|pair| (names(pair), pair.units, &pair.layer_measures[..]));
+    let label = if is_of_mentions { "Arcs and chains by pair" } else { "Agreement by pair" };
+    let list = (is_of_mentions.then(|| on_mentions(&listed)), measures_table(label, "Pair", rows.collect()));
     let cut =
         (pairs.len() > PAIRS_LISTED).then(|| note(&format!("The {PAIRS_LISTED} pairs that agree least:")));
     ((pairs.len() > 1).then(|| heat_map(pairs)), cut, list).into_any()
@@ -81,7 +78,7 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
         (words(person), cells.collect())
     });
     let caption = format!(
-        "Each pair by {}, above the number of units that they share. Green is 0.90 or more; the redder, the less they agree.",
+        "{} for each pair, above the number of units that they share. Green is 0.90 or more; the redder, the less they agree.",
         pairs[0].headline.title
     );
     grid("Pairs", &caption, people.iter().map(|person| words(person)).collect(), rows.collect())

@@ -25,17 +25,15 @@ fn accuracy(
     headline: &LayerFigure,
     people: &[PersonAccuracy],
 ) -> Option<AnyView> {
-    let list = match headline.measure {
-        Some(_) => {
-            let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
-                let own = accuracy.layer_measures.iter().find(|own| own.measure == headline.measure);
-                let start = gauged(words(person), own.map_or(&accuracy.f1, |own| &own.figure));
-                (start, accuracy.units, &accuracy.layer_measures[..])
-            });
-            measures_table(title, "Person", rows.collect())
-        }
-        None => on_mentions(title, people),
-    };
+    let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
+        let own = accuracy.layer_measures.iter().find(|own| own.measure == headline.measure);
+        let start = own.map_or_else(|| words(person), |own| gauged(words(person), &own.figure));
+        (start, accuracy.units, &accuracy.layer_measures[..])
+    });
+    let is_of_mentions = headline.measure.is_none();
+    let label = if is_of_mentions { "Arcs and chains by person" } else { title };
+    let list =
+        (is_of_mentions.then(|| on_mentions(title, people)), measures_table(label, "Person", rows.collect()));
     (!people.is_empty()).then(|| section(title, (note(line), list)))
 }
 

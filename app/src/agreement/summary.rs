@@ -42,13 +42,18 @@ pub fn headline(schema: &Schema, agreement: &Agreement) -> AnyView {
         LayerKind::Entities => true,
         _ => std::ptr::eq(*figure, &of.link_agreement) && figure.value.is_some(),
     });
-    let of_mentions = of_mentions.map(|(name, figure, noun, meaning)| card(name, figure, noun, meaning));
+    let of_mentions = of_mentions
+        .map(|(name, figure, noun, meaning)| card(name, figure, amount(figure.count, noun), meaning));
     let own = of.layer_measures.iter().filter(|own| !own.is_idle());
-    let own = own.map(|own| card(&own.title, &own.figure, own.noun, own.meaning));
+    let own = own.map(|own| {
+        let is_of_each = own.measure.is_some_and(|measure| !measure.is_accuracy());
+        let count = amount(own.figure.count, own.noun) + if is_of_each { " in all versions" } else { "" };
+        card(&own.title, &own.figure, count, own.meaning)
+    });
     let beyond_chance = agreement.choices.iter().filter_map(|choices| {
         let name = format!("Nominal α: {}", choices.facet.noun(schema));
         let meaning = "Beyond chance, where both made the choice. Krippendorff asks for 0.80.";
-        Some(card(&name, choices.nominal_alpha.as_ref()?, "choice", meaning))
+        choices.nominal_alpha.map(|alpha| card(&name, &alpha, amount(alpha.count, "choice"), meaning))
     });
     let cards: Vec<AnyView> = match schema.kind {
         LayerKind::Entities => of_mentions.chain(own).chain(beyond_chance).collect(),
@@ -57,14 +62,14 @@ pub fn headline(schema: &Schema, agreement: &Agreement) -> AnyView {
     view! { <ul class="measures">{cards}</ul> }.into_any()
 }
 
-fn card(name: &str, figure: &Figure, noun: &str, meaning: &'static str) -> AnyView {
+fn card(name: &str, figure: &Figure, count: String, meaning: &'static str) -> AnyView {
     view! {
         <li class="card">
             <h2>{name.to_owned()}</h2>
             <p><strong>{value(figure)}</strong>" "<span>{spread(figure)}</span></p>
             {gauge(figure)}
             <p>{meaning}</p>
-            <p>{amount(figure.count, noun)}</p>
+            <p>{count}</p>
         </li>
     }
     .into_any()

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use goldlens_model::{Annotation, Schema, Span};
-use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::cells::CellKind;
 use super::comparison::Comparison;
 use super::counts::{Counts, Kind, UnitCounts};
-use crate::measures::{Choice, Facet, Pick, Standing, score, score_choices};
+use crate::measures::{Choice, Facet, Pick, Standing, composed, score, score_choices};
 
 /// Stands before the id of an arc label, which is stored so that a rename touches no count.
 const BY_ID: char = '\u{1}';
@@ -150,7 +149,7 @@ fn stored<'a>(schema: &Schema, facet: Facet, value: &'a str) -> Cow<'a, str> {
             return format!("{BY_ID}{}{subtype}", label.id).into();
         }
     }
-    match ComposingNormalizerBorrowed::new_nfc().normalize(value) {
+    match composed(value) {
         value if value.contains([BY_ID, AGAINST]) => value.replace([BY_ID, AGAINST], "\u{fffd}").into(),
         value => value,
     }

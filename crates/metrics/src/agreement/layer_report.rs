@@ -66,9 +66,12 @@ impl LayerFigure {
         Measurer { counts, bootstrap: &Bootstrap::new(counts), label: None, is_pair: false }.headline(schema)
     }
 
-    /// Whether it is of a feature that nobody has given, which is not worth a reader's attention.
+    /// Whether it is not worth a reader's attention: a feature that nobody gave, or words that all divide alike.
     pub fn is_idle(&self) -> bool {
-        matches!(self.measure, Some(Measure::Feature(_))) && self.figure.value.is_none()
+        matches!(
+            (self.measure, self.figure.value),
+            (Some(Measure::Feature(_)), None) | (Some(Measure::Words), Some(1.0))
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Cuts a document's annotation into units, with its arcs and chains.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use goldlens_model::{Annotation, Chain, Range, Schema, Span};
 
@@ -35,7 +35,7 @@ pub(super) fn split(
             parts[unit].spans.push(span.clone());
         }
     }
-    let (spans, mut attached) = (by_id(annotation), std::collections::HashSet::new());
+    let (spans, mut attached) = (by_id(annotation), HashSet::new());
     for arc in &annotation.arcs {
         let ends = || [&arc.from, &arc.to].into_iter().filter_map(|id| spans.get(id.as_str()).copied());
         let mut homes = ends().filter(|span| !is_attached(span)).map(unit_of);

@@ -3,7 +3,7 @@
 use goldlens_model::vocabulary::ANTECEDENT;
 use goldlens_model::{Annotation, Arc, Span};
 
-use super::pairing::{Pair, Place, both, pair_closest, pair_up, place, positions_by_id};
+use super::pairing::{Pair, Place, both, is_shared, pair_closest, pair_up, place, positions_by_id};
 use super::{Choice, Facet, Measure, Pick, Scorer, Tally};
 
 /// A span, or the name of a referent.
@@ -49,7 +49,7 @@ impl<'a> Scorer<'a, '_> {
         for pair in pair_up(sides, |word| place(word.span)) {
             let ties = pair.map(|word| word?.tie);
             let same_head = both(&ties, |a, b| identity(a.1) == identity(b.1));
-            words.count(&pair, both(&pair, |_, _| true));
+            words.count(&pair, is_shared(&pair));
             uas.count(&pair, same_head);
             las.count(&pair, same_head && both(&ties, |a, b| universal(a.0) == universal(b.0)));
             las_subtypes.count(&pair, same_head && both(&ties, |a, b| a.0 == b.0));
@@ -74,7 +74,7 @@ impl<'a> Scorer<'a, '_> {
         let [mut detection, mut antecedent] = [Tally::default(); 2];
         let visit = |pair: Pair<Tied<'a>>| {
             let is_resolved = both(&pair, |a, b| a.far_end() == b.far_end());
-            detection.count(&pair, both(&pair, |_, _| true));
+            detection.count(&pair, is_shared(&pair));
             antecedent.count(&pair, is_resolved);
             let picks = pair.map(|tied| {
                 let (_, end) = tied?.tie?;
@@ -99,7 +99,7 @@ impl<'a> Scorer<'a, '_> {
         });
         let [mut same_ends, mut same_label] = [Tally::default(); 2];
         let visit = |pair: Pair<([End<'a>; 2], &'a str)>| {
-            same_ends.count(&pair, both(&pair, |_, _| true));
+            same_ends.count(&pair, is_shared(&pair));
             same_label.count(&pair, both(&pair, |a, b| a.1 == b.1));
             let picks = pair.map(|arc| {
                 let ([from, to], value) = arc?;

@@ -4,7 +4,7 @@
 use goldlens_model::{Annotation, Span};
 
 use super::assignment::heaviest_matching;
-use super::pairing::{Pair, both, pair_up, place, positions_by_id};
+use super::pairing::{Pair, is_shared, pair_up, place, positions_by_id};
 use super::{Facet, Measure, Pick, Scorer, Tally};
 
 /// The likeness of two entities is matched in whole numbers of this fineness.
@@ -99,12 +99,11 @@ impl<'a> Scorer<'a, '_> {
     fn visit_mentions(&mut self, pairs: &[Pair<Mention<'a>>], sizes: &[Vec<i64>; 2]) {
         let mut latest = sizes.each_ref().map(|sizes| vec![(None, None); sizes.len()]);
         for (position, pair) in pairs.iter().enumerate() {
-            let is_shared = both(pair, |_, _| true);
             let mut shared_before = [None; 2];
             let picks = [0, 1].map(|side| {
                 let Mention { span, entity } = pair[side]?;
                 let (any, shared) = &mut latest[side][entity];
-                shared_before[side] = if is_shared { shared.replace(position) } else { None };
+                shared_before[side] = if is_shared(pair) { shared.replace(position) } else { None };
                 let partner = any.replace(span);
                 let value = match partner {
                     Some(_) => "later mention",

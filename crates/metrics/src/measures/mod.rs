@@ -18,6 +18,7 @@ pub use choice::{Choice, Facet, Pick};
 pub use file_schema::schema_for;
 use goldlens_model::vocabulary::PREDICATE;
 use goldlens_model::{Annotation, LayerKind, Schema};
+pub(crate) use pairing::composed;
 pub use tallies::{Score, Tallies, Tally};
 
 /// What the first of two annotations is to the second.

@@ -1,5 +1,6 @@
 //! Finds what two annotations have in the same place.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
@@ -51,14 +52,21 @@ pub(super) fn pair_closest<T, K: Ord, D: Ord>(
     pair_up(left, key).for_each(visit);
 }
 
+pub(super) fn is_shared<T>(pair: &Pair<T>) -> bool {
+    pair.iter().all(Option::is_some)
+}
+
 /// Whether both sides have something, and it is alike.
 pub(super) fn both<T>(pair: &Pair<T>, are_alike: impl FnOnce(&T, &T) -> bool) -> bool {
     pair[0].as_ref().zip(pair[1].as_ref()).is_some_and(|(a, b)| are_alike(a, b))
 }
 
 /// The Unicode form of typed text never matters.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}
+
 pub(super) fn same_text(a: &str, b: &str) -> bool {
-    let composed = |text| ComposingNormalizerBorrowed::new_nfc().normalize(text);
     a == b || (!(a.is_ascii() && b.is_ascii()) && composed(a) == composed(b))
 }
 

@@ -4,28 +4,26 @@ use goldlens_model::vocabulary::{MORPHEMES, OTHER_SENSES, SENSE};
 use goldlens_model::{Feature, FeatureKind, LayerKind, Segment, Span};
 
 use super::catalogue::free_features;
-use super::pairing::{Pair, both, pair_closest, pair_up, place, same_text};
+use super::pairing::{Pair, both, composed, is_shared, pair_closest, pair_up, place, same_text};
 use super::{Choice, Facet, Measure, Pick, Scorer, Standing, Tally};
 
 impl<'a> Scorer<'a, '_> {
     pub(super) fn morphology(&mut self) {
         let [mut words, mut segmentation, mut tags, mut morphemes] = [Tally::default(); 4];
-        let mut unmatched = Vec::new();
         for pair in pair_up(self.sides.map(|side| side.spans.iter().collect()), |span| place(span)) {
             let [key, response] = pair.map(|word| word.map_or(&[][..], |word| word.segments(MORPHEMES)));
-            let is_shared = both(&pair, |_, _| true);
-            words.count(&pair, is_shared);
-            segmentation.count(&pair, is_shared && all_alike(key, response, same_form));
-            tags.count(&pair, is_shared && all_alike(key, response, |a, b| a.tag == b.tag));
+            let is_word = is_shared(&pair);
+            words.count(&pair, is_word);
+            segmentation.count(&pair, is_word && all_alike(key, response, same_form));
+            tags.count(&pair, is_word && all_alike(key, response, |a, b| a.tag == b.tag));
 
-            unmatched.clear();
-            unmatched.extend(response);
-            for segment in key {
-                let twin = unmatched.iter().position(|other: &&Segment| same_segment(segment, other));
-                let twin = twin.map(|position| unmatched.swap_remove(position));
-                morphemes.count(&[Some(segment), twin], twin.is_some());
+            if all_alike(key, response, same_segment) {
+                key.iter().for_each(|segment| morphemes.count(&[Some(segment); 2], true));
+            } else {
+                let sides = [key, response].map(|segments| segments.iter().collect());
+                let pairs = pair_up(sides, |segment: &&'a Segment| (&segment.tag, composed(&segment.form)));
+                pairs.for_each(|pair| morphemes.count(&pair, is_shared(&pair)));
             }
-            morphemes.response += unmatched.len() as i64;
             self.visit_tags(pair, [key, response]);
         }
         self.tallies.add(Measure::Words, words);
@@ -62,7 +60,7 @@ impl<'a> Scorer<'a, '_> {
         let sides = self.sides.map(|side| side.spans.iter().filter(|span| counts(span)).collect());
         let (mut marked, mut given, mut shared, mut credit) = (Tally::default(), Tally::default(), 0, 0.0);
         let visit = |pair: Pair<&'a Span>| {
-            marked.count(&pair, both(&pair, |_, _| true));
+            marked.count(&pair, is_shared(&pair));
             let mut picks = pair.map(|span| Some(Pick::of(span?, span?.feature(SENSE)?)));
             given.count(&picks, false);
             if let [Some(key), Some(response)] = &mut picks {
