@@ -76,8 +76,18 @@ impl LayerCommand {
                 let (name, mut definition) = named_definition(&layer)?;
                 definition.unit = placing.unit.or(definition.unit);
                 definition.requires = placing.base().or(definition.requires);
-                let new = NewLayer { name, definition: Some(definition) };
-                let layer = workbench.add_layer(&operator, &project, new).await?;
+                let layer = match workbench.layer(&operator, &LayerName::new(&project, &name)).await {
+                    Ok(begun) if begun.preparing.is_some() => {
+                        eprintln!(
+                            "{name} is there already, and lacks some units. Its definition stays as it is."
+                        );
+                        begun
+                    }
+                    _ => {
+                        let new = NewLayer { name, definition: Some(definition) };
+                        workbench.add_layer(&operator, &project, new).await?
+                    }
+                };
                 let name = LayerName::new(project, &layer.name);
                 let bar = progress("documents", layer.preparing.map(|so_far| so_far.documents));
                 workbench.prepare_layer(&operator, &name, |so_far| bar.set_position(so_far.done)).await?;

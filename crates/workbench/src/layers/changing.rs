@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_model::{Schema, Style, UnitKind};
+use goldlens_model::{Label, Schema, Style, UnitKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -101,6 +101,7 @@ impl LayerChange {
         let ArcLabelChanges { labels, rename, merge, unmerge } = &self.arcs;
         let changed = schema.with_arc_labels(|arcs| edited(arcs, labels, rename, unmerge, merge));
         schema = changed.map_err(|fault| Error::invalid(fault.replace(" label", " arc label")))?;
+        inherit_on_unmerge(current, &mut schema);
         for (feature, tags) in &self.tags {
             tags_of(&mut schema, feature)?.clone_from(tags);
         }
@@ -134,6 +135,33 @@ fn edited(
         schema = schema.merged(from, into)?;
     }
     Ok(schema)
+}
+
+/// A label that stands for itself again keeps the features and rules that its work has had meanwhile.
+fn inherit_on_unmerge(old: &Schema, new: &mut Schema) {
+    let today = new.clone();
+    let inherit = |names: &mut Vec<String>, labels: &[Label]| {
+        for label in labels.iter().filter(|label| label.merged_into.is_some()) {
+            let target = old.label(label.id).and_then(|target| today.label(target.id));
+            if let (Some(own), Some(target)) = (today.label(label.id), target)
+                && names.contains(&target.name)
+                && !names.contains(&own.name)
+            {
+                names.push(own.name.clone());
+            }
+        }
+    };
+    let rules = &mut new.constraints;
+    for rule in &mut rules.arcs {
+        inherit(&mut rule.labels, &old.arc_labels);
+        inherit(&mut rule.from, &old.labels);
+        inherit(&mut rule.to, &old.labels);
+    }
+    inherit(&mut rules.attached, &old.labels);
+    inherit(&mut rules.one_arc_from, &old.labels);
+    for spec in &mut new.features {
+        inherit(&mut spec.labels, &old.labels);
+    }
 }
 
 fn tags_of<'a>(schema: &'a mut Schema, feature: &str) -> Result<&'a mut Vec<String>> {
