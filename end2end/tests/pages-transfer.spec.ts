@@ -147,3 +147,33 @@ test("an export says what its format loses, and offers a lens that fits", async 
   await press(page, "Remove it now");
   await expect(page.getByRole("table", { name: "Your exports" }).getByRole("link")).toHaveText(["IOB2"]);
 });
+
+test("a treebank goes into several layers, and comes out as one corpus", async ({ newProject, signedIn }) => {
+  const project = newProject([], { unit: "sentence", layers: ["syntax=dependencies", "morphology"] });
+  const home = `/projects/${project.name}/layers/syntax`;
+  const rows = ["1 Ships ship NOUN _ _ 2 actor _ _", "2 leave leave VERB _ _ 0 root _ _"].map((row) => row.replaceAll(" ", "\t"));
+  const treebank = `# newdoc id = harbour\n# sent_id = 1\n# text = Ships leave\n${rows.join("\n")}\n\n`;
+  const page = await signedIn(LEAD);
+  await page.goto(`${home}/import`);
+  await choose(page, "harbour.conllu", treebank);
+  await press(page, "Take them as gold");
+  await expect(page.getByRole("table", { name: "Layers" })).toContainText("2 words, 2 arcs");
+  await page.waitForLoadState();
+  await expectAccessible(page);
+  await page.getByLabel("Read actor in syntax as").selectOption("nsubj");
+  await press(page, "Import");
+  await expect(page.getByText("2 units became gold.")).toBeVisible();
+
+  await page.goto(`${home}/corpus`);
+  await expect(page.getByText("Words by relation", { exact: true }).first()).toBeVisible({ timeout: 15_000 });
+  await expectAccessible(page);
+
+  await page.goto(`${home}/export`);
+  await expect(page.getByRole("radio").first()).toBeChecked();
+  await expect(page.locator(".tiles li").first()).toContainText("1 gold unit");
+  await page.getByLabel("Layers", { exact: true }).selectOption("all");
+  await expect(page.locator(".tiles li").first()).toContainText("2 gold units");
+  await expectAccessible(page);
+  await press(page, "Export");
+  expect(await download(page, "Download")).toBe(treebank.replace("actor", "nsubj"));
+});

@@ -4,6 +4,7 @@ mod choices;
 pub(crate) mod findings;
 mod mapping;
 mod preview;
+mod samples;
 
 use goldlens_formats::Format;
 use goldlens_model::LayerKind;

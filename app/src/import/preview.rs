@@ -3,16 +3,15 @@
 use goldlens_formats::FileOutline;
 use goldlens_model::LayerKind;
 use goldlens_workbench::{
-    FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewLayer, PreviewSample,
-    UploadPreview,
+    FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewLayer, UploadPreview,
 };
 use leptos::prelude::*;
 
+use super::samples::samples;
 use super::{choices, findings, mapping};
 use crate::blocks::{Column, heading, note, section, table, tiles, tucked_away, words};
 use crate::form::submit;
 use crate::frame::Tab;
-use crate::marked::Marker;
 use crate::wording::{amount, number, percent};
 use crate::{Feedback, Page};
 
@@ -42,7 +41,7 @@ pub fn page(
         {mapping::labels(&form, layers, &preview.labels)}
         {people}
         {findings::by_kind(&FindingGroup::of(&preview.report.findings), upload.job.id)}
-        {samples(layer, &preview.samples)}
+        {samples(layer, layers, &preview.samples)}
     };
     let controls = view! {
         // Enter in a field presses the first button, which must not import.
@@ -178,19 +177,4 @@ fn files(files: &[FileOutline], passed_over: usize) -> Option<AnyView> {
     let list = table("Formats", [Column::Wide("File"), Column::Text("Format")], rows);
     let rest = (files.len() >= 50).then(|| note(&format!("The first {} are listed.", files.len())));
     (files.len() > 1).then(|| tucked_away(&summary, false, (list, rest)))
-}
-
-fn samples(layer: &Layer, samples: &[PreviewSample]) -> Option<AnyView> {
-    let marker = Marker { schema: &layer.schema, shows_links: true };
-    let cards = samples.iter().map(|PreviewSample { id, text, is_cut, annotation, .. }| {
-        let spans = annotation.as_ref().map_or(&[][..], |annotation| &annotation.spans);
-        view! {
-            <li class="card">
-                <p class="byline">{words(id)}</p>
-                <p class="marked" dir="auto">{marker.draw(text, spans)}{is_cut.then_some("…")}</p>
-            </li>
-        }
-    });
-    (!samples.is_empty())
-        .then(|| section("The first documents", view! { <ul class="cards">{cards.collect_view()}</ul> }))
 }

@@ -60,12 +60,17 @@ pub(super) fn by_label(layer: &Layer, figures: &CorpusFigures) -> AnyView {
     let bar = |(label, count): (&String, &u64)| Bar {
         name: label.clone(),
         href: None,
-        counts: vec![*count],
-        summary: format!("{}, {}", number(*count), share(*count, gold.mentions)),
+        counts: vec![*count, gold.mentions - count],
+        summary: format!("{} ({})", number(*count), share(*count, gold.mentions)),
     };
     let (bars, plural) =
         (labels.into_iter().take(MOST_PARTITIONS).map(bar).collect::<Vec<_>>(), capitalised(noun) + "s");
-    stacked_bars(&format!("{plural} by {sort}"), &capitalised(sort), &[(&plural, "hue-0")], &bars)
+    stacked_bars(
+        &format!("{plural} by {sort}"),
+        &capitalised(sort),
+        &[(&plural, "hue-0"), ("All others", "fresh")],
+        &bars,
+    )
 }
 
 fn capitalised(noun: &str) -> String {

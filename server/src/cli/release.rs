@@ -156,7 +156,9 @@ fn describe(changes: &ReleaseChanges) -> String {
         for (kind, count) in &layer.kinds {
             lines.push(format!("  {}: {count}", kind.title()));
             for example in layer.examples.iter().filter(|example| example.kind == *kind) {
-                let (before, after) = (marks(&example.before), marks(&example.after));
+                let side = |spans: &[Span], details: &[String]| [&[marks(spans)], details].concat().join(" ");
+                let (before, after) =
+                    (side(&example.before, &example.details[0]), side(&example.after, &example.details[1]));
                 lines.push(format!(
                     "    {}: {:?} {before} -> {after}",
                     example.document, example.quotation.words

@@ -12,5 +12,6 @@ mod jobs;
 mod releases;
 mod shaping;
 mod transfer;
+mod treebanks;
 mod work_loop;
 mod world;

@@ -62,8 +62,7 @@ impl Lineup {
                 false => drop(lineup.names.insert(layer.0.into(), wanted)),
             }
         }
-        let standing_in =
-            project.iter().filter(|(_, kind)| format.holds_many_layers() && *kind != LayerKind::Entities);
+        let standing_in = project.iter().filter(|_| format.holds_many_layers());
         lineup.claimed = standing_in.map(name_in_file).collect();
         lineup
     }
