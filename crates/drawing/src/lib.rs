@@ -5,6 +5,7 @@ pub mod coreference;
 pub mod dependencies;
 pub mod morphology;
 mod node;
+pub mod prose;
 pub mod relations;
 pub mod roles;
 pub mod senses;

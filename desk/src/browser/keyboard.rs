@@ -58,7 +58,8 @@ fn on_key(event: Event) {
                 .is_some_and(|editor| !editor.suggestions.spans.is_empty() || editor.proposal.is_some())
         }),
     };
-    if has_tool && is_for_the_tool(&event, command) && tooling::give(Input::Key(command)) {
+    let is_used = || tooling::give(Input::Key(command)) || tooling::step_line(command);
+    if has_tool && is_for_the_tool(&event, command) && is_used() {
         return event.prevent_default();
     }
     let Some(command) = command.command().filter(|_| is_for_the_desk(&event)) else { return };

@@ -13,6 +13,7 @@ use super::commands::act;
 use super::dom;
 use super::patching::patch;
 use super::state::{Overlay, State, write};
+use crate::keys::Press;
 use crate::tools::Input;
 
 pub const FIELD: &str = "#desk input[data-field]";
@@ -44,6 +45,41 @@ pub fn give(input: Input) -> bool {
         outcome.unwrap_or(Ok(String::new()))
     });
     is_used.get()
+}
+
+/// Takes ↑ or ↓ to the nearest word on the next line of running text, since only the page knows where lines break.
+pub fn step_line(press: Press) -> bool {
+    let step = match press.name() {
+        "ArrowUp" => -1,
+        "ArrowDown" => 1,
+        _ => return false,
+    };
+    let reached = || {
+        let cursor = dom::find(".passage:focus .prose [data-follow]")?;
+        let words =
+            document().query_selector_all(".passage .prose :is([data-name^=w], [data-follow])").ok()?;
+        let mut index = (0..words.length()).find(|&index| cursor.is_same_node(words.get(index).as_ref()))?;
+        let from = cursor.get_bounding_client_rect();
+        let mut best: Option<(Element, f64, f64)> = None;
+        while let Some(word) = words.get(index.wrapping_add_signed(step)) {
+            index = index.wrapping_add_signed(step);
+            let word: Element = word.unchecked_into();
+            let at = word.get_bounding_client_rect();
+            let is_beyond = |line: f64| (at.top() - line) * f64::from(step) > from.height() / 2.0;
+            let distance = (at.left() + at.right() - from.left() - from.right()).abs();
+            match best {
+                Some((_, line, _)) if is_beyond(line) => break,
+                Some((_, _, least)) if least <= distance => {}
+                _ if is_beyond(from.top()) => best = Some((word, at.top(), distance)),
+                _ => {}
+            }
+        }
+        best?.0.get_attribute("data-name")
+    };
+    let Some(to) = reached() else { return false };
+    let is_used = give(Input::Drag { from: if press.shift { "" } else { &to }, to: &to });
+    write(|state| state.follow = true);
+    is_used
 }
 
 pub fn listen() {

@@ -6,6 +6,7 @@ mod dependencies;
 mod morphology;
 mod roles;
 mod senses;
+mod word_cursor;
 mod zero_anaphora;
 
 use goldlens_drawing::Element;
@@ -69,7 +70,8 @@ pub enum Input<'a> {
         name: &'a str,
         shift: bool,
     },
-    /// The pointer is held, and has come to another name.
+    /// The pointer is held, and has come to another name. In `Prose`, ↑ and ↓ come as a drag within the word that
+    /// they reach, and with Shift as one from nothing.
     Drag {
         from: &'a str,
         to: &'a str,
