@@ -6,6 +6,8 @@ mod moving;
 mod noting;
 mod proposal;
 mod reviewing;
+#[cfg(test)]
+mod structure_tests;
 mod suggesting;
 #[cfg(test)]
 mod tests;
