@@ -115,6 +115,9 @@ impl Sitting {
 
     /// The work to submit; or else shows what stands in the way.
     pub fn finish(&mut self) -> Result<Kept, String> {
+        if let Some(tool) = self.tool.as_mut().filter(|_| self.editor.undecided() == 0) {
+            tool.before_submitting(&mut self.editor)?;
+        }
         let annotation = self.editor.finish().inspect_err(|_| match (&mut self.tool, self.editor.focus) {
             (Some(tool), Some(at_fault)) => tool.go_to(&self.editor, self.editor.spans()[at_fault].range()),
             _ if self.editor.undecided() > 0 => drop(self.turn_tool_to_dispute()),

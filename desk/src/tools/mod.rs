@@ -3,10 +3,13 @@
 
 mod coreference;
 mod dependencies;
+mod label_picker;
 mod morphology;
 mod roles;
 mod senses;
 mod word_cursor;
+mod wordwise;
+mod word_row;
 mod zero_anaphora;
 
 use goldlens_drawing::Element;
@@ -30,6 +33,11 @@ pub trait Tool {
 
     /// `None` leaves a key to the field that has the focus, or else to the desk.
     fn handle(&mut self, editor: &mut Editor, input: Input) -> Option<Outcome>;
+
+    /// Asked once nothing is left to decide. It may hold the submission back, and says why.
+    fn before_submitting(&mut self, _: &mut Editor) -> Result<(), String> {
+        Ok(())
+    }
 
     /// The words under the cursor, which a question or a note is about.
     fn place(&self, editor: &Editor) -> Option<Range>;
