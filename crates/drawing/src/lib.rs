@@ -1,6 +1,7 @@
 //! Pictures of annotations, one module for each kind of layer. The desk adds its cursor to them, and pages show
 //! them as they are. This crate does no I/O and builds for wasm.
 
+pub mod arcs;
 pub mod coreference;
 pub mod dependencies;
 pub mod morphology;
