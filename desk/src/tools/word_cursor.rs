@@ -135,6 +135,11 @@ fn reaching(from: Range, to: Range) -> Selection {
     Selection { range: from.union(to), edge: if to.start < from.start { Edge::Start } else { Edge::End } }
 }
 
+/// The number in a name such as `chain 3`.
+pub fn numbered(name: &str, prefix: &str) -> Option<usize> {
+    name.strip_prefix(prefix)?.parse().ok()
+}
+
 /// A button of the bar above the text, with the key that does the same.
 pub fn bar_button(name: &str, caption: &str, key: &str) -> Element {
     let button = element("button", "button quiet").set("type", &"button").set("data-name", &name);

@@ -7,6 +7,7 @@ use super::{CoreferenceTool, stack_at};
 use crate::editor::{Editor, Outcome};
 use crate::keys::Press;
 use crate::tools::Input;
+use crate::tools::word_cursor::numbered;
 
 /// A chain's number, as far as it has been typed.
 #[derive(Clone, Copy)]
@@ -182,10 +183,6 @@ fn action(press: Press) -> Option<&'static str> {
         (_, Some('v'), true) => "earlier",
         _ => return None,
     })
-}
-
-pub(super) fn numbered(name: &str, prefix: &str) -> Option<usize> {
-    name.strip_prefix(prefix)?.parse().ok()
 }
 
 /// By place, so that a new mention renames no other.

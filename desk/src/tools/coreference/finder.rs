@@ -4,11 +4,10 @@ use goldlens_drawing::{Element, element};
 use goldlens_model::{Link, Subject};
 
 use super::CoreferenceTool;
-use super::actions::numbered;
 use super::side::summary;
 use crate::editor::{Editor, Outcome};
 use crate::tools::Input;
-use crate::tools::word_cursor::bar_button;
+use crate::tools::word_cursor::{bar_button, numbered};
 
 const CHAINS_OFFERED: usize = 8;
 

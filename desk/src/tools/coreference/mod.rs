@@ -130,6 +130,11 @@ impl Tool for CoreferenceTool {
         outcome.or_else(|| is_doubled.then(|| Err("Press Enter once more to submit.".into())))
     }
 
+    fn before_submitting(&mut self, _: &mut Editor) -> Result<(), String> {
+        let is_busy = self.resizing.is_some() || self.finder.is_some();
+        if is_busy { Err("Finish what you began first, or press Esc.".into()) } else { Ok(()) }
+    }
+
     fn place(&self, _: &Editor) -> Option<Range> {
         Some(self.cursor.range()).filter(|range| !range.is_empty())
     }
