@@ -44,10 +44,13 @@ pub fn stretch_of(words: &[Word], span: &Span) -> Option<Stretch> {
     part.map(|at| (at, at)).or_else(|| Some((first, first + count.checked_sub(1)?)))
 }
 
-/// A span's text, or its word's where that is one of a multiword token.
+/// The form of the word that a span is on, where that is one of a multiword token.
+pub fn form_of_part<'a>(words: &'a [Word], span: &Span) -> Option<&'a str> {
+    Some(&words.iter().find(|word| span.morpheme.is_some() && word.is_under(span))?.form)
+}
+
 pub fn wording<'a>(scene: &'a Scene, span: &Span) -> &'a str {
-    let word = scene.words.iter().find(|word| span.morpheme.is_some() && word.is_under(span));
-    word.map_or(scene.slice(span.range()), |word| &word.form)
+    form_of_part(scene.words, span).unwrap_or(scene.slice(span.range()))
 }
 
 /// Core roles have a colour each, which their continuations share. Modifiers are grey.

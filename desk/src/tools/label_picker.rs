@@ -3,6 +3,7 @@
 
 use goldlens_drawing::{Element, element};
 
+use super::wordwise::pressable;
 use crate::editor::{Editor, Outcome};
 use crate::keys::Press;
 
@@ -135,9 +136,7 @@ impl LabelPicker {
     pub fn list(&self, editor: &Editor) -> Element {
         let choices = self.choices(editor);
         let (highlighted, is_short) = (self.highlighted(&choices), choices.len() <= DESCRIBED);
-        let button = |name: &str| {
-            element("button", "pick").set("type", &"button").set("tabindex", &-1).set("data-name", &name)
-        };
+        let button = |name: &str| pressable("pick", name);
         let mut list = element("div", "picks").class_if(is_short, "short");
         for (at, (name, about)) in choices.iter().enumerate() {
             let pick = button(&format!("label:{name}"))

@@ -7,7 +7,6 @@ use goldlens_model::{Annotation, Dispute, Span, Subject};
 use super::{DependenciesTool, Sentence};
 use crate::adjudication::{marks, version_name};
 use crate::editor::{Editor, Outcome};
-use crate::tools::Tool;
 
 impl Sentence {
     /// The word whose head is in question.
@@ -100,17 +99,5 @@ impl DependenciesTool {
         self.cursor = word;
         let taken = sentence.attach(editor, &changes).and_then(|()| self.go_on(editor));
         Some(taken.map(|next| format!("Took {name} for {}. {next}", names.join(", "))))
-    }
-
-    /// Shows the next open dispute, if there is one, and says what it is about.
-    pub(super) fn turn_to_open_dispute(&mut self, editor: &mut Editor) -> Option<String> {
-        let next = editor.review.as_ref()?.next_open(editor.work())?;
-        let mut said = editor.show_dispute(next).ok()?;
-        let dispute = editor.dispute()?;
-        self.show_dispute(editor, dispute);
-        for (version, option) in dispute.options.iter().enumerate() {
-            said += &format!(" {}, {}.", version_name(version), self.describe(editor, dispute, option));
-        }
-        Some(said)
     }
 }

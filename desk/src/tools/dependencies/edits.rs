@@ -6,6 +6,7 @@ use goldlens_model::vocabulary::{ROOT, WORD};
 
 use super::{DependenciesTool, Sentence};
 use crate::editor::{Editor, Outcome};
+use crate::tools::word_row::turn_to_open_dispute;
 
 impl Sentence {
     /// Why the word cannot take that head, if it cannot.
@@ -79,7 +80,9 @@ impl DependenciesTool {
         let head = match (word, clicked) {
             (None, None) if ROOT.starts_with(&entry.picker.typed) => root(),
             (None, _) => {
-                return Err("The root has no other relation. Give a word as the head, or type 0 alone.".into());
+                return Err(
+                    "The root has no other relation. Give a word as the head, or type 0 alone.".into()
+                );
             }
             (_, Some(relation)) => Head { word, relation: relation.into() },
             (_, None) => Head { word, relation: entry.picker.chosen(editor)? },
@@ -93,11 +96,11 @@ impl DependenciesTool {
         let sentence = Sentence::of(editor);
         let done = sentence.describe(self.cursor);
         self.entry = None;
-        if let Some(next) = self.turn_to_open_dispute(editor) {
-            return Ok(format!("{done}. {next}"));
+        if let Some(next) = turn_to_open_dispute(self, editor) {
+            return Ok(done + &next);
         }
-        let Some(next) = sentence.without_head(self.cursor) else {
-            return Ok(format!("{done}. The tree is complete."));
+        let Some(next) = sentence.without_head(self.cursor).filter(|_| editor.undecided() == 0) else {
+            return Ok(format!("{done}. {}", sentence.progress(editor, false)));
         };
         self.cursor = next;
         Ok(format!("{done}. Next, {}", sentence.name(next)))

@@ -12,6 +12,7 @@ use goldlens_model::{Annotation, Dispute, Range, Subject, Word};
 
 use super::label_picker::LabelPicker;
 use super::word_row::{after_arrow, key_panel, number_in, word_at};
+use super::wordwise::with_scene;
 use super::{Input, Tool};
 use crate::editor::{Editor, Outcome};
 use crate::keys::Press;
@@ -241,7 +242,7 @@ impl DependenciesTool {
 
 impl Tool for DependenciesTool {
     fn draw(&self, editor: &Editor) -> Element {
-        self.sheet(editor, &Sentence::of(editor))
+        with_scene(editor, &|scene| self.sheet(editor, scene))
     }
 
     fn draw_side(&self, _: &Editor) -> Option<Element> {

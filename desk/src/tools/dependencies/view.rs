@@ -2,19 +2,20 @@
 
 use goldlens_drawing::arcs::{Bow, Diagram};
 use goldlens_drawing::dependencies::bare_diagram;
-use goldlens_drawing::{Element, element};
+use goldlens_drawing::{Element, Scene, element};
 
 use super::{DependenciesTool, Entry, Sentence};
 use crate::adjudication::version_name;
 use crate::editor::Editor;
 use crate::tools::word_cursor::bar_button;
-use crate::tools::word_row::with_scene;
+use crate::tools::word_row::word_bar;
 
 /// A longer sentence may not fit the screen, and is also shown as running text.
 const WORDS_IN_VIEW: usize = 11;
 
 impl DependenciesTool {
-    pub(super) fn sheet(&self, editor: &Editor, sentence: &Sentence) -> Element {
+    pub(super) fn sheet(&self, editor: &Editor, scene: &Scene) -> Element {
+        let sentence = &Sentence::of(editor);
         let (sheet, count) = (element("div", "tree-tool"), sentence.words.len());
         if count == 0 {
             return sheet.text("This unit has no words.");
@@ -26,7 +27,7 @@ impl DependenciesTool {
         // While a number is typed, the view stays with the word; the line below names the head.
         let followed =
             aimed.filter(|_| self.entry.as_ref().is_some_and(|entry| !entry.is_typed)).unwrap_or(cursor);
-        let mut diagram = with_scene(editor, &sentence.words, bare_diagram);
+        let mut diagram = bare_diagram(scene);
         let mut overview = Vec::new();
         for (word, is_open) in sentence.in_open_disputes(editor).into_iter().enumerate() {
             let states = [
@@ -81,14 +82,14 @@ impl DependenciesTool {
             });
         }
         let progress = sentence.progress(editor, self.has_just_entered);
-        let direction = if diagram.right_to_left { "rtl" } else { "ltr" };
+
         let bar = match entry.filter(|entry| !entry.is_dragged) {
             Some(entry) => entry_bar(editor, sentence, cursor, entry),
-            None => word_bar(sentence, cursor, &progress),
+            None => actions(sentence, cursor, &progress),
         };
         sheet
             .child(diagram.draw("Dependency tree", &progress))
-            .child(element("p", "tree-overview").set("dir", &direction).children(overview))
+            .child(element("p", "tree-overview").set("dir", &scene.direction()).children(overview))
             .child(element("div", "tree-controls").children(clashes).child(bar))
     }
 }
@@ -128,7 +129,7 @@ fn add_options(editor: &Editor, sentence: &Sentence, diagram: &mut Diagram) -> V
     notices
 }
 
-fn word_bar(sentence: &Sentence, word: usize, progress: &str) -> Element {
+fn actions(sentence: &Sentence, word: usize, progress: &str) -> Element {
     let head = sentence.tree.0[word].as_ref();
     let mut buttons =
         vec![bar_button("edit", if head.is_some() { "Change" } else { "Give a head" }, "Space")];
@@ -139,7 +140,7 @@ fn word_bar(sentence: &Sentence, word: usize, progress: &str) -> Element {
     buttons.extend(head.map(|_| bar_button("remove", "Remove", "Del")));
     let hint =
         "Type the head's number and the relation, such as 4 nsubj, or drag from the head to this word.";
-    element("div", "").child(line(&sentence.describe(word)).children(buttons)).child(
+    element("div", "").child(word_bar(&sentence.describe(word)).children(buttons)).child(
         element("p", "word-hint muted").text(progress).text(" ").text(if head.is_none() { hint } else { "" }),
     )
 }
@@ -151,15 +152,11 @@ fn entry_bar(editor: &Editor, sentence: &Sentence, word: usize, entry: &Entry) -
         Some(None) => "is the root".into(),
         None => "depends on which word? Type its number, use ← →, or click it.".into(),
     };
-    let line = line(&format!("{} {head}", sentence.name(word))).children(vec![
+    let line = word_bar(&format!("{} {head}", sentence.name(word))).children(vec![
         entry.picker.field(&lead, "4 nsubj"),
         bar_button("take", "Take", "Enter"),
         bar_button("cancel", "Cancel", "Esc"),
     ]);
     let needs_relation = entry.head.is_some_and(|head| head > 0);
     element("div", "").child(line).children(Vec::from_iter(needs_relation.then(|| entry.picker.list(editor))))
-}
-
-fn line(about: &str) -> Element {
-    element("div", "word-bar").child(element("span", "about").text(about))
 }

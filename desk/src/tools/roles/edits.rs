@@ -7,6 +7,7 @@ use goldlens_model::{Annotation, Arc, Span};
 use super::{RolesTool, offered_arguments, predicate_at};
 use crate::editor::{Editor, Outcome};
 use crate::tools::label_picker::LabelPicker;
+use crate::tools::word_row::turn_to_open_dispute;
 
 impl RolesTool {
     /// The predicate at hand, which must be in the work.
@@ -59,7 +60,8 @@ impl RolesTool {
             annotation.arcs.push(Arc { from, to, label: role.into() });
         })?;
         self.close();
-        self.describe_selection(editor).map(|said| format!("{said} of {}", self.wording(editor, &predicate)))
+        let said = format!("{} of {}", self.describe_selection(editor)?, self.wording(editor, &predicate));
+        Ok(said + &turn_to_open_dispute(self, editor).unwrap_or_default())
     }
 
     /// Takes the selected arguments from a predicate, and gives its id.

@@ -8,13 +8,14 @@ mod tests;
 mod view;
 
 use goldlens_drawing::Element;
-use goldlens_drawing::roles::{Frame, Stretch, arguments, frames, stretch_of, wording};
+use goldlens_drawing::roles::{Frame, Stretch, arguments, form_of_part, frames, stretch_of};
 use goldlens_model::vocabulary::{PREDICATE, SENSE};
 use goldlens_model::{Annotation, Dispute, DisputeKind, Range, Span, Subject, Word};
 
 use self::sense::SenseField;
 use super::label_picker::LabelPicker;
-use super::word_row::{after_arrow, key_panel, number_in, with_scene};
+use super::word_row::{after_arrow, key_panel, number_in};
+use super::wordwise::with_scene;
 use super::{Input, Tool};
 use crate::adjudication::marks;
 use crate::editor::{Editor, Outcome};
@@ -56,7 +57,7 @@ impl RolesTool {
     }
 
     fn wording(&self, editor: &Editor, span: &Span) -> String {
-        with_scene(editor, &self.words, |scene| wording(scene, span).into())
+        form_of_part(&self.words, span).map_or_else(|| editor.words(span), String::from)
     }
 
     fn describe_arguments(&self, editor: &Editor, arguments: &[(&Span, &str)]) -> String {
@@ -170,7 +171,7 @@ fn overlap(a: Stretch, b: Stretch) -> bool {
 
 impl Tool for RolesTool {
     fn draw(&self, editor: &Editor) -> Element {
-        with_scene(editor, &self.words, |scene| self.sheet(editor, scene))
+        with_scene(editor, &|scene| self.sheet(editor, scene))
     }
 
     fn draw_side(&self, _: &Editor) -> Option<Element> {

@@ -8,6 +8,8 @@ use super::RolesTool;
 use super::edits::put_predicate;
 use crate::editor::{Editor, Outcome};
 use crate::keys::Press;
+use crate::tools::word_row::turn_to_open_dispute;
+use crate::tools::wordwise::{field, pressable};
 
 #[derive(Default)]
 pub struct SenseField {
@@ -46,26 +48,15 @@ impl SenseField {
 
     pub fn input(&self) -> Element {
         let placeholder = if self.known.is_empty() { "such as give.01" } else { "a number, or type one" };
-        element("input", "")
-            .set("data-field", &"sense")
-            .set("aria-label", &"Sense")
-            .set("dir", &"auto")
-            .set("autocomplete", &"off")
-            .set("autocapitalize", &"off")
-            .set("spellcheck", &"false")
-            .set("placeholder", &placeholder)
-            .set("value", &self.text)
+        field("sense", "Sense", &self.text, "offered-senses").set("placeholder", &placeholder)
     }
 
     pub fn list(&self) -> Element {
-        let mut list = element("div", "picks short");
+        let mut list = element("div", "picks short").set("id", &"offered-senses");
         for (index, sense) in self.offers().into_iter().enumerate() {
             let has_key = index < 9 && !self.is_typed;
-            let pick = element("button", "pick")
+            let pick = pressable("pick", &format!("sense{index}"))
                 .class_if(self.highlighted == Some(index), "highlighted")
-                .set("type", &"button")
-                .set("tabindex", &-1)
-                .set("data-name", &format!("sense{index}"))
                 .children(Vec::from_iter(has_key.then(|| element("kbd", "").text(&(index + 1).to_string()))))
                 .child(element("bdi", "").text(&sense.id))
                 .child(element("span", "muted").set("dir", &"auto").text(&sense.gloss));
@@ -143,6 +134,7 @@ impl RolesTool {
         let sense = offered.map_or(field.text.trim(), |sense| &sense.id);
         put_predicate(editor, place, Some(sense))?;
         self.close();
-        Ok(self.describe_frame(editor, &self.frame(editor).ok_or("")?))
+        let said = self.describe_frame(editor, &self.frame(editor).ok_or("")?);
+        Ok(said + &turn_to_open_dispute(self, editor).unwrap_or_default())
     }
 }

@@ -108,7 +108,7 @@ fn a_judges_own_sense_keeps_the_arguments_that_were_agreed() {
     assert_eq!(bench.1.question(&bench.0, bench.0.dispute().unwrap()), "Which sense of “eat”?");
     bench.1.begin_answer(&mut bench.0).unwrap();
     bench.does("=eat.03 Enter").unwrap();
-    bench.0.show_dispute(1).unwrap();
+
     let drawing = bench.1.draw(&bench.0);
     let options: Vec<String> = drawing.with_class("offered").iter().map(|bar| bar.text_content()).collect();
     assert_eq!(options, ["A: ARG1", "B: ARG2"]);

@@ -11,13 +11,11 @@ use super::{RolesTool, offered_arguments};
 use crate::adjudication::{says_the_same, version_name};
 use crate::editor::Editor;
 use crate::tools::word_cursor::bar_button;
+use crate::tools::word_row::word_bar;
+use crate::tools::wordwise::pressable;
 
 fn name_of((first, last): Stretch) -> String {
     format!("{first}..{last}")
-}
-
-fn chip(class: &str, name: &str) -> Element {
-    element("button", class).set("type", &"button").set("tabindex", &-1).set("data-name", &name)
 }
 
 impl RolesTool {
@@ -45,8 +43,8 @@ impl RolesTool {
             element("ul", "role-frames").set("dir", &scene.direction()).set("aria-label", &"Frames");
         for (index, each) in frames.iter().enumerate() {
             let named = |argument: Option<usize>, class: &str| match argument {
-                Some(at) => chip(class, &self.name_of(each.arguments[at].0)),
-                None => chip(class, &format!("frame{index}")),
+                Some(at) => pressable(class, &self.name_of(each.arguments[at].0)),
+                None => pressable(class, &format!("frame{index}")),
             };
             let is_its = |dispute| {
                 Self::disputed_predicate(editor, dispute).is_some_and(|span| span.is_at(each.predicate))
@@ -106,12 +104,11 @@ impl RolesTool {
     }
 
     fn controls(&self, editor: &Editor, scene: &Scene, frame: Option<&Frame>) -> Element {
-        let line = |about: &str| element("div", "word-bar").child(element("span", "about").text(about));
         let (controls, selected) =
             (element("div", "role-controls"), self.span_over(self.selection(), ARGUMENT));
         let predicate = self.predicate.as_ref().map_or("", |span| wording(scene, span));
         let asking = |question: String, field| {
-            line(&question).children(vec![
+            word_bar(&question).children(vec![
                 field,
                 bar_button("take", "Take", "Enter"),
                 bar_button("cancel", "Cancel", "Esc"),
@@ -132,7 +129,7 @@ impl RolesTool {
         actions.extend((others > 0).then(|| bar_button("next", "Next predicate", "N")));
         let Some(frame) = frame else {
             let first = "Go to a word that takes arguments, such as a verb, and mark it. Then give its phrases their roles.";
-            return controls.child(line("No predicate at hand").children(actions)).child(hint(first));
+            return controls.child(word_bar("No predicate at hand").children(actions)).child(hint(first));
         };
         actions.extend(editor.schema.feature(SENSE).map(|_| bar_button("sense", "Sense", "S")));
         let mut roles = Vec::new();
@@ -155,7 +152,7 @@ impl RolesTool {
         for (stretch, span) in self.phrases(editor) {
             if frame.arguments.iter().all(|argument| argument.0 != span) {
                 reusable.push(
-                    chip("pick", &name_of(stretch)).child(element("bdi", "").text(wording(scene, span))),
+                    pressable("pick", &name_of(stretch)).child(element("bdi", "").text(wording(scene, span))),
                 );
             }
         }
@@ -167,7 +164,7 @@ impl RolesTool {
             editor.task.senses.iter().flat_map(|offer| &offer.entries).flat_map(|entry| &entry.senses);
         let gloss = senses.find(|sense| Some(sense.id.as_str()) == frame.predicate.feature(SENSE));
         controls
-            .child(line(&format!("Predicate “{predicate}”")).children(actions))
+            .child(word_bar(&format!("Predicate “{predicate}”")).children(actions))
             .child(hint(gloss.map_or("", |sense| &sense.gloss)))
             .child(element("div", "word-bar role-buttons").children(roles))
             .child(element("div", "picks reusable").children(reusable))
