@@ -64,7 +64,10 @@ impl Sitting {
     pub fn give(&mut self, input: Input) -> Option<Outcome> {
         let tool = self.tool.as_mut()?;
         let outcome = tool.handle(&mut self.editor, input)?;
-        (self.editor.selection, self.editor.focus) = (tool.place(&self.editor).map(Selection::of), None);
+        // A lookup may end at any time, and must not change what a note would be about.
+        if !matches!(input, Input::Entries { .. }) {
+            (self.editor.selection, self.editor.focus) = (tool.place(&self.editor).map(Selection::of), None);
+        }
         Some(outcome)
     }
 

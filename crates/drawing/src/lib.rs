@@ -52,16 +52,20 @@ impl Scene<'_> {
         self.stressed.iter().any(|stressed| stressed.overlaps(range) || *stressed == range)
     }
 
-    /// Whether most of its letters are of a script that is written from right to left.
     pub fn is_right_to_left(&self) -> bool {
-        let letters = self.slice(self.range).chars().filter(|letter| letter.is_alphabetic());
-        letters.map(|letter| if is_right_to_left(letter) { 1 } else { -1 }).sum::<i32>() > 0
+        runs_right_to_left(self.slice(self.range))
     }
 
     /// The value for a `dir` attribute.
     pub fn direction(&self) -> &'static str {
         if self.is_right_to_left() { "rtl" } else { "ltr" }
     }
+}
+
+/// Whether most of its letters are of a script that is written from right to left.
+pub fn runs_right_to_left(text: &str) -> bool {
+    let letters = text.chars().filter(|letter| letter.is_alphabetic());
+    letters.map(|letter| if is_right_to_left(letter) { 1 } else { -1 }).sum::<i32>() > 0
 }
 
 pub fn is_right_to_left(letter: char) -> bool {

@@ -58,6 +58,11 @@ fn on_key(event: Event) {
                 .is_some_and(|editor| !editor.suggestions.spans.is_empty() || editor.proposal.is_some())
         }),
     };
+    // A held key must not answer word after word unseen.
+    let answers = command.name() == "Enter" || command.digit().is_some() && is_for_the_desk(&event);
+    if has_tool && answers && press.repeat() && is_for_the_tool(&event, command) {
+        return event.prevent_default();
+    }
     let is_used = || tooling::give(Input::Key(command)) || tooling::step_line(command);
     if has_tool && is_for_the_tool(&event, command) && is_used() {
         return event.prevent_default();

@@ -1,7 +1,7 @@
 //! Selects words in running text that is drawn as `Prose`, by keys and by the pointer.
 
 use goldlens_drawing::prose::{Prose, named_range};
-use goldlens_drawing::{Element, element, is_right_to_left};
+use goldlens_drawing::{Element, element, runs_right_to_left};
 use goldlens_model::{IndexedText, Offset, Range};
 
 use super::Input;
@@ -25,12 +25,10 @@ impl WordCursor {
         let tokens: Vec<Range> = tokens.iter().map(|token| token.shifted(-origin)).collect();
         let passage = Passage::new(text, &tokens);
         let words = passage.steps(Grain::Word);
-        let letters = text.chars().filter(|letter| letter.is_alphabetic());
-        let lean: i32 = letters.map(|letter| if is_right_to_left(letter) { 1 } else { -1 }).sum();
         WordCursor {
             selection: Selection::of(words.first().copied().unwrap_or_default()),
             words: words.iter().map(|word| word.shifted(origin)).collect(),
-            is_right_to_left: lean > 0,
+            is_right_to_left: runs_right_to_left(text),
             passage,
             origin,
         }

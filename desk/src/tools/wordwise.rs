@@ -1,6 +1,6 @@
 //! What the tools that go from word to word have in common.
 
-use goldlens_drawing::{Element, Scene, element};
+use goldlens_drawing::{Element, Scene, element, runs_right_to_left};
 use goldlens_model::{Annotation, Dispute, IndexedText, Range, Span};
 
 use crate::adjudication::{says_the_same, version_name};
@@ -15,9 +15,7 @@ pub fn with_scene(editor: &Editor, draw: &dyn Fn(&Scene) -> Element) -> Element 
 
 /// Whether an arrow across goes forward in the text.
 pub fn is_forward(editor: &Editor, press: Press) -> bool {
-    let letters = editor.task.text.chars().filter(|letter| letter.is_alphabetic());
-    let leaning: i32 = letters.map(|c| if goldlens_drawing::is_right_to_left(c) { 1 } else { -1 }).sum();
-    (press.name() == "ArrowLeft") == (leaning > 0)
+    (press.name() == "ArrowLeft") == runs_right_to_left(&editor.task.text)
 }
 
 /// The neighbour of `at` among `count`, wrapping round.

@@ -7,7 +7,7 @@ use goldlens_model::vocabulary::{FORM, MORPHEMES, UPOS, WORD, XPOS};
 use goldlens_model::{Feature, FeatureKind, FeatureSpec, Range, Segment, Span};
 
 use super::hangul::is_syllable;
-use super::notation::{Words, is_universal};
+use super::notation::{Words, is_universal, line};
 use crate::editor::Editor;
 use crate::tools::wordwise::disputed;
 
@@ -21,6 +21,8 @@ thread_local! {
 
 pub fn remember(surface: String, spans: &[Span]) {
     GIVEN.with_borrow_mut(|given| {
+        // Its features are filled in one by one, and only the last state is worth an offer.
+        given.retain(|(word, known)| *word != surface || line(known, true) != line(spans, true));
         if given.len() == REMEMBERED {
             given.remove(0);
         }

@@ -13,7 +13,8 @@ use goldlens_drawing::morphology::{other_features, spans_on, tokens};
 use goldlens_model::vocabulary::FORM;
 use goldlens_model::{Annotation, Dispute, Range};
 
-use super::wordwise::{is_forward, next_dispute, quietly, turn, with_scene};
+use super::word_row::turn_to_open_dispute;
+use super::wordwise::{is_forward, quietly, turn, with_scene};
 use super::{Input, Tool};
 use crate::editor::{Editor, Outcome};
 use crate::keys::{Command, Press};
@@ -123,7 +124,9 @@ impl MorphologyTool {
             Some(&next) => self.open(next, Slot::Segments),
             None => {
                 self.has_just_closed = true;
-                next_dispute(editor, self.token).inspect(|&range| self.go_to(editor, range));
+                if let Some(next) = turn_to_open_dispute(self, editor) {
+                    return Ok(said + next.trim_start_matches(". "));
+                }
             }
         }
         Ok(said + &if self.is_open { self.announce(editor) } else { self.progress(editor) })

@@ -7,7 +7,8 @@ use goldlens_model::{Entry, Sense, Span};
 use super::stops::Target;
 use super::{Field, SensesTool};
 use crate::editor::{Editor, Outcome};
-use crate::tools::wordwise::{next_dispute, quietly};
+use crate::tools::word_row::turn_to_open_dispute;
+use crate::tools::wordwise::quietly;
 
 /// As many as there are digits.
 pub const PAGE: usize = 9;
@@ -169,10 +170,7 @@ impl SensesTool {
         }
         if editor.review.is_some() {
             self.move_to(editor, target);
-            if next_dispute(editor, target.range).is_some() {
-                editor.dispute().inspect(|dispute| self.turn_to(editor, dispute));
-            }
-            return Ok(said + &self.announce(editor));
+            return Ok(said + turn_to_open_dispute(self, editor).unwrap_or_default().trim_start_matches(". "));
         }
         let stops = self.stops(editor);
         let mut later = stops.iter().skip_while(|stop| stop.target != target).skip(1);

@@ -75,13 +75,6 @@ impl SensesTool {
         self.show_answer(editor);
     }
 
-    fn turn_to(&mut self, editor: &Editor, dispute: &Dispute) {
-        marks(dispute).for_each(|span| self.want_gloss(editor, span));
-        // Versions come in random order, and the cursor should not depend on it.
-        let widest = marks(dispute).find(|span| span.range() == dispute.range).or(marks(dispute).next());
-        self.move_to(editor, widest.map_or(Target::whole(dispute.range), Target::of));
-    }
-
     /// The target, its answer, and the senses that the digits choose.
     fn announce(&self, editor: &Editor) -> String {
         let answer = self.target.answer(editor).map_or("unanswered".into(), |span| self.say(editor, span));
@@ -141,11 +134,13 @@ impl Tool for SensesTool {
     }
 
     fn show_dispute(&mut self, editor: &Editor, dispute: &Dispute) {
-        self.turn_to(editor, dispute);
+        marks(dispute).for_each(|span| self.want_gloss(editor, span));
+        let widest = marks(dispute).find(|span| span.range() == dispute.range).or(marks(dispute).next());
+        self.move_to(editor, widest.map_or(Target::whole(dispute.range), Target::of));
     }
 
     fn begin_answer(&mut self, editor: &mut Editor) -> Outcome {
-        editor.dispute().inspect(|dispute| self.turn_to(editor, dispute));
+        editor.dispute().inspect(|dispute| self.show_dispute(editor, dispute));
         match self.choices(editor).is_empty() {
             true => {
                 self.open(editor, if editor.task.senses.is_empty() { Field::Sense } else { Field::Lemma })
