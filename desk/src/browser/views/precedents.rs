@@ -12,7 +12,7 @@ use crate::precedents::{Lookup, in_question};
 const TREATMENTS: usize = 5;
 
 pub fn precedents(state: &State) -> Option<AnyView> {
-    let editor = state.editor().filter(|editor| editor.is_review())?;
+    let editor = state.editor().filter(|editor| editor.is_review() && !editor.has_tool())?;
     let mut content: Vec<AnyView> =
         in_question(editor).0.into_iter().map(|at| of_words(state, editor, at)).collect();
     if content.is_empty() {
