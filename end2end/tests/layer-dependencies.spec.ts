@@ -21,12 +21,12 @@ test("two trees become gold by keyboard, though their heads clash", async ({ new
   await expectAccessible(first.page);
   await first.press("Enter", "Shift+ArrowRight");
   await first.page.keyboard.type("am\n4 obj\n3 acl\n");
-  await expect(refusal(first)).toContainText("That would make a cycle: 3 사과를 depends on 4 먹고.");
+  await expect(refusal(first)).toContainText("That would make a cycle: 3 “사과를” depends on 4 “먹고”.");
   await first.press("Escape");
   await first.page.keyboard.type("0\n0\n");
-  await expect(refusal(first)).toContainText("A tree has one root, and that is 4 먹고.");
+  await expect(refusal(first)).toContainText("A tree has one root, and that is 4 “먹고”.");
   await first.press("Escape", "Enter");
-  await expect(refusal(first)).toContainText("5 잤다 has none");
+  await expect(refusal(first)).toContainText("5 “잤다” has none");
   await first.page.keyboard.type("4 conj\n5 pu\n\n");
   await expect(first.passage).toContainText("The tree is complete. Enter submits it.");
   await first.submit();
@@ -38,13 +38,13 @@ test("two trees become gold by keyboard, though their heads clash", async ({ new
   await second.submit();
 
   const judge = await deskOf("judge", project);
-  await expect(judge.page.getByRole("heading", { name: "Dispute 1 of 3 · Which relation for 2 빨간?" })).toBeVisible();
+  await expect(judge.page.getByRole("heading", { name: "Dispute 1 of 3 · Which relation for 2 “빨간”?" })).toBeVisible();
   await expect(judge.passage.locator(".arc-label.offered")).toHaveText([/^A: /, /^B: /]);
   await expect(judge.passage.locator(".arc-word.disputed")).toHaveCount(3);
   await judge.press("y");
   await judge.page.keyboard.type("3 acl\n");
   await judge.take("the root");
-  await expect(judge.passage.locator(".tree-clash")).toContainText("does not fit. A tree has one root, and that is 4 먹고.");
+  await expect(judge.passage.locator(".tree-clash")).toContainText("does not fit. A tree has one root, and that is 4 “먹고”.");
   await expectAccessible(judge.page);
   await judge.take("the root");
   const wayOut = /Shift\+[AB]/.exec(await refusal(judge).innerText())?.[0] ?? "";
@@ -82,8 +82,8 @@ test("a long tree follows the cursor, and names a head that is out of sight", as
   const desk = await deskOf("annotator-1", newProject([Array.from({ length: 100 }, (_, n) => `word${n + 1}`).join(" ")], LAYER));
   await desk.page.keyboard.type("100 dep\n");
   await desk.press("Home");
-  await expect(desk.passage.locator(".about")).toHaveText("1 word1: dep of 100 word100");
-  await expect(desk.passage.locator(".tree-overview .head")).toBeInViewport();
+  await expect(desk.passage.locator(".about")).toHaveText("1 “word1”: dep of 100 “word100”");
+  await expect(desk.page.locator(".tree-overview .head")).toBeInViewport();
   await desk.press("ArrowUp");
   await expect(desk.passage.locator(".arc-word.current", { hasText: "word100" })).toBeInViewport({ ratio: 0.9 });
 });

@@ -149,6 +149,21 @@ impl Diagram {
             .child(picture)
     }
 
+    /// The highest level of the bows that lie inside this one.
+    fn highest_within(&self, outer: &Bow, levels: &[i32]) -> i32 {
+        let outer = outer.gaps();
+        let is_inside = |gaps: std::ops::Range<usize>| {
+            outer.start <= gaps.start && gaps.end <= outer.end && gaps != outer && !gaps.is_empty()
+        };
+        self.bows
+            .iter()
+            .zip(levels)
+            .filter(|pair| is_inside(pair.0.gaps()))
+            .map(|pair| *pair.1)
+            .max()
+            .unwrap_or(0)
+    }
+
     fn lay_out(&self) -> Layout {
         let count = self.columns.len();
         // The distance to each column's middle from the one before, or from the edge; and then to the other edge.
@@ -165,7 +180,7 @@ impl Diagram {
             match (bow.floats, length) {
                 (true, _) => {}
                 (_, 0) => [bow.to, bow.to + 1].into_iter().for_each(|at| widen(at, width + MARGIN)),
-                _ => widen(bow.to.max(bow.neighbour()), width + 2 * STEM + MARGIN),
+                _ => widen(bow.to.max(bow.neighbour()), width + 2 * (STEM + MARGIN)),
             }
             by_length[if bow.floats || length == 0 { count } else { length }].push(index);
         }
@@ -176,6 +191,7 @@ impl Diagram {
             let bow = &self.bows[index];
             let below = &mut over_gap[bow.gaps()];
             levels[index] = match below.iter().max() {
+                Some(_) if bow.floats => self.highest_within(bow, &levels) + 1,
                 Some(level) => level + 1,
                 None => highest + over_column[bow.to] + 1,
             };

@@ -62,7 +62,7 @@ impl Head {
         Bow { from: self.word, to: dependent, label: self.relation.clone(), ..Bow::default() }
     }
 
-    /// Such as `nsubj of 4 sleeps`.
+    /// Such as `nsubj of 4 “sleeps”`.
     pub fn describe(&self, words: &[Word]) -> String {
         match self.word {
             Some(word) => format!("{} of {}", self.relation, numbered(words, word)),
@@ -75,8 +75,8 @@ impl Head {
 pub fn numbered(words: &[Word], word: usize) -> String {
     let form = &words[word].form;
     match form.chars().any(crate::is_right_to_left) {
-        true => format!("{} \u{2068}{form}\u{2069}", word + 1),
-        false => format!("{} {form}", word + 1),
+        true => format!("{} “\u{2068}{form}\u{2069}”", word + 1),
+        false => format!("{} “{form}”", word + 1),
     }
 }
 

@@ -11,7 +11,7 @@ use goldlens_drawing::dependencies::{Tree, numbered};
 use goldlens_model::{Annotation, Dispute, Range, Subject, Word};
 
 use super::label_picker::LabelPicker;
-use super::word_row::{after_arrow, key_panel, number_in, word_at};
+use super::word_row::{after_arrow, number_in, word_at};
 use super::wordwise::with_scene;
 use super::{Input, Tool};
 use crate::editor::{Editor, Outcome};
@@ -245,8 +245,8 @@ impl Tool for DependenciesTool {
         with_scene(editor, &|scene| self.sheet(editor, scene))
     }
 
-    fn draw_side(&self, _: &Editor) -> Option<Element> {
-        Some(key_panel(self.keys()))
+    fn draw_side(&self, editor: &Editor) -> Option<Element> {
+        Some(with_scene(editor, &|scene| self.side(editor, scene)))
     }
 
     fn handle(&mut self, editor: &mut Editor, input: Input) -> Option<Outcome> {
@@ -305,7 +305,11 @@ impl Tool for DependenciesTool {
         }
         let sentence = Sentence::of(editor);
         match sentence.offered_head(editor, dispute, option) {
-            Some(head) => head.describe(&sentence.words),
+            Some(head) => {
+                let clash =
+                    sentence.disputed_word(editor, dispute).and_then(|word| sentence.clash(word, head.word));
+                head.describe(&sentence.words) + clash.map_or("", |_| " (does not fit)")
+            }
             None if option.arcs.is_empty() => "No head".into(),
             None => format!("{} of a word that is in dispute", option.arcs[0].label),
         }

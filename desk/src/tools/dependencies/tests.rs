@@ -75,11 +75,11 @@ fn arrows_pick_a_head_in_the_direction_of_writing() {
 #[test]
 fn refusals_say_why() {
     let mut bench = Bench::with("a b c d", "2det;3obj;0;");
-    assert!(bench.types("0;").unwrap_err().starts_with("A tree has one root, and that is 3 c."));
-    assert!(bench.types("~<1obj;").unwrap_err().contains("1 a depends on 3 c, through 2 b."));
+    assert!(bench.types("0;").unwrap_err().starts_with("A tree has one root, and that is 3 “c”."));
+    assert!(bench.types("~<1obj;").unwrap_err().contains("1 “a” depends on 3 “c”, through 2 “b”."));
     assert_eq!(bench.types("~3obj;").unwrap_err(), "A word cannot be its own head.");
     assert_eq!(bench.types("~7").unwrap_err(), "There is no word 7: the last is 4.");
-    assert_eq!(bench.types(";").unwrap_err(), "Every word needs a head, and 4 d has none.");
+    assert_eq!(bench.types(";").unwrap_err(), "Every word needs a head, and 4 “d” has none.");
     assert_eq!(bench.heads(), "2 det, 3 obj, 0 root, _");
 }
 
@@ -114,9 +114,9 @@ fn a_judge_sees_a_clash_and_gets_out_of_it() {
     bench.0.choose(Some(0)).unwrap();
     bench.0.choose(Some(0)).unwrap();
     let notice = bench.1.draw(&bench.0).with_class("tree-clash")[0].text_content();
-    assert!(notice.starts_with("B does not fit. A tree has one root, and that is 2 is."), "{notice}");
+    assert!(notice.starts_with("B does not fit. A tree has one root, and that is 2 “is”."), "{notice}");
     assert!(bench.types("b").unwrap_err().ends_with("Shift+B takes B there too."));
-    assert!(bench.types("B").unwrap().starts_with("Took B for 3 tall, 2 is."));
+    assert!(bench.types("B").unwrap().starts_with("Took B for 3 “tall”, 2 “is”."));
     assert_eq!(bench.heads(), "2 nsubj, 3 cop, 0 root");
     assert!(bench.0.finish().is_ok());
 }

@@ -7,13 +7,54 @@ use goldlens_drawing::{Element, Scene, element};
 use super::{DependenciesTool, Entry, Sentence};
 use crate::adjudication::version_name;
 use crate::editor::Editor;
+use crate::tools::Tool;
 use crate::tools::word_cursor::bar_button;
-use crate::tools::word_row::word_bar;
+use crate::tools::word_row::{key_panel, word_bar};
+use crate::tools::wordwise::{panel, text};
 
 /// A longer sentence may not fit the screen, and is also shown as running text.
 const WORDS_IN_VIEW: usize = 11;
 
 impl DependenciesTool {
+    /// The word that the entry has as the head.
+    fn aimed(&self, count: usize) -> Option<usize> {
+        self.entry.as_ref()?.head?.checked_sub(1).filter(|&head| head < count)
+    }
+
+    /// Each word's classes.
+    fn states(&self, editor: &Editor, sentence: &Sentence) -> Vec<String> {
+        let count = sentence.words.len();
+        let cursor = self.cursor.min(count - 1);
+        let head = if self.entry.is_some() { self.aimed(count) } else { sentence.tree.parent(cursor) };
+        let classes = |(word, is_open)| {
+            let states = [
+                (word == cursor, " current"),
+                (Some(word) == head, " head"),
+                (is_open, " disputed"),
+                (sentence.tree.0.get(word) == Some(&None), " loose"),
+            ];
+            states.iter().filter(|state| state.0).map(|state| state.1).collect()
+        };
+        sentence.in_open_disputes(editor).into_iter().enumerate().map(classes).collect()
+    }
+
+    pub(super) fn side(&self, editor: &Editor, scene: &Scene) -> Element {
+        let mut panels = Vec::new();
+        if scene.words.len() > WORDS_IN_VIEW {
+            let mut overview = element("p", "tree-overview").set("dir", &scene.direction());
+            for (word, states) in self.states(editor, &Sentence::of(editor)).iter().enumerate() {
+                let small = element("span", states)
+                    .set("data-name", &format!("w{word}"))
+                    .child(text("bdi", "", &scene.words[word].form))
+                    .child(text("sub", "", &(word + 1).to_string()));
+                overview =
+                    overview.child(if word == self.cursor { small.set("data-follow", &"") } else { small });
+            }
+            panels.push(panel("Whole sentence", vec![overview]));
+        }
+        element("div", "tree-side").children(panels).child(key_panel(self.keys()))
+    }
+
     pub(super) fn sheet(&self, editor: &Editor, scene: &Scene) -> Element {
         let sentence = &Sentence::of(editor);
         let (sheet, count) = (element("div", "tree-tool"), sentence.words.len());
@@ -21,31 +62,17 @@ impl DependenciesTool {
             return sheet.text("This unit has no words.");
         }
         let cursor = self.cursor.min(count - 1);
-        let aimed =
-            self.entry.as_ref().and_then(|entry| entry.head?.checked_sub(1)).filter(|&head| head < count);
-        let head = if self.entry.is_some() { aimed } else { sentence.tree.parent(cursor) };
+        let aimed = self.aimed(count);
         // While a number is typed, the view stays with the word; the line below names the head.
         let followed =
             aimed.filter(|_| self.entry.as_ref().is_some_and(|entry| !entry.is_typed)).unwrap_or(cursor);
         let mut diagram = bare_diagram(scene);
-        let mut overview = Vec::new();
-        for (word, is_open) in sentence.in_open_disputes(editor).into_iter().enumerate() {
-            let states = [
-                (word == cursor, " current"),
-                (Some(word) == head, " head"),
-                (is_open, " disputed"),
-                (sentence.tree.0[word].is_none(), " loose"),
-            ];
+        for (word, states) in self.states(editor, sentence).into_iter().enumerate() {
             let column = &mut diagram.columns[word];
-            column.class = states.iter().filter(|state| state.0).map(|state| state.1).collect();
             column.attributes.push(("data-name", format!("w{word}")));
-            let mut small = element("span", &column.class)
-                .child(element("bdi", "").text(&column.form))
-                .child(element("sub", "").text(&column.notes[0]));
-            small.attributes.extend_from_slice(&column.attributes);
-            overview.extend((count > WORDS_IN_VIEW).then_some(small));
             column.attributes.extend((word == followed).then(|| ("data-follow", String::new())));
-            column.notes[0] += if is_open { " ?" } else { "" };
+            column.notes[0] += if states.contains("disputed") { " ?" } else { "" };
+            column.class = states;
         }
         (diagram.bows, diagram.least_levels) = (sentence.tree.bows(), 4);
         for bow in &mut diagram.bows {
@@ -71,7 +98,7 @@ impl DependenciesTool {
                 .bows
                 .iter_mut()
                 .filter(|bow| bow.class == "current")
-                .for_each(|bow| bow.class = "replaced".into());
+                .for_each(|bow| bow.class = if bow.from == aimed { "covered" } else { "replaced" }.into());
             diagram.bows.push(Bow {
                 from: aimed,
                 to: cursor,
@@ -89,7 +116,6 @@ impl DependenciesTool {
         };
         sheet
             .child(diagram.draw("Dependency tree", &progress))
-            .child(element("p", "tree-overview").set("dir", &scene.direction()).children(overview))
             .child(element("div", "tree-controls").children(clashes).child(bar))
     }
 }

@@ -78,7 +78,10 @@ impl RolesTool {
     }
 
     fn press(&mut self, editor: &mut Editor, press: Press) -> Option<Outcome> {
-        if let Some(word) = after_arrow(editor, &self.words, self.cursor, press) {
+        let (first, last) = if press.shift { (self.cursor, self.cursor) } else { self.selection() };
+        // An arrow leaves a selection by the edge that it points to.
+        let step = |from| after_arrow(editor, &self.words, from, press);
+        if let Some(word) = step(first).filter(|&word| word <= first).or_else(|| step(last)) {
             (self.anchor, self.cursor) = (if press.shift { self.anchor } else { word }, word);
             return Some(self.describe_selection(editor));
         }
