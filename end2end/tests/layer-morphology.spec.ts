@@ -54,7 +54,7 @@ test("two analyses of a Korean sentence become gold by keyboard", async ({ newPr
   const judge = await deskOf("judge", project);
   await expect(judge.page.getByRole("combobox")).toHaveCount(0);
   await expect(judge.passage.locator(".in-dispute")).toHaveCount(2);
-  await expect(judge.passage.locator(".on-show .wordwise-version")).toHaveCount(2);
+  await expect(judge.passage.locator(".wordwise-version .differs")).toHaveText([/^이JK[SC]$/, /^이JK[SC]$/]);
   await expectAccessible(judge.page);
   await judge.take("이/JKS");
   await judge.press("y");

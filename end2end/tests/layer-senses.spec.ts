@@ -28,7 +28,7 @@ test("two sets of senses on Korean morphemes become gold by keyboard", async ({ 
   await first.press("Enter", "l");
   await first.page.keyboard.type("지내");
   await first.press("Enter");
-  await expect(first.passage.getByRole("button", { name: "to spend time" })).toBeVisible();
+  await expect(first.panel("Senses").getByRole("button", { name: "to spend time" })).toBeVisible();
   await first.press("1");
   await first.submit();
 
@@ -89,7 +89,7 @@ test("a suggestion is mended with the pointer, with no inventory and with a long
   await click("Submit");
 
   await expect.poll(async () => (await project.submissions("annotator-1"))[0]?.submitted?.spans).toMatchObject([
-    { text: "set sail", features: { sense: "set_sail.01" } },
-    { text: "bank", features: { sense: "bank.n.11" } },
+    { ...span(ENGLISH, "set sail", "sense"), features: { sense: "set_sail.01" } },
+    { ...span(ENGLISH, "bank", "sense"), features: { sense: "bank.n.11" } },
   ]);
 });

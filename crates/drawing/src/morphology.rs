@@ -1,7 +1,7 @@
 //! A grid of tokens, each above its words' segments and their tags.
 
 use goldlens_model::vocabulary::{FORM, MORPHEMES};
-use goldlens_model::{Feature, Range, Span, Word, tag_sets};
+use goldlens_model::{Annotation, Feature, Range, Span, Word, tag_sets};
 
 use crate::{Element, Scene, element};
 
@@ -19,21 +19,27 @@ pub fn grid(scene: &Scene) -> Element {
 
 pub fn cell(scene: &Scene, token: Range, spans: &[Span]) -> Element {
     let cell = element("div", "morph-cell").class_if(scene.is_stressed(token), "stressed");
-    cell.child(element("bdi", "morph-token").text(scene.slice(token))).child(analysis(spans))
+    cell.child(element("bdi", "morph-token").text(scene.slice(token))).child(analysis(spans, &[]))
 }
 
-/// The words of one token.
-pub fn analysis(spans: &[Span]) -> Element {
+/// The words of one token. What any of the `rivals` lacks is pointed out.
+pub fn analysis(spans: &[Span], rivals: &[Annotation]) -> Element {
+    let differs = |has_it: &dyn Fn(&Span) -> bool| rivals.iter().any(|rival| !rival.spans.iter().any(has_it));
     let mut words = element("div", "morph-words");
     for span in spans {
         let mut word = element("div", "morph-word");
         if let Some(form) = span.feature(FORM) {
-            word = word.child(element("bdi", "morph-form").text(form));
+            word = word.child(
+                element("bdi", "morph-form")
+                    .class_if(differs(&|rival| rival.feature(FORM) == Some(form)), "differs")
+                    .text(form),
+            );
         }
         for segment in span.segments(MORPHEMES) {
             let tag = element("span", "morph-tag").text(&segment.tag);
             word = word.child(
                 element("span", &format!("morph-segment {}", hue(&segment.tag)))
+                    .class_if(differs(&|rival| rival.segments(MORPHEMES).contains(segment)), "differs")
                     .set("title", &tag_sets::describe(&segment.tag).unwrap_or(&segment.tag))
                     .child(element("bdi", "").text(&segment.form))
                     .child(tag),
@@ -41,7 +47,8 @@ pub fn analysis(spans: &[Span]) -> Element {
         }
         let more = other_features(span);
         if !more.is_empty() {
-            word = word.child(element("bdi", "morph-more").set("title", &more).text(&more));
+            let features = element("bdi", "morph-more").set("title", &more).text(&more);
+            word = word.child(features.class_if(differs(&|rival| other_features(rival) == more), "differs"));
         }
         words = words.child(word);
     }

@@ -66,25 +66,24 @@ pub fn disputed(editor: &Editor, token: Range) -> (bool, bool) {
     (review.dispute().is_some_and(|dispute| dispute.range.overlaps(token)), is_open)
 }
 
-/// Marks the token's disputes, and adds the options of the one on show where that starts.
-pub fn with_disputes(
-    editor: &Editor,
-    token: Range,
-    cell: Element,
-    draw: &dyn Fn(&[Span]) -> Element,
-) -> Element {
+pub fn with_dispute_marks(editor: &Editor, token: Range, cell: Element) -> Element {
     let (is_on_show, is_open) = disputed(editor, token);
-    let mut cell = cell.class_if(is_open, "in-dispute").class_if(is_on_show, "on-show");
-    let starts_here = |dispute: &&Dispute| is_on_show && token.start <= dispute.range.start;
+    cell.class_if(is_open, "in-dispute").class_if(is_on_show, "on-show")
+}
+
+/// The options of the dispute on show, each under its letter, if it starts in this token.
+pub fn versions(editor: &Editor, token: Range, draw: &dyn Fn(&[Span]) -> Element) -> Vec<Element> {
+    let starts_here = |dispute: &&Dispute| (token.start..token.end).contains(&dispute.range.start);
     let options: &[Annotation] = editor.dispute().filter(starts_here).map_or(&[], |dispute| &dispute.options);
+    let mut versions = Vec::new();
     for (version, option) in options.iter().enumerate() {
         if !options[..version].iter().any(|earlier| says_the_same(earlier, option)) {
             let said = if option.is_empty() { text("span", "muted", "nothing") } else { draw(&option.spans) };
             let name = text("span", "wordwise-letter", &version_name(version));
-            cell = cell.child(element("div", "wordwise-version").child(name).child(said));
+            versions.push(element("div", "wordwise-version").child(name).child(said));
         }
     }
-    cell
+    versions
 }
 
 /// After an answer of the judge's own, shows the next open dispute, and gives its words.

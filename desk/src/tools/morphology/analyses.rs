@@ -113,6 +113,6 @@ fn has_universal_tag(segments: &[Segment]) -> bool {
     matches!(segments, [only] if is_universal(&only.tag))
 }
 
-fn spelt(segments: &[Segment]) -> String {
+pub fn spelt(segments: &[Segment]) -> String {
     segments.iter().map(|segment| segment.form.as_str()).collect()
 }

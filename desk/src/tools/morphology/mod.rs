@@ -10,7 +10,7 @@ mod view;
 
 use goldlens_drawing::Element;
 use goldlens_drawing::morphology::{other_features, spans_on, tokens};
-use goldlens_model::vocabulary::FORM;
+use goldlens_model::vocabulary::{FORM, MORPHEMES};
 use goldlens_model::{Annotation, Dispute, Range};
 
 use super::word_row::turn_to_open_dispute;
@@ -302,7 +302,8 @@ impl Tool for MorphologyTool {
         let mut said =
             if option.is_empty() { "No word here".into() } else { notation::line(&option.spans, false) };
         for span in &option.spans {
-            let features = format!("{} {}", span.feature(FORM).unwrap_or_default(), other_features(span));
+            let form = span.feature(FORM).filter(|form| *form != analyses::spelt(span.segments(MORPHEMES)));
+            let features = format!("{} {}", form.unwrap_or_default(), other_features(span));
             if features != " " {
                 said = said + " · " + features.trim();
             }

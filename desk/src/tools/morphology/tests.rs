@@ -1,4 +1,4 @@
-use goldlens_model::vocabulary::{FEATS, MORPHEMES, UPOS, XPOS};
+use goldlens_model::vocabulary::{FEATS, UPOS, XPOS};
 use goldlens_model::{Schema, Segment, Span, Stage, Task};
 use proptest::prelude::*;
 

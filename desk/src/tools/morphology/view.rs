@@ -9,7 +9,7 @@ use super::analyses::prefers_universal;
 use super::notation::{is_universal, line};
 use super::{MorphologyTool, Slot};
 use crate::editor::Editor;
-use crate::tools::wordwise::{button, field, hints, panel, pressable, text, with_disputes};
+use crate::tools::wordwise::{button, field, hints, panel, pressable, text, versions, with_dispute_marks};
 
 impl MorphologyTool {
     pub(super) fn progress(&self, editor: &Editor) -> String {
@@ -28,7 +28,7 @@ impl MorphologyTool {
         let mut grid = grid(scene);
         for (index, &token) in self.tokens.iter().enumerate() {
             let (spans, is_current) = (spans_on(editor.spans(), token), token == self.token);
-            let mut cell = with_disputes(editor, token, cell(scene, token, spans), &analysis)
+            let mut cell = with_dispute_marks(editor, token, cell(scene, token, spans))
                 .class_if(spans.is_empty(), "unfilled")
                 .class_if(is_current, "current")
                 .set("data-name", &format!("token:{index}"));
@@ -37,13 +37,18 @@ impl MorphologyTool {
                     cell = cell.child(text("bdi", "morph-waiting", &format!("Not taken: {}", typing.text)));
                 }
             }
-            // The field lies inside its token's place, so that opening it moves no other element in the tree.
-            let place = element("div", "morph-place");
-            grid = grid.child(match (is_current, self.is_open) {
-                (true, true) => place.child(cell).child(self.entry_row(editor)),
-                (true, false) => place.child(cell.set("data-follow", &"")),
-                _ => place.child(cell),
-            });
+            // Rows lie inside their token's place, so that opening one moves no other element in the tree.
+            let mut parts = vec![cell];
+            let rivals = editor.dispute().map_or(&[][..], |dispute| &dispute.options);
+            let versions = versions(editor, token, &|spans| analysis(spans, rivals));
+            if is_current && self.is_open {
+                parts.push(self.entry_row(editor));
+            } else if !versions.is_empty() {
+                parts.push(element("div", "morph-versions").children(versions));
+            }
+            let last = parts.pop_if(|_| is_current);
+            parts.extend(last.map(|last| last.set("data-follow", &"")));
+            grid = grid.child(element("div", "morph-place").children(parts));
         }
         let keys: &[_] = match self.is_open {
             true => &[("Tab", "complete"), ("⇧Enter", "other features"), ("Esc", "leave the field")],
@@ -102,16 +107,15 @@ impl MorphologyTool {
         let note = element("div", "morph-note").set("id", &"morph-note");
         let note = match &entry.spans {
             _ if !self.fault.is_empty() => note,
-            Ok(spans) if !entry.is_typed && spans != own => {
-                note.child(analysis(spans)).text("Analysed so before. Enter takes it; typing replaces it.")
-            }
-            Ok(spans) => note.child(analysis(spans)),
+            Ok(spans) if !entry.is_typed && spans != own => note
+                .child(analysis(spans, &[]))
+                .text("An earlier analysis. Enter takes it; typing replaces it."),
+            Ok(spans) => note.child(analysis(spans, &[])),
             Err(_) => note.text(example),
         };
         let controls = element("div", "morph-controls").child(text("bdi", "lead", &title)).child(input);
         element("div", "morph-entry")
             .set("dir", &"ltr")
-            .set("data-follow", &"")
             .child(controls.child(button("take", "Take", "Enter")))
             .child(text("p", "field-error", &self.fault).set("role", &"alert"))
             .child(list)

@@ -89,7 +89,8 @@ impl SensesTool {
             "morpheme" => {
                 let Target { range, morpheme } = self.target;
                 let next = Some(morpheme.map_or(0, |number| number + 1));
-                let morpheme = next.filter(|_| piece(&self.words, range, next).is_some());
+                // A word's only morpheme is the word, and two ways to say so would make disputes.
+                let morpheme = next.filter(|_| piece(&self.words, range, next.max(Some(1))).is_some());
                 self.arrive(editor, Target { range, morpheme })
             }
             "leave" => {

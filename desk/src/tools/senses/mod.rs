@@ -94,7 +94,7 @@ impl Tool for SensesTool {
     }
 
     fn draw_side(&self, editor: &Editor) -> Option<Element> {
-        Some(self.side(editor))
+        Some(self.chooser(editor))
     }
 
     fn handle(&mut self, editor: &mut Editor, input: Input) -> Option<Outcome> {

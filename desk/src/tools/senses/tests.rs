@@ -62,7 +62,7 @@ impl Desk {
     }
 
     fn shown(&self) -> String {
-        self.0.draw(&self.1).text_content()
+        self.0.draw(&self.1).text_content() + &self.0.chooser(&self.1).text_content()
     }
 }
 
@@ -91,7 +91,7 @@ fn long_entries_have_pages_tabs_and_a_filter() {
         desk.give(keys);
         assert_eq!(desk.work(), [format!("bank {sense}")]);
         desk.give(&["ArrowLeft"]);
-        let drawing = desk.0.draw(&desk.1);
+        let drawing = desk.0.chooser(&desk.1);
         let rows = drawing.with_class("sense-choice");
         let chosen = rows.iter().find(|row| row.attribute("aria-pressed") == Some("true"));
         assert!(chosen.unwrap().text_content().ends_with(sense));

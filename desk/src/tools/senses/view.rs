@@ -9,7 +9,7 @@ use super::choosing::PAGE;
 use super::stops::{Stop, Target};
 use super::{Field, SensesTool};
 use crate::editor::Editor;
-use crate::tools::wordwise::{button, field, hints, panel, pressable, text, with_disputes};
+use crate::tools::wordwise::{button, field, hints, pressable, text, versions, with_dispute_marks};
 
 const NO_INVENTORY: &str =
     "No inventory is loaded, or it has none of these words. You can still type a sense.";
@@ -26,7 +26,7 @@ pub fn progress(stops: &[Stop]) -> String {
 impl SensesTool {
     pub(super) fn sheet(&self, editor: &Editor, scene: &Scene) -> Element {
         let stops = self.stops(editor);
-        let (mut line, mut number) = (line(scene).set("tabindex", &"0").set("role", &"group"), 0);
+        let (mut line, mut number) = (line(scene), 0);
         for (index, stops) in stops.chunk_by(|a, b| a.token == b.token).enumerate() {
             let token = stops[0].token;
             let mut column = column(scene, token)
@@ -54,30 +54,25 @@ impl SensesTool {
                 }
                 number += 1;
             }
-            line = line.child(with_disputes(editor, token, column, &|spans| {
-                self.option(editor, scene, token, spans)
-            }));
+            let versions = versions(editor, token, &|spans| self.option(editor, scene, token, spans));
+            line = line.child(with_dispute_marks(editor, token, column).children(versions));
         }
-        let mut status = element("div", "wordwise-status");
-        let mut said = progress(&stops);
-        if stops.iter().all(|stop| !stop.is_open) && self.has_just_entered && editor.undecided() == 0 {
-            said += " Enter twice submits.";
+        let keys = [("1…9", "choose"), ("← →", "any word"), ("Space", "next unanswered"), ("⇧→", "phrase")];
+        element("div", "sense").child(line).child(self.status(editor, &stops)).child(hints(&keys))
+    }
+
+    fn status(&self, editor: &Editor, stops: &[Stop]) -> Element {
+        let status = element("div", "wordwise-status");
+        // Words in dispute have no answer yet, and the desk counts those.
+        if editor.review.is_some() && editor.undecided() > 0 {
+            return status;
         }
-        status = status.child(text(
-            "p",
-            "wordwise-progress",
-            &if editor.undecided() > 0 && editor.review.is_some() { String::new() } else { said },
-        ));
-        if stops.iter().any(|stop| stop.is_open) && !editor.is_review() {
-            let is_chosen = self.leaves_open_at == Some(editor.edits());
-            status = status.child(
-                pressable("button quiet", "leave").set("aria-pressed", &is_chosen).text("Leave unanswered"),
-            );
-        }
-        element("div", "sense")
-            .child(line.set("aria-label", &"Words"))
-            .child(status)
-            .child(self.chooser(editor))
+        let may_leave = stops.iter().any(|stop| stop.is_open) && !editor.is_review();
+        let advice = if self.has_just_entered && !may_leave { " Enter twice submits." } else { "" };
+        let status = status.child(text("p", "wordwise-progress", &(progress(stops) + advice)));
+        let leave =
+            pressable("button", "leave").set("aria-pressed", &(self.leaves_open_at == Some(editor.edits())));
+        if may_leave { status.child(leave.text("Leave unanswered")) } else { status }
     }
 
     fn answer_mark(&self, about: &str, entries: &[goldlens_model::Entry], span: &Span) -> Element {
@@ -95,7 +90,7 @@ impl SensesTool {
         marks
     }
 
-    fn chooser(&self, editor: &Editor) -> Element {
+    pub(super) fn chooser(&self, editor: &Editor) -> Element {
         let (entries, choices) = (self.entries(editor), self.choices(editor));
         let name = self.name(editor, self.target);
         let mut head = element("div", "sense-head").child(text("bdi", "lead", &name));
@@ -115,37 +110,47 @@ impl SensesTool {
         let answer = self.target.answer(editor);
         let (chosen, others) =
             (answer.and_then(|span| span.feature(SENSE)), answer.and_then(|span| span.feature(OTHER_SENSES)));
-        let (first, mut list) =
-            (self.page * PAGE, element("div", "sense-list").class_if(self.field.is_some(), "unnumbered"));
+        let first = self.page * PAGE;
+        let mut list =
+            element("div", "body").class_if(self.field.is_some(), "unnumbered").set("tabindex", &"0");
+        let mut is_answer_shown = false;
         for (index, (entry, sense)) in choices.iter().enumerate().skip(first).take(PAGE) {
             let is_chosen =
                 chosen == Some(&sense.id) || others.unwrap_or("").split(' ').any(|id| id == sense.id);
             let mut said = element("span", "sense-said").child(text("bdi", "sense-gloss", &sense.gloss));
-            let of =
-                if entries.len() > 1 { format!("{} {} · ", entry.lemma, entry.pos) } else { String::new() };
+            is_answer_shown |= is_chosen;
+            let of = if entries.len() > 1 && !self.has_tabs(entries) {
+                format!("{} {} · ", entry.lemma, entry.pos)
+            } else {
+                String::new()
+            };
             said = said.child(text("bdi", "sense-id", &(of + &sense.id)));
             for example in sense.examples.iter().take(2) {
                 said = said.child(text("bdi", "sense-example", example));
             }
             let row = choice(&format!("sense:{index}"), index - first + 1, is_chosen).child(said);
-            list = list.child(row.class_if(self.highlighted == Some(index), "highlighted"));
+            let row = row.class_if(self.highlighted == Some(index), "highlighted");
+            list = list.child(if self.highlighted.unwrap_or(first) == index {
+                row.set("data-follow", &"")
+            } else {
+                row
+            });
         }
         let is_outside = answer.is_some_and(is_outside_inventory);
-        list = list.child(choice("none", 0, is_outside).child(text(
-            "span",
-            "sense-said",
-            "Not in the inventory",
-        )));
-        let note = match (choices.is_empty(), self.filter.is_empty()) {
-            (true, true) if self.note.is_empty() && self.field.is_none() => "No senses are on offer here.",
-            (true, false) => "No sense matches.",
-            _ => &self.note,
+        let note = match answer.filter(|_| !is_answer_shown && !is_outside) {
+            _ if choices.is_empty() && !self.filter.is_empty() => "No sense matches.".into(),
+            _ if !self.note.is_empty() || self.field.is_some() => self.note.clone(),
+            Some(span) => format!("Answer: {}", self.say(editor, span)),
+            None if choices.is_empty() => "No senses are on offer here.".into(),
+            None => String::new(),
         };
-        element("div", "sense-chooser")
+        element("section", "panel sense")
+            .set("aria-label", &"Senses")
             .child(head)
-            .child(self.controls(editor, choices.len(), &name))
-            .child(text("p", "sense-note", note).set("id", &"sense-note").set("role", &"status"))
+            .child(text("p", "sense-note", &note).set("id", &"sense-note").set("role", &"status"))
             .child(list)
+            .child(choice("none", 0, is_outside).child(text("span", "sense-said", "Not in the inventory")))
+            .child(self.controls(editor, choices.len(), &name))
     }
 
     fn controls(&self, editor: &Editor, choices: usize, name: &str) -> Element {
@@ -168,33 +173,15 @@ impl SensesTool {
         let offered = [
             (choices > PAGE, "more", more.as_str(), "M"),
             (choices > 1, "filter", "Filter", "/"),
-            (true, "lemma", "Look up a lemma", "L"),
+            (true, "lemma", "Look up", "L"),
             (true, "type", "Type a sense", "T"),
-            (piece(&self.words, self.target.range, Some(1)).is_some(), "morpheme", "Next morpheme", "W"),
+            (piece(&self.words, self.target.range, Some(1)).is_some(), "morpheme", "Morpheme", "W"),
             (self.target.answer(editor).is_some(), "clear", "Clear", "Delete"),
         ];
         for (_, name, caption, key) in offered.into_iter().filter(|offer| offer.0) {
             controls = controls.child(button(name, caption, key));
         }
         controls
-    }
-
-    pub(super) fn side(&self, editor: &Editor) -> Element {
-        let mut content = Vec::new();
-        if let Some(span) = self.target.answer(editor) {
-            content.push(text("bdi", "lead", &self.name(editor, self.target)));
-            content.push(text("p", "", &self.say(editor, span)).set("dir", &"auto"));
-        } else {
-            content.push(text("p", "muted", "No answer yet."));
-        }
-        let keys = [
-            ("1…9", "choose, and go on"),
-            ("← →", "any word"),
-            ("Space", "next unanswered word"),
-            ("⇧→", "make a phrase, or drag"),
-        ];
-        content.push(hints(&keys));
-        element("div", "sense-side").child(panel("This word", content))
     }
 }
 
