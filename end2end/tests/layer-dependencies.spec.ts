@@ -83,7 +83,7 @@ test("a long tree follows the cursor, and names a head that is out of sight", as
   await desk.page.keyboard.type("100 dep\n");
   await desk.press("Home");
   await expect(desk.passage.locator(".about")).toHaveText("1 “word1”: dep of 100 “word100”");
-  await expect(desk.page.locator(".tree-overview .head")).toBeInViewport();
+  await expect(desk.page.locator(".tree-overview .head bdi")).toHaveText("word100");
   await desk.press("ArrowUp");
   await expect(desk.passage.locator(".arc-word.current", { hasText: "word100" })).toBeInViewport({ ratio: 0.9 });
 });
@@ -110,7 +110,7 @@ test("a CoNLL-U tree that is edited in the browser passes the UD validator", asy
   for (const user of ["annotator-1", "annotator-2"]) {
     const desk = await deskOf(user, trees);
     await expect(desk.passage.locator(".arc-word")).toHaveText(["Vengo1VERB", "de2ADP", "el3DET", "mar4NOUN", ".5PUNCT"]);
-    await desk.press("End", "1", "Space", "Enter", "ArrowLeft", "Space");
+    await desk.press("End", "1", "Enter", "ArrowLeft", "Space");
     await desk.page.keyboard.type("obl:arg ");
     await desk.submit();
   }

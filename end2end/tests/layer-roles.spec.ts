@@ -92,13 +92,22 @@ test("the pointer builds on a suggested frame", async ({ newProject, deskOf }) =
   await desk.submit();
 });
 
-test("a selection grows along the gold tree", async ({ newProject, deskOf }) => {
-  const text = "The old baker slept.";
-  const project = newProject([text], { ...LAYER, layers: ["dependencies", "roles"] });
+test("senses come from the inventory, and a selection grows along the gold tree", async ({ server, newProject, deskOf }) => {
+  const text = "The old bakers sleep.";
+  const project = newProject([text], { ...LAYER, layers: ["roles", "dependencies"] });
   importGraph(project, "gold", text, "dependencies", tree(text, "3 det, 3 amod, 4 nsubj, 0 root, 4 punct"));
-  const desk = await deskOf("annotator-1", Object.assign(project, { home: `/projects/${project.name}/layers/roles` }));
-  await desk.press("End", "ArrowLeft");
-  await markPredicate(desk, "sleep.01");
-  await desk.press("Home", "ArrowUp", "0");
-  await expect(rows(desk)).toHaveText(["slept sleep.01The old baker ARG0"]);
+  const frames = ["lemma,pos,id,gloss", "sleep,VERB,sleep.01,to slumber", "sleep,VERB,sleep.02,to have beds for", "doze,VERB,doze.01,to nap"];
+  server.run(["inventory", "load", project.name, server.file(`${project.name}.csv`, frames.join("\n")), "--layer", "roles"]);
+  const desk = await deskOf("annotator-1", project);
+  const offers = desk.passage.locator("#offered-senses .pick");
+  await desk.press("End", "ArrowLeft", "p");
+  await expect(offers).toHaveText(["1sleep.01to slumber", "2sleep.02to have beds for"]);
+  await expectAccessible(desk.page);
+  await desk.press("2", "Home", "ArrowUp", "0");
+  await expect(rows(desk)).toHaveText(["sleep sleep.02The old bakers ARG0"]);
+  await desk.press("s");
+  await desk.page.keyboard.type("doze");
+  await expect(offers).toHaveText(["doze.01to nap"]);
+  await desk.press("ArrowDown", "Enter");
+  await expect(rows(desk)).toHaveText(["sleep doze.01The old bakers ARG0"]);
 });

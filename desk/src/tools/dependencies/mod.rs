@@ -118,11 +118,16 @@ impl DependenciesTool {
         let is_at_head = entry.picker.typed.is_empty();
         let typed_head = entry.head.filter(|_| entry.is_typed).unwrap_or(0);
         if let Some(digit) = press.digit().filter(|_| is_at_head) {
+            // No number starts with 0, so this one is the next word's.
+            if entry.head == Some(0) && entry.is_typed {
+                let taken = self.take(editor, sentence, None);
+                return Some(taken.and_then(|_| self.aim(&Sentence::of(editor), digit, true)));
+            }
             return Some(self.aim(sentence, typed_head * 10 + digit, true));
         }
         Some(match press.name() {
             "Escape" => self.move_to(sentence, self.cursor),
-            " " if is_at_head && entry.head != Some(0) => Ok("Relation?".into()),
+            " " if is_at_head => Ok("Relation?".into()),
             "Enter" | " " => self.take(editor, sentence, None),
             "Backspace" if is_at_head && typed_head > 9 => self.aim(sentence, typed_head / 10, true),
             "Backspace" if is_at_head => self.move_to(sentence, self.cursor),

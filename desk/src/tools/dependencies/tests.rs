@@ -67,6 +67,13 @@ fn typing_goes_from_word_to_word() {
 }
 
 #[test]
+fn the_root_may_be_typed_with_its_relation_or_without() {
+    for typed in ["0 root;1 obj;", "0;1obj;", "0 1 obj "] {
+        assert_eq!(Bench::with("see it", typed).heads(), "0 root, 1 obj");
+    }
+}
+
+#[test]
 fn arrows_pick_a_head_in_the_direction_of_writing() {
     assert_eq!(Bench::with("a b c", ">{>obj;").heads(), "_, 3 obj, _");
     assert_eq!(Bench::with("אני אוכל לחם", "{nsubj;").heads(), "2 nsubj, _, _");
