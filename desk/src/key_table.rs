@@ -27,6 +27,8 @@ pub const MENTION_KEYS: [Keys; 3] = [
             ("L Ctrl+V", "Type or paste a link"),
             ("N", "Link to NIL, or take NIL away"),
             ("V", "Use the link these words had before"),
+            ("P", "Give features, where the layer has any"),
+            ("I", "Add or remove arcs and chain links"),
             ("Delete", "Remove the mention"),
             ("Ctrl+Z Ctrl+Y", "Undo or redo"),
         ],

@@ -27,6 +27,8 @@ pub enum Command {
     EditLink,
     /// The link that the same words had before.
     KnownLink,
+    Features,
+    Relations,
     Undo,
     Redo,
     /// A version, or neither.
@@ -134,6 +136,8 @@ impl Press<'_> {
             ('e', _) => Command::Example,
             ('f', _) => Command::Note,
             ('g', _) => Command::Guideline,
+            ('i', _) => Command::Relations,
+            ('p', false) => Command::Features,
             ('j', _) => Command::Dispute(Forward),
             ('k', _) => Command::Dispute(Backward),
             ('l', _) => Command::EditLink,
@@ -177,7 +181,10 @@ impl Command {
     /// Whether it changes something about a mention, so that a suggestion must first become one.
     pub fn mends_a_mention(self) -> bool {
         use Command::*;
-        matches!(self, Extend(..) | SwapEdge | Occurrences | Nil | EditLink | KnownLink)
+        matches!(
+            self,
+            Extend(..) | SwapEdge | Occurrences | Nil | EditLink | KnownLink | Features | Relations
+        )
     }
 
     /// Whether it moves or marks in the running text, which a layer with a tool of its own does not show.

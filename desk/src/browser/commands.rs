@@ -1,10 +1,11 @@
 //! Carries out what a key, a button or a gesture asks for.
 
-use goldlens_model::{Link, Purpose, Stage};
+use goldlens_model::{DisputeKind, Link, Purpose, Stage};
 
 use super::dom::{self, now};
 use super::state::{Errand, Overlay, State, write};
 use super::{painter, sync};
+use crate::editor::relating::Change;
 use crate::editor::{Editor, Outcome};
 use crate::keys::Command;
 use crate::outbox::Report;
@@ -64,9 +65,6 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
     };
     if let Some(tool) = tool {
         match command {
-            Command::Accept | Command::AcceptAll => return editor.decide_proposal(true),
-            Command::Dismiss | Command::DismissAll => return editor.decide_proposal(false),
-            Command::Recall => return editor.recall_proposal(),
             Command::OwnAnswer if editor.dispute().is_some() => return tool.begin_answer(editor),
             Command::PointAt(range) => tool.go_to(editor, range),
             _ => {}
@@ -93,7 +91,8 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::PointAt(range) => Ok(editor.point_at(range)),
         Command::Label(position) => {
             let label = editor.schema.usable_labels().nth(position).ok_or("No label has that key.")?;
-            editor.label(&label.name.clone())
+            let said = editor.label(&label.name.clone())?;
+            if editor.lacks_feature() { show(state, Overlay::Features).map(|_| said) } else { Ok(said) }
         }
         Command::FindLabel => {
             editor.target().ok_or("Select some words first.")?;
@@ -113,6 +112,10 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
             editor.focus_on(editor.mention()?);
             show(state, Overlay::Link)
         }
+        Command::Features | Command::Relations => {
+            editor.focus_on(editor.mention()?);
+            show(state, if command == Command::Features { Overlay::Features } else { Overlay::Relations })
+        }
         Command::KnownLink => {
             let words = editor.words(&editor.spans()[editor.mention()?]);
             let known = state.known_links.offers(&words).next().cloned();
@@ -121,6 +124,9 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::Undo => editor.undo(),
         Command::Redo => editor.redo(),
         Command::Choose(choice) => editor.choose(choice),
+        Command::Accept | Command::AcceptAll if editor.proposal.is_some() => editor.decide_proposal(true),
+        Command::Dismiss | Command::DismissAll if editor.proposal.is_some() => editor.decide_proposal(false),
+        Command::Recall if editor.proposal.is_some() => editor.recall_proposal(),
         Command::Accept => editor.accept(None),
         Command::AcceptAll => editor.accept_all(),
         Command::Dismiss => editor.dismiss(),
@@ -134,7 +140,12 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
             Ok(if state.guidance.is_open { "Guideline open" } else { "Guideline closed" }.into())
         }
         Command::OwnAnswer => {
-            let overlay = if editor.begin_own_answer()? { Overlay::Link } else { Overlay::Labels };
+            let overlay = match editor.begin_own_answer()? {
+                DisputeKind::Link => Overlay::Link,
+                DisputeKind::Feature => Overlay::Features,
+                DisputeKind::Arc | DisputeKind::Chain => Overlay::Relations,
+                _ => Overlay::Labels,
+            };
             show(state, overlay)
         }
         Command::Dispute(direction) => editor.step_dispute(direction),
@@ -169,6 +180,8 @@ pub fn offers(state: &State, command: Command) -> bool {
         }
         Command::Revise => is_routed && (editor.task.stage == Stage::Annotate || !is_judge),
         Command::Nil | Command::EditLink | Command::KnownLink => editor.schema.links,
+        Command::Features => !editor.schema.features.is_empty(),
+        Command::Relations => editor.schema.has_references(),
         Command::Reset => editor.review.is_some(),
         _ => true,
     }
@@ -181,7 +194,7 @@ pub fn show(state: &mut State, overlay: Overlay) -> Outcome {
         _ => None,
     };
     state.query = state.editor().and_then(given).unwrap_or_default();
-    (state.overlay, state.highlighted) = (overlay, (overlay == Overlay::FindLabel).then_some(0));
+    (state.overlay, state.highlighted) = (overlay, (overlay != Overlay::Link).then_some(0));
     Ok(String::new())
 }
 
@@ -198,6 +211,15 @@ pub fn link_to(state: &mut State, given: &str) -> Outcome {
     }
     state.overlay = Overlay::None;
     Ok(said)
+}
+
+/// The list stays open for as long as a feature is missing.
+pub fn relate(state: &mut State, change: &Change) -> Outcome {
+    let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
+    let said = editor.relate(change)?;
+    let overlay = if editor.lacks_feature() { Overlay::Features } else { Overlay::None };
+    dom::set_value(".menu input", "");
+    show(state, overlay).map(|_| said)
 }
 
 pub fn leave(state: &mut State, errand: Errand) -> Outcome {

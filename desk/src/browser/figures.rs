@@ -46,7 +46,14 @@ pub fn figures(editor: &Editor, within: Range) -> Vec<Figure> {
     let current = editor.current();
     for (index, span) in editor.spans().iter().enumerate().filter(is_here) {
         let state = if current == Some(index) { "current" } else { "" };
-        figures.push(mark(span, mention_name(span), state, span.label.clone()));
+        let tags = editor
+            .schema
+            .features
+            .iter()
+            .filter(|spec| !spec.tags.is_empty())
+            .filter_map(|spec| span.feature(&spec.name));
+        let caption = tags.fold(span.label.clone(), |caption, tag| format!("{caption} · {tag}"));
+        figures.push(mark(span, mention_name(span), state, caption));
     }
     for (index, span) in editor.open_suggestions().filter(is_here) {
         figures.push(mark(span, suggestion_name(index), "suggested", format!("{}?", span.label)));

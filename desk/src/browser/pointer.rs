@@ -73,8 +73,12 @@ pub fn listen() {
 fn on_press(event: &Event) -> Option<()> {
     let mouse: &MouseEvent = event.unchecked_ref();
     if dom::target_in(event, ".passage").is_none() || mouse.button() != 0 {
-        let has_menu =
-            peek(|state| matches!(state.overlay, Overlay::Labels | Overlay::FindLabel | Overlay::Link));
+        let has_menu = peek(|state| {
+            matches!(
+                state.overlay,
+                Overlay::Labels | Overlay::FindLabel | Overlay::Link | Overlay::Features | Overlay::Relations
+            )
+        });
         if has_menu && dom::target_in(event, ".menu, button").is_none() {
             gesture_step(&|_| Ok(String::new()), Overlay::None);
         }

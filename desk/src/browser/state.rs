@@ -94,6 +94,8 @@ pub enum Overlay {
     Labels,
     FindLabel,
     Link,
+    Features,
+    Relations,
     Question,
     Note,
     LabelRequest,

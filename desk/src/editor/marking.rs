@@ -18,7 +18,12 @@ impl Editor {
         let can_stack = self.schema.style == Style::Nested;
         let same = self.spans().iter().position(|s| s.range() == range && (!can_stack || s.label == label));
         if let Some(index) = self.focus.or(same) {
-            return self.change(index, &|span| span.label = label.into());
+            let specs = self.schema.features.clone();
+            return self.change(index, &|span| {
+                span.label = label.into();
+                span.features
+                    .retain(|name, _| specs.iter().any(|spec| spec.name == *name && spec.is_for(label)));
+            });
         }
         let mut span = Span::new(range, label);
         let mut next = self.work.clone();
@@ -65,7 +70,7 @@ impl Editor {
         let gone = self.spans()[self.mention()?].clone();
         let mut next = self.work.clone();
         next.annotation.retain_spans(|span| *span != gone);
-        self.replace(next);
+        self.commit(next)?;
         Ok(format!("Removed {}", self.describe(&gone)))
     }
 
@@ -82,7 +87,8 @@ impl Editor {
             if let Some(bare) = spans.iter_mut().find(is_bare).filter(|_| model.link.is_some()) {
                 bare.set_link(model.link.clone());
             } else if !is_disputed && !spans.iter().any(|span| span.range().overlaps(place)) {
-                spans.push(Span::new(place, model.label.clone()).linked(model.link.clone()));
+                let like = Span { features: model.features.clone(), ..Span::new(place, model.label.clone()) };
+                spans.push(like.linked(model.link.clone()));
             } else {
                 continue;
             }
@@ -117,9 +123,16 @@ impl Editor {
         self.commit_and_focus(next, &span)
     }
 
-    pub(super) fn commit_and_focus(&mut self, next: Work, span: &Span) -> Outcome {
+    pub(super) fn commit_and_focus(&mut self, mut next: Work, span: &Span) -> Outcome {
+        if self.schema.has_references() {
+            next.annotation = self.put_in_order(next.annotation);
+        }
         self.commit(next)?;
-        let index = self.spans().iter().position(|other| other == span);
-        Ok(index.map(|index| self.focus_on(index)).unwrap_or_default())
+        Ok(self.focus_on_like(span))
+    }
+
+    pub(super) fn focus_on_like(&mut self, span: &Span) -> String {
+        let index = self.spans().iter().position(|other| other.is_at(span) && other.label == span.label);
+        index.map(|index| self.focus_on(index)).unwrap_or_default()
     }
 }

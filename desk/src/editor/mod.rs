@@ -5,6 +5,7 @@ mod marking;
 mod moving;
 mod noting;
 mod proposal;
+pub mod relating;
 mod reviewing;
 #[cfg(test)]
 mod structure_tests;
@@ -32,7 +33,7 @@ pub struct Editor {
     /// Present when there are several versions to decide between.
     pub review: Option<Review>,
     pub suggestions: Suggestions,
-    /// Where the layer has a tool, the suggestions as one whole, which the work starts as. It is one decision.
+    /// Where the layer has a tool, arcs or chains, the suggestions as one whole, which the work starts as. It is one decision.
     pub proposal: Option<Annotation>,
     pub history: History,
     work: Work,
@@ -61,8 +62,9 @@ impl Editor {
             Some(review) => review.diff.merge(&schema, &[]),
             None => knitted(&schema, task.versions.first().cloned().unwrap_or_default()),
         };
-        let proposal =
-            task.suggestions.take_if(|_| schema.kind != LayerKind::Entities && task.versions.is_empty());
+        let proposal = task.suggestions.take_if(|_| {
+            (schema.kind != LayerKind::Entities || schema.has_references()) && task.versions.is_empty()
+        });
         let mut editor = Editor {
             passage: Passage::new(&task.text, &task.tokens),
             selection: None,
@@ -168,13 +170,8 @@ impl Editor {
         let mut next = self.work.clone();
         change(&mut next.annotation);
         next.annotation = self.put_in_order(next.annotation);
-        match &self.review {
-            Some(review) => review
-                .changed(&self.work, &next.annotation, false)
-                .into_iter()
-                .for_each(|at| next.decided[at] = true),
-            None if self.proposal.is_some() => next.decided.fill(true),
-            None => {}
+        for at in self.review.iter().flat_map(|review| review.changed(&self.work, &next.annotation, false)) {
+            next.decided[at] = true;
         }
         self.commit(next)
     }
@@ -210,7 +207,9 @@ impl Editor {
 
     pub fn describe(&self, span: &Span) -> String {
         let link = span.link.as_ref().map(|link| format!(", linked to {}", link.short_name()));
-        format!("{}: {}{}", self.words(span), span.label, link.unwrap_or_default())
+        let features: String =
+            goldlens_drawing::relations::features(span).iter().map(|one| format!(", {one}")).collect();
+        format!("{}: {}{}{features}", self.words(span), span.label, link.unwrap_or_default())
     }
 
     pub fn undo(&mut self) -> Outcome {
@@ -304,6 +303,9 @@ impl Editor {
     fn commit(&mut self, mut next: Work) -> Result<(), String> {
         next.annotation.sort();
         self.suggestions.close_covered(&mut next);
+        if self.proposal.is_some() {
+            next.decided.fill(true);
+        }
         self.refuse_if_worse(&next)?;
         if next != self.work {
             self.replace(next);
@@ -336,6 +338,8 @@ fn tidy(schema: &Schema, annotation: &mut Annotation) {
 
 fn knitted(schema: &Schema, mut annotation: Annotation) -> Annotation {
     tidy(schema, &mut annotation);
+    // A mention is marked before its arc is drawn, so it stays meanwhile.
+    let marked = (schema.kind == LayerKind::Entities).then(|| annotation.spans.clone());
     annotation.knit(schema);
-    annotation
+    Annotation { spans: marked.unwrap_or(annotation.spans), ..annotation }
 }

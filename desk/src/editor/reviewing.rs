@@ -1,6 +1,6 @@
 //! Deciding disputes.
 
-use goldlens_model::{Dispute, DisputeKind};
+use goldlens_model::{Dispute, DisputeKind, Span, Subject};
 
 use super::{Editor, Outcome};
 use crate::adjudication::{Review, marks, version_name};
@@ -42,18 +42,25 @@ impl Editor {
         Ok(format!("Took {taken}. {}", self.describe_dispute()))
     }
 
-    /// Selects the disputed text for an answer of the judge's own. Says whether only the link is left to give.
-    pub fn begin_own_answer(&mut self) -> Result<bool, String> {
+    /// Selects the disputed text for an answer of the judge's own. Says what is left to give.
+    pub fn begin_own_answer(&mut self) -> Result<DisputeKind, String> {
         let dispute = self.walk()?.dispute().ok_or("")?;
+        let kind = dispute.kind;
         let label = marks(dispute).next().map(|span| span.label.clone());
-        let (range, label) = (dispute.range, label.filter(|_| dispute.kind == DisputeKind::Link));
+        let label = label.filter(|_| matches!(kind, DisputeKind::Link | DisputeKind::Feature));
+        let range = match &dispute.subject {
+            Subject::ArcsBetween(id, _) | Subject::ArcsOver(id, _) => {
+                self.annotation().span(id).map_or(dispute.range, Span::range)
+            }
+            _ => dispute.range,
+        };
         self.select(range);
         if let Some(index) = self.spans().iter().position(|span| span.range() == range) {
             self.focus_on(index);
         } else if let Some(label) = &label {
             self.label(label)?;
         }
-        Ok(label.is_some())
+        Ok(kind)
     }
 
     pub fn reopen_dispute(&mut self) -> Outcome {
@@ -104,8 +111,10 @@ impl Editor {
         let Some(dispute) = self.dispute() else { return String::new() };
         let mut said = format!("{} open. Dispute on {}.", self.undecided(), self.passage.text(dispute.range));
         for (version, option) in dispute.options.iter().enumerate().filter(|_| !self.has_tool()) {
-            let spans: Vec<String> = option.spans.iter().map(|span| self.describe(span)).collect();
-            let spans = if spans.is_empty() { "no mention".into() } else { spans.join("; ") };
+            let mut spans: Vec<String> = option.spans.iter().map(|span| self.describe(span)).collect();
+            spans.extend(self.describe_relations(option));
+            let nothing = if dispute.subject == Subject::Spans { "no mention" } else { "not related" };
+            let spans = if spans.is_empty() { nothing.into() } else { spans.join("; ") };
             said += &format!(" {}, {spans}.", version_name(version));
         }
         said

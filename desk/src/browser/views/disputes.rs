@@ -139,10 +139,16 @@ fn readings(editor: &Editor, dispute: &Dispute, option: &Annotation) -> Vec<AnyV
                 .filter(|link| dispute.kind == DisputeKind::Link && !link.is_nil())
                 .map(|link| words("address", link.as_str())),
         );
+        facts.extend(
+            goldlens_drawing::relations::features(span).iter().map(|feature| words("entity", feature)),
+        );
         let class = format!("reading {}", editor.schema.hue(&span.label));
         readings.push(inline(&class, vec![quoted("excerpt", excerpt), inline("facts", facts)]));
     }
-    if readings.is_empty() {
+    readings.extend(editor.describe_relations(option).iter().map(|said| words("reading said", said)));
+    if readings.is_empty() && dispute.kind >= DisputeKind::Arc {
+        readings.push(text("reading", "Not related"));
+    } else if readings.is_empty() {
         readings.push(inline(
             "reading",
             vec![quoted("excerpt", vec![left_out(start, end)]), text("facts", "Not a mention")],

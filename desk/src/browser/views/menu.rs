@@ -1,14 +1,15 @@
-//! The labels above the text, and the menu at the selection: labels, finding a label, and the link field.
+//! The labels above the text, and the menu at the selection: labels, finding a label, the link field, features and relations.
 
 use goldlens_model::Label;
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::controls::{Button, group, key, text, words};
-use crate::browser::commands::{act, link_to, run};
+use crate::browser::commands::{act, link_to, relate, run};
 use crate::browser::keyboard::is_composing;
 use crate::browser::state::{Overlay, State, peek, write};
 use crate::editor::Editor;
+use crate::editor::relating::Change;
 use crate::keys::{Command, label_key};
 
 /// Labels past this many have no key and no button of their own, and are found by typing.
@@ -19,8 +20,14 @@ const ROWS: usize = 8;
 struct Offer {
     caption: String,
     detail: String,
-    /// Without one, `detail` is a link.
-    command: Option<Command>,
+    action: Action,
+}
+
+enum Action {
+    Run(Command),
+    /// To the offer's `detail`.
+    Link,
+    Relate(Change),
 }
 
 pub fn palette(state: &State) -> Option<AnyView> {
@@ -36,6 +43,10 @@ pub fn menu(state: &State) -> Option<AnyView> {
         Overlay::Labels => ("menu", vec![group("labels", label_buttons(editor)), mention_commands(editor)]),
         Overlay::FindLabel => ("menu with-field", field(state, "Find a label", "Type a label’s name")),
         Overlay::Link => ("menu with-field", field(state, "Link", "Paste a URI, or type NIL")),
+        Overlay::Features => ("menu with-field", field(state, "Features", "Type a value")),
+        Overlay::Relations => {
+            ("menu with-field", field(state, "Relations", "Type a relation, or the other mention"))
+        }
         _ => return None,
     };
     Some(group(class, content))
@@ -65,6 +76,8 @@ fn mention_commands(editor: &Editor) -> AnyView {
         (Command::Dismiss, "Dismiss", "X", is_suggestion),
         (Command::EditLink, "Link", "L", is_mention && editor.schema.links),
         (Command::Nil, "NIL", "N", is_mention && editor.schema.links),
+        (Command::Features, "Features", "P", is_mention && !editor.schema.features.is_empty()),
+        (Command::Relations, "Relations", "I", is_mention && editor.schema.has_references()),
         (Command::Occurrences, "Mark others", "O", is_mention),
         (Command::Remove, "Remove", "Del", is_mention),
     ];
@@ -82,7 +95,7 @@ fn field(state: &State, name: &'static str, placeholder: &'static str) -> Vec<An
     let on_input = |event: web_sys::Event| {
         write(|state| {
             (state.query, state.outcome) = (event_target_value(&event), Ok(String::new()));
-            state.highlighted = (state.overlay == Overlay::FindLabel).then_some(0);
+            state.highlighted = (state.overlay != Overlay::Link).then_some(0);
         })
     };
     let input = view! {
@@ -118,8 +131,15 @@ fn offers(state: &State) -> Vec<Offer> {
         let words = editor.current().map(|index| editor.words(&editor.spans()[index])).unwrap_or_default();
         let known = state.known_links.offers(&words);
         return known
-            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), command: None })
+            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), action: Action::Link })
             .collect();
+    }
+    if state.overlay != Overlay::FindLabel {
+        let find =
+            if state.overlay == Overlay::Features { Editor::feature_offers } else { Editor::relation_offers };
+        let offer =
+            |(caption, change)| Offer { caption, detail: String::new(), action: Action::Relate(change) };
+        return find(editor, &state.query).into_iter().map(offer).collect();
     }
     let query = lower_case(state.query.trim());
     let closeness = |label: &Label| {
@@ -136,14 +156,14 @@ fn offers(state: &State) -> Vec<Offer> {
             offers.push(Offer {
                 caption: label.name.clone(),
                 detail: label.description.clone(),
-                command: Some(Command::Label(position)),
+                action: Action::Run(Command::Label(position)),
             });
         }
     }
     offers.truncate(ROWS);
     if offers.is_empty() {
         let (caption, detail) = ("Ask for a new label".into(), state.query.trim().into());
-        offers.push(Offer { caption, detail, command: Some(Command::RequestLabel) });
+        offers.push(Offer { caption, detail, action: Action::Run(Command::RequestLabel) });
     }
     offers
 }
@@ -158,11 +178,12 @@ fn take(row: Option<usize>) {
     let (offer, overlay) =
         peek(|state| (row.and_then(|row| offers(state).into_iter().nth(row)), state.overlay));
     match offer {
-        Some(Offer { command: Some(Command::RequestLabel), detail, .. }) => {
+        Some(Offer { action: Action::Run(Command::RequestLabel), detail, .. }) => {
             run(Command::RequestLabel);
             peek(|state| state.query = detail);
         }
-        Some(Offer { command: Some(command), .. }) => run(command),
+        Some(Offer { action: Action::Run(command), .. }) => run(command),
+        Some(Offer { action: Action::Relate(change), .. }) => act(&|state| relate(state, &change)),
         Some(offer) => act(&|state| link_to(state, &offer.detail)),
         None if overlay == Overlay::Link => act(&|state| link_to(state, &state.query.clone())),
         None => {}

@@ -11,6 +11,7 @@ mod mentions;
 mod menu;
 mod notices;
 mod precedents;
+mod relations;
 
 use std::cell::Cell;
 
@@ -38,6 +39,7 @@ pub fn desk() -> impl IntoView {
                         tabindex="0"
                     ></div>
                     {region(|state| context(state, false))}
+                    {region(relations::relations)}
                     {region(menu::menu)}
                 </div>
                 <div class="dock">
