@@ -152,3 +152,14 @@ fn insisting_on_any_mix_of_two_trees_gives_a_tree() {
     };
     runner().run(&cases, check).unwrap();
 }
+
+#[test]
+fn the_picture_for_pages_points_out_words_and_reads_aloud() {
+    let stressed = [Range::new(0, 4)];
+    let bench = Bench::with("cats sleep", "2ns;0;");
+    let picture =
+        with_scene(&bench.0, &|scene| goldlens_drawing::Scene { stressed: &stressed, ..*scene }.picture());
+    let marked: Vec<String> = picture.with_class("stressed").iter().map(|part| part.text_content()).collect();
+    assert_eq!(marked, ["", "nsubj", "cats1"]);
+    assert!(picture.to_string().contains("1 “cats”: nsubj of 2 “sleep”. 2 “sleep”: the root."));
+}

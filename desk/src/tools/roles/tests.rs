@@ -116,3 +116,12 @@ fn a_judges_own_sense_keeps_the_arguments_that_were_agreed() {
     assert_eq!(bench.frames(), ["Predicate eat (eat.03): ARG0 “cats”, ARG1 “fish”"]);
     assert!(bench.0.finish().is_ok());
 }
+
+#[test]
+fn the_picture_for_pages_has_a_row_for_each_frame_and_no_controls() {
+    let bench = Bench::with("cats eat fish", "w1-1 p =eat.01 Enter End 1 Home 0");
+    let picture = with_scene(&bench.0, &|scene| scene.picture());
+    let chips: Vec<String> = picture.with_class("role-chip").iter().map(|chip| chip.text_content()).collect();
+    assert_eq!(chips, ["eat eat.01", "cats ARG0", "fish ARG1"]);
+    assert!(!picture.to_string().contains("data-name"));
+}
