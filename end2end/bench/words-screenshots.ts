@@ -6,7 +6,7 @@ import { test as picture } from "../support/fixtures";
 import { loadInventory } from "../support/words";
 
 const FOLDER = process.env.GOLDLENS_IMAGES ?? join(import.meta.dirname, "../../docs/images");
-const SCREEN = { viewport: { width: 1280, height: 720 } };
+const screen = (height: number) => ({ viewport: { width: 1280, height } });
 
 async function take(desk: Desk, name: string): Promise<void> {
   await desk.expectSaved();
@@ -15,7 +15,7 @@ async function take(desk: Desk, name: string): Promise<void> {
 
 picture("morphology", async ({ newProject, deskOf }) => {
   const text = "어제 동생이 도서관에서 빌린 책을 다 읽고 숙제를 했다.";
-  const desk = await deskOf("annotator-1", newProject([text], { layers: ["morphology"], unit: "sentence", language: "ko" }), SCREEN);
+  const desk = await deskOf("annotator-1", newProject([text], { layers: ["morphology"], unit: "sentence", language: "ko" }), screen(660));
   for (const line of ["MAG", "NNG+이/JKS", "NNG+에서/JKB", "빌리/VV+ㄴ/ETM", "NNG+을/JKO", "MAG", "VV+고/EC", "NNG+를/JKO"]) {
     await desk.page.keyboard.type(line);
     await desk.press("Enter");
@@ -42,7 +42,7 @@ picture("senses", async ({ newProject, deskOf }) => {
     all.map((gloss, index) => `${entry},${entry.replace(/,(.).*/, ".$1").toLowerCase()}.${index + 1},${gloss}`),
   );
   loadInventory(project, rows);
-  const desk = await deskOf("annotator-1", project, SCREEN);
+  const desk = await deskOf("annotator-1", project, screen(520));
   await desk.press("1", "2", "1", "1");
   await take(desk, "senses");
 });

@@ -57,8 +57,11 @@ pub fn offers(editor: &Editor, tokens: &[Range], token: Range) -> Vec<Vec<Span>>
     offers
 }
 
+/// Not so where a judge has kept only some words of a multiword token.
 pub fn is_analysed(spans: &[Span]) -> bool {
-    !spans.is_empty() && spans.iter().all(|span| !span.segments(MORPHEMES).is_empty())
+    let is_in_place = |(part, span): (u16, &Span)| span.morpheme == (spans.len() > 1).then_some(part);
+    let has_segments = spans.iter().all(|span| !span.segments(MORPHEMES).is_empty());
+    !spans.is_empty() && has_segments && (0..).zip(spans).all(is_in_place)
 }
 
 /// A span for each word. One that was among the `old` keeps the features that still apply to it.

@@ -185,3 +185,17 @@ fn a_judge_sees_both_versions_and_can_give_a_third() {
     desk.1.choose(Some(0)).unwrap();
     assert_eq!(desk.1.finish().unwrap().spans[1].segments(MORPHEMES)[0].tag, "PRON");
 }
+
+#[test]
+fn half_of_a_multiword_token_cannot_be_submitted() {
+    let version = |line| {
+        let mut desk = Desk::on(task("al"));
+        desk.give(&[line, "@Enter"]);
+        desk.1.annotation().clone()
+    };
+    let versions = vec![version("a/ADP el/DET"), version("a/X el/DET")];
+    let mut desk = Desk::on(Task { stage: Stage::Adjudicate, versions, ..task("al") });
+    desk.1.choose(None).unwrap();
+    assert!(desk.0.before_submitting(&mut desk.1).is_err());
+    assert_eq!(desk.field().unwrap(), "a/ADP el/DET");
+}

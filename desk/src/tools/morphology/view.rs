@@ -5,7 +5,7 @@ use goldlens_drawing::{Element, Scene, element};
 use goldlens_model::tag_sets::describe;
 use goldlens_model::vocabulary::FORM;
 
-use super::analyses::prefers_universal;
+use super::analyses::{is_analysed, prefers_universal};
 use super::notation::{is_universal, line};
 use super::{MorphologyTool, Slot};
 use crate::editor::Editor;
@@ -29,7 +29,7 @@ impl MorphologyTool {
         for (index, &token) in self.tokens.iter().enumerate() {
             let (spans, is_current) = (spans_on(editor.spans(), token), token == self.token);
             let mut cell = with_dispute_marks(editor, token, cell(scene, token, spans))
-                .class_if(spans.is_empty(), "unfilled")
+                .class_if(!is_analysed(spans), "unfilled")
                 .class_if(is_current, "current")
                 .set("data-name", &format!("token:{index}"));
             for typing in self.typings.iter().filter(|typing| typing.token == token) {
@@ -42,7 +42,7 @@ impl MorphologyTool {
             let rivals = editor.dispute().map_or(&[][..], |dispute| &dispute.options);
             let versions = versions(editor, token, &|spans| analysis(spans, rivals));
             if is_current && self.is_open {
-                parts.push(self.entry_row(editor));
+                parts.push(self.entry_row(editor, scene));
             } else if !versions.is_empty() {
                 parts.push(element("div", "morph-versions").children(versions));
             }
@@ -61,7 +61,7 @@ impl MorphologyTool {
             .child(element("div", "wordwise-status").child(status).child(hints(keys)))
     }
 
-    fn entry_row(&self, editor: &Editor) -> Element {
+    fn entry_row(&self, editor: &Editor, scene: &Scene) -> Element {
         let (entry, surface) = (self.entry(editor), editor.passage.text(self.token));
         let (title, example) = match self.slot {
             Slot::Segments if prefers_universal(editor) => {
@@ -104,13 +104,14 @@ impl MorphologyTool {
             list = list.child(option.set("aria-selected", &(index == chosen)));
         }
         let own = spans_on(editor.spans(), self.token);
+        let preview = |spans| analysis(spans, &[]).set("dir", &scene.direction());
         let note = element("div", "morph-note").set("id", &"morph-note");
         let note = match &entry.spans {
             _ if !self.fault.is_empty() => note,
-            Ok(spans) if !entry.is_typed && spans != own => note
-                .child(analysis(spans, &[]))
-                .text("An earlier analysis. Enter takes it; typing replaces it."),
-            Ok(spans) => note.child(analysis(spans, &[])),
+            Ok(spans) if !entry.is_typed && spans != own => {
+                note.child(preview(spans)).text("An earlier analysis. Enter takes it; typing replaces it.")
+            }
+            Ok(spans) => note.child(preview(spans)),
             Err(_) => note.text(example),
         };
         let controls = element("div", "morph-controls").child(text("bdi", "lead", &title)).child(input);

@@ -150,14 +150,18 @@ impl Tool for SensesTool {
     }
 
     fn question(&self, editor: &Editor, dispute: &Dispute) -> String {
-        format!("Which sense of {}?", editor.passage.text(dispute.range))
+        let target = only_target(dispute).unwrap_or(Target::whole(dispute.range));
+        format!("Which sense of {}?", self.name(editor, target))
     }
 
-    fn describe(&self, editor: &Editor, _: &Dispute, option: &Annotation) -> String {
+    fn describe(&self, editor: &Editor, dispute: &Dispute, option: &Annotation) -> String {
         let mut said = String::new();
         for span in &option.spans {
             said += if said.is_empty() { "" } else { "; " };
-            said += &format!("{}: {}", self.name(editor, Target::of(span)), self.say(editor, span));
+            if only_target(dispute).is_none() {
+                said = said + &self.name(editor, Target::of(span)) + ": ";
+            }
+            said += &self.say(editor, span);
         }
         if said.is_empty() { "No answer".into() } else { said }
     }
@@ -183,4 +187,10 @@ impl Tool for SensesTool {
     fn wanted_lemma(&self) -> Option<&str> {
         self.wanted.first().map(String::as_str)
     }
+}
+
+/// What a dispute is on, unless the versions differ in that too.
+fn only_target(dispute: &Dispute) -> Option<Target> {
+    let first = Target::of(marks(dispute).next()?);
+    marks(dispute).all(|span| Target::of(span) == first).then_some(first)
 }

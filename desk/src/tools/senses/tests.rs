@@ -165,7 +165,7 @@ fn a_dispute_shows_both_glosses_even_of_a_lemma_that_was_not_offered() {
     let dispute = desk.1.dispute().unwrap();
     let said: Vec<String> =
         dispute.options.iter().map(|option| desk.0.describe(&desk.1, dispute, option)).collect();
-    assert_eq!(said, ["bank: gloss 1 of bank (bank.n.1)", "bank: gloss 1 of shore (shore.n.1)"]);
+    assert_eq!(said, ["gloss 1 of bank (bank.n.1)", "gloss 1 of shore (shore.n.1)"]);
     desk.give(&["3"]);
     assert_eq!((desk.1.undecided(), desk.0.target.range), (1, Range::new(9, 16)));
 }
