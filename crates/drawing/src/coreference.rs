@@ -119,7 +119,7 @@ pub fn picture(scene: &Scene) -> Element {
         let stress = if scene.stressed.contains(&span.range()) { " stressed" } else { "" };
         mark_mention(&mut prose, span, &format!("{}{stress}", chain.hue()), tag.set("title", &facts(span)));
     }
-    element("div", "prose coreference").set("dir", &scene.direction()).children(prose.draw(&[scene.range]))
+    element("div", "running coreference").set("dir", &scene.direction()).children(prose.draw(&[scene.range]))
 }
 
 #[cfg(test)]

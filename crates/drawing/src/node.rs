@@ -1,11 +1,25 @@
 //! A tree of HTML or SVG elements as plain data. The desk patches the page to match one; a page writes it out.
 
 use std::fmt::{self, Display, Write};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
     Text(String),
     Element(Element),
+    /// An element that several drawings share, which costs nothing to compare with itself.
+    Kept(Arc<Element>),
+}
+
+impl Node {
+    /// Its element, or else its text.
+    pub fn content(&self) -> Result<&Element, &str> {
+        match self {
+            Node::Text(text) => Err(text),
+            Node::Element(element) => Ok(element),
+            Node::Kept(element) => Ok(element),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,10 +80,7 @@ impl Element {
 
     /// All the text inside it.
     pub fn text_content(&self) -> String {
-        let of = |child: &Node| match child {
-            Node::Text(text) => text.clone(),
-            Node::Element(element) => element.text_content(),
-        };
+        let of = |child: &Node| child.content().map_or_else(String::from, Element::text_content);
         self.children.iter().map(of).collect()
     }
 
@@ -77,10 +88,7 @@ impl Element {
     pub fn with_class(&self, class: &str) -> Vec<&Element> {
         let has_it =
             self.attribute("class").is_some_and(|classes| classes.split(' ').any(|own| own == class));
-        let below = self.children.iter().flat_map(|child| match child {
-            Node::Text(_) => Vec::new(),
-            Node::Element(element) => element.with_class(class),
-        });
+        let below = self.children.iter().flat_map(Node::content).flat_map(|child| child.with_class(class));
         has_it.then_some(self).into_iter().chain(below).collect()
     }
 }
@@ -96,9 +104,9 @@ impl Display for Element {
         if matches!(self.tag, "input" | "br" | "wbr") {
             return Ok(());
         }
-        self.children.iter().try_for_each(|child| match child {
-            Node::Text(text) => Escaped(text).fmt(out),
-            Node::Element(element) => element.fmt(out),
+        self.children.iter().try_for_each(|child| match child.content() {
+            Ok(element) => element.fmt(out),
+            Err(text) => Escaped(text).fmt(out),
         })?;
         write!(out, "</{}>", self.tag)
     }

@@ -7,6 +7,8 @@ use crate::{Element, Node, element};
 
 /// Marks with more than this inside them share the lowest line.
 const LINES: usize = 5;
+/// Text is grouped about every so many code points, so that a new mark displaces few elements on the page.
+const GROUP: i32 = 128;
 
 pub struct Prose<'a> {
     text: &'a IndexedText<'a>,
@@ -44,12 +46,12 @@ impl<'a> Prose<'a> {
         self.marks.insert(at, Mark { range, class: class.into(), tag });
     }
 
-    /// A paragraph for each of the `blocks`, which are in order. They belong in an element of the class `prose`.
+    /// A paragraph for each of the `blocks`, which are in order. They belong in an element of the class `running`.
     pub fn draw(mut self, blocks: &[Range]) -> Vec<Element> {
         let (mut drawn, mut waiting, mut next) = (Vec::new(), Vec::new(), 0);
         for (index, block) in blocks.iter().enumerate() {
-            let mut open = vec![Piece { mark: 0, element: element("p", ""), height: 0 }];
-            let mut at = block.start;
+            let mut open = vec![Piece { mark: 0, element: element("span", ""), height: 0 }];
+            let (mut paragraph, mut at, mut group) = (element("p", ""), block.start, block.start.0 / GROUP);
             loop {
                 let is_over = at >= block.end;
                 while open[1..].iter().any(|piece| is_over || self.marks[piece.mark].range.end <= at) {
@@ -57,6 +59,9 @@ impl<'a> Prose<'a> {
                 }
                 if is_over && index + 1 < blocks.len() {
                     break;
+                }
+                if open.len() == 1 && std::mem::replace(&mut group, at.0 / GROUP) != group {
+                    paragraph = paragraph.child(std::mem::replace(&mut open[0].element, element("span", "")));
                 }
                 while let Some(mark) = waiting.pop() {
                     open.extend(self.piece(mark, at).filter(|_| !is_over));
@@ -77,7 +82,7 @@ impl<'a> Prose<'a> {
                 add(&mut open, Some(node));
                 at = end;
             }
-            drawn.extend(open.pop().map(|piece| piece.element));
+            drawn.push(paragraph.child(open.remove(0).element));
         }
         drawn
     }

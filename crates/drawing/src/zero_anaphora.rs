@@ -129,7 +129,7 @@ pub fn draw(scene: &Scene, mut prose: Prose, setting: Setting) -> Element {
         let class = if index + 1 == blocks.len() { "sentence" } else { "earlier" };
         drawn.push(paragraph.class_if(true, class).class_if(blocks[index].start > follows_on, "after-gap"));
     }
-    element("div", "prose zero-anaphora").set("dir", &scene.direction()).children(drawn).children(ties)
+    element("div", "running zero-anaphora").set("dir", &scene.direction()).children(drawn).children(ties)
 }
 
 /// What the ranges cover before `limit`, in order.

@@ -6,26 +6,29 @@ use wasm_bindgen::prelude::*;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 
-/// `parent` holds `old`. Children are matched by position.
+/// `parent` holds `old`. Children are matched by position, except that an equal tail stays as it is.
 pub fn patch(parent: &web_sys::Element, old: &[Node], new: &[Node]) {
-    if old == new {
+    let same = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[..old.len() - same], &new[..new.len() - same]);
+    if old.is_empty() && new.is_empty() {
         return;
     }
     let shown = parent.child_nodes();
-    for (index, pair) in (0..).zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new) {
+    let tail = shown.get(old.len() as u32);
+    for (index, (old, new)) in (0..).zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new) {
         let Some(node) = shown.get(index) else { continue };
-        match pair {
-            (Node::Text(_), Node::Text(text)) => node.set_text_content(Some(text)),
-            (Node::Element(old), Node::Element(new)) if old.tag == new.tag => {
-                update(node.unchecked_ref(), old, new)
-            }
-            (_, new) => drop(parent.replace_child(&build(parent, new), &node)),
+        match (old.content(), new.content()) {
+            (Err(_), Err(text)) => node.set_text_content(Some(text)),
+            (Ok(old), Ok(new)) if old.tag == new.tag => update(node.unchecked_ref(), old, new),
+            _ => drop(parent.replace_child(&build(parent, new), &node)),
         }
     }
-    for _ in new.len()..old.len() {
-        parent.last_child().map(|last| parent.remove_child(&last));
+    for index in (new.len()..old.len()).rev() {
+        shown.get(index as u32).map(|gone| parent.remove_child(&gone));
     }
-    new.iter().skip(old.len()).for_each(|added| drop(parent.append_child(&build(parent, added))));
+    for added in new.iter().skip(old.len()) {
+        let _ = parent.insert_before(&build(parent, added), tail.as_ref());
+    }
 }
 
 fn update(shown: &web_sys::Element, old: &Element, new: &Element) {
@@ -39,9 +42,9 @@ fn update(shown: &web_sys::Element, old: &Element, new: &Element) {
 }
 
 fn build(parent: &web_sys::Element, node: &Node) -> web_sys::Node {
-    let new = match node {
-        Node::Text(text) => return document().create_text_node(text).into(),
-        Node::Element(new) => new,
+    let new = match node.content() {
+        Err(text) => return document().create_text_node(text).into(),
+        Ok(new) => new,
     };
     let is_svg = new.tag == "svg"
         || parent.namespace_uri().as_deref() == Some(SVG) && parent.tag_name() != "foreignObject";

@@ -55,9 +55,9 @@ pub fn step_line(press: Press) -> bool {
         _ => return false,
     };
     let reached = || {
-        let cursor = dom::find(".passage:focus .prose [data-follow]")?;
+        let cursor = dom::find(".passage:focus .running [data-follow]")?;
         let words =
-            document().query_selector_all(".passage .prose :is([data-name^=w], [data-follow])").ok()?;
+            document().query_selector_all(".passage .running :is([data-name^=w], [data-follow])").ok()?;
         let mut index = (0..words.length()).find(|&index| cursor.is_same_node(words.get(index).as_ref()))?;
         let from = cursor.get_bounding_client_rect();
         let mut best: Option<(Element, f64, f64)> = None;

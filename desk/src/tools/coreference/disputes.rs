@@ -43,7 +43,7 @@ pub fn describe(editor: &Editor, dispute: &Dispute, option: &Annotation) -> Stri
     let text = IndexedText::new(&editor.task.text);
     let end = far_end(editor, option).map(Span::range);
     if dispute.kind == DisputeKind::Chain {
-        let Some(end) = end else { return "Something else: a chain of its own".into() };
+        let Some(end) = end else { return "Not the same: a chain of its own".into() };
         let around = surroundings(&text, end, ON_CARD);
         let words = text.slice(around).unwrap_or_default();
         return format!("The same as {} in \u{2068}…{words}…\u{2069}", quotation(&text, end));
@@ -65,32 +65,48 @@ fn far_end<'a>(editor: &'a Editor, option: &Annotation) -> Option<&'a Span> {
         .or_else(|| diff.disputes.iter().flat_map(marks).find(|span| span.id.as_ref() == Some(id)))
 }
 
-pub fn mark(editor: &Editor, prose: &mut Prose) {
-    let Some(review) = &editor.review else { return };
-    for (index, dispute) in review.diff.disputes.iter().enumerate() {
-        let tag = |sign: &str| {
-            element("span", "run-tag version").set("data-name", &format!("dispute {index}")).text(sign)
+/// A mark that an open dispute puts in the text.
+pub struct Doubt {
+    pub span: Span,
+    pub dispute: usize,
+    pub class: String,
+    pub sign: String,
+}
+
+impl Doubt {
+    pub fn mark(&self, prose: &mut Prose) {
+        let tag = element("span", "run-tag version").class_if(self.sign != "?", "filled").text(&self.sign);
+        mark_mention(
+            prose,
+            &self.span,
+            &self.class,
+            tag.set("data-name", &format!("dispute {}", self.dispute)),
+        );
+    }
+}
+
+pub fn doubts(editor: &Editor) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    let Some(review) = &editor.review else { return doubts };
+    for (index, dispute) in
+        review.diff.disputes.iter().enumerate().filter(|(at, _)| !editor.work().decided[*at])
+    {
+        let mut add = |span: &Span, class: &str, sign: &str| {
+            doubts.push(Doubt { span: span.clone(), dispute: index, class: class.into(), sign: sign.into() })
         };
-        if editor.work().decided[index] {
-            continue;
+        let (is_on_show, is_link) = (index == review.at, dispute.kind == DisputeKind::Chain);
+        if is_link || !is_on_show {
+            add(&Span::new(dispute.range, ""), if is_on_show { "offered" } else { "in-doubt" }, "?");
         }
-        if index != review.at || dispute.kind == DisputeKind::Chain {
-            prose.mark(
-                dispute.range,
-                if index == review.at { "offered" } else { "in-doubt" },
-                Some(tag("?")),
-            );
-        }
-        for (version, option) in dispute.options.iter().enumerate().filter(|_| index == review.at) {
+        for (version, option) in dispute.options.iter().enumerate().filter(|_| is_on_show) {
             let (class, name) = (format!("offered version-{}", version % 3), version_name(version));
-            for span in &option.spans {
-                mark_mention(prose, span, &class, tag(&name).class_if(true, "filled"));
-            }
-            if let Some(end) = far_end(editor, option).filter(|_| dispute.kind == DisputeKind::Chain) {
-                mark_mention(prose, end, &class, tag(&format!("= {name}")).class_if(true, "filled"));
+            option.spans.iter().for_each(|span| add(span, &class, &name));
+            if let Some(end) = far_end(editor, option).filter(|_| is_link) {
+                add(end, &class, &format!("= {name}"));
             }
         }
     }
+    doubts
 }
 
 /// The words in question, and what each version links them to, however far apart those are.
@@ -100,7 +116,7 @@ pub fn evidence(editor: &Editor) -> Option<Element> {
         let mut prose = Prose::new(&text);
         prose.mark(range, "offered", range.is_empty().then(|| element("b", "").text("∅")));
         let words = prose.draw(&[surroundings(&text, range, BESIDE)]);
-        [element("h3", "").text(heading), element("div", "prose").set("dir", &"auto").children(words)]
+        [element("h3", "").text(heading), element("div", "running").set("dir", &"auto").children(words)]
     };
     let mut ends: Vec<(Range, String)> = Vec::new();
     for (version, option) in dispute.options.iter().enumerate() {

@@ -1,7 +1,8 @@
 //! The field in which a chain is found by its words, or a type or a link is given.
 
+use goldlens_drawing::prose::quotation;
 use goldlens_drawing::{Element, element};
-use goldlens_model::{Link, Subject};
+use goldlens_model::{IndexedText, Link, Subject};
 
 use super::CoreferenceTool;
 use super::side::summary;
@@ -37,7 +38,7 @@ impl CoreferenceTool {
         let link = spans.iter().find_map(|&span| editor.spans()[span].link.as_ref());
         let typed = link.filter(|_| matches!(purpose, Purpose::Link { .. })).map(Link::to_string);
         self.finder = Some(Finder { purpose, typed: typed.unwrap_or_default(), highlighted: 0 });
-        Ok(caption(purpose).into())
+        Ok(self.caption(editor, purpose))
     }
 
     /// A click elsewhere closes it, and is left to do what it does.
@@ -168,17 +169,21 @@ impl CoreferenceTool {
             field = field.set("aria-activedescendant", &format!("found-{}", finder.highlighted));
         }
         element("div", "chain-finder")
-            .child(element("label", "").text(caption(finder.purpose)).child(field))
+            .child(element("label", "").text(&self.caption(editor, finder.purpose)).child(field))
             .children(vec![bar_button("pick", "Take", "Enter"), bar_button("cancel", "Cancel", "Esc")])
             .children(if offers.is_empty() { Vec::new() } else { vec![list] })
     }
-}
 
-fn caption(purpose: Purpose) -> &'static str {
-    match purpose {
-        Purpose::Assign | Purpose::Answer => "Put in the chain (its words or number)",
-        Purpose::Merge => "Merge into the chain (its words or number)",
-        Purpose::Type { .. } => "Type",
-        Purpose::Link { .. } => "Link",
+    /// It names the words, since the field may lie over them.
+    fn caption(&self, editor: &Editor, purpose: Purpose) -> String {
+        let mention = self.mention(editor).ok().filter(|_| purpose != Purpose::Assign);
+        let range = mention.map_or(self.cursor.range(), |span| editor.spans()[span].range());
+        let words = quotation(&IndexedText::new(&editor.task.text), range);
+        match purpose {
+            Purpose::Assign | Purpose::Answer => format!("Which chain for {words}? Type words or a number"),
+            Purpose::Merge => format!("Merge the chain of {words} into which?"),
+            Purpose::Type { .. } => format!("Type of {words}"),
+            Purpose::Link { .. } => format!("Link of {words}"),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod actions;
 mod disputes;
 mod edits;
 mod finder;
+mod memo;
 mod numbering;
 mod side;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use goldlens_model::{Annotation, Dispute, IndexedText, Offset, Range};
 
 use self::actions::Digits;
 use self::finder::Finder;
+use self::memo::Memo;
 use self::numbering::Numbering;
 use super::word_cursor::WordCursor;
 use super::{Input, Tool};
@@ -40,6 +42,8 @@ pub struct CoreferenceTool {
     /// Whether the last key was an Enter that the tool used.
     has_entered: bool,
     numbering: RefCell<Numbering>,
+    paragraphs: Memo,
+    rows: Memo,
 }
 
 impl CoreferenceTool {
@@ -60,6 +64,8 @@ impl CoreferenceTool {
             digits: None,
             has_entered: false,
             numbering: RefCell::default(),
+            paragraphs: Memo::default(),
+            rows: Memo::default(),
         }
     }
 

@@ -1,13 +1,14 @@
 //! The list of chains.
 
 use goldlens_drawing::coreference::NumberedChain;
-use goldlens_drawing::{Element, element};
+use goldlens_drawing::{Element, Node, element};
 
 use super::{CoreferenceTool, disputes};
 use crate::editor::Editor;
+use crate::fingerprint::hash;
 
 /// Most mentions of a long document may be alone, so only this many on either side of the cursor are listed.
-const LONE_NEARBY: usize = 12;
+const LONE_NEARBY: usize = 8;
 const WORDINGS: usize = 4;
 
 impl CoreferenceTool {
@@ -19,21 +20,30 @@ impl CoreferenceTool {
             if chain.is_lone() { lone.push(chain) } else { by_number[chain.number] = Some(chain) }
         }
         let followed = self.selected(editor).map_or(self.hand, |span| chains.around(span).number);
-        let row = |chain: &NumberedChain| self.row(editor, chain, chain.number == followed);
-        let rows: Vec<Element> = by_number.into_iter().flatten().map(row).collect();
+        let row = |chain: &NumberedChain| {
+            let is_followed = chain.number == followed;
+            let mut stamp = vec![i32::from(is_followed), i32::from(chain.number == self.hand)];
+            for span in chain.members.iter().map(|&span| &editor.spans()[span]) {
+                let link = span.link.as_ref().map_or("", |link| link.as_str());
+                stamp.extend([span.start.0, span.end.0, hash(&span.label) as i32, hash(link) as i32]);
+            }
+            self.rows.part(chain.number, stamp, &|| self.row(editor, chain, is_followed))
+        };
+        let list = |children| Element { children, ..element("ul", "") };
+        let rows: Vec<Node> = by_number.into_iter().flatten().map(row).collect();
         let title = format!("Chains ({})", rows.len());
-        let mut body = element("div", "body").set("tabindex", &0).child(element("ul", "").children(rows));
+        let mut body = element("div", "body").set("tabindex", &0).child(list(rows));
         if !lone.is_empty() {
             let start = self.cursor.range().start;
             let here = lone.iter().take_while(|chain| editor.spans()[chain.members[0]].start < start).count();
             let first = here.saturating_sub(LONE_NEARBY).min(lone.len().saturating_sub(2 * LONE_NEARBY));
             let is_listed =
                 |at: usize| (first..first + 2 * LONE_NEARBY).contains(&at) || lone[at].number == self.hand;
-            let rows: Vec<Element> =
+            let rows: Vec<Node> =
                 (0..lone.len()).filter(|&at| is_listed(at)).map(|at| row(lone[at])).collect();
             let some = if rows.len() < lone.len() { ", the nearest" } else { "" };
             let heading = element("h3", "").text(&format!("Mentioned once ({}){some}", lone.len()));
-            body = body.child(heading).child(element("ul", "").children(rows));
+            body = body.child(heading).child(list(rows));
         } else if chains.all.is_empty() {
             body = body.child(element("p", "also").text(
                 "None yet. N makes the selected words the first mention of a chain, and Space adds the next.",
@@ -79,7 +89,7 @@ pub(super) fn summary(editor: &Editor, chain: &NumberedChain) -> Vec<Element> {
         }
     }
     let name = wordings.remove(0);
-    facts.append(&mut wordings);
+    let facts = element("i", "").text(&facts.join(", "));
     vec![
         chain.tag().class_if(true, "filled").class_if(true, chain.hue()),
         element("bdi", "first").text(&name),
@@ -88,6 +98,6 @@ pub(super) fn summary(editor: &Editor, chain: &NumberedChain) -> Vec<Element> {
         } else {
             format!("×{}", chain.members.len())
         }),
-        element("bdi", "also").text(&facts.join(" · ")),
+        element("span", "also").child(facts).child(element("bdi", "").text(&wordings.join(" · "))),
     ]
 }

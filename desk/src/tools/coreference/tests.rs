@@ -146,13 +146,13 @@ fn a_link_in_dispute_is_a_question_that_the_judge_may_answer_otherwise() {
 }
 
 #[test]
-fn any_keys_leave_valid_work_with_distinct_numbers() {
+fn any_keys_leave_valid_work_with_distinct_numbers_and_nothing_stale_in_the_drawing() {
     let keys = [
         "n", "_", ">", "<", "+>", "~<", "m", "v", "h", "1", "2", "p", "s", "o", "i", "Enter", "Delete",
         "undo",
     ];
     let check = |presses: Vec<usize>| {
-        let mut desk = Desk::with(&["[a|1] [[bb|1] a|2] c [bb|2] [|3]a", "[a|1] [bb|2] a c [bb|2] a"]);
+        let mut desk = Desk::with(&["[a|1] [[bb|1]\na|2] c [bb|2]\n[|3]a", "[a|1] [bb|2]\na c [bb|2]\na"]);
         for key in presses {
             desk.press(keys[key]);
             assert_eq!(desk.0.task.validate(&desk.0.schema, desk.0.annotation()), []);
@@ -161,6 +161,10 @@ fn any_keys_leave_valid_work_with_distinct_numbers() {
                 chain.number > 0 && chains.numbered(chain.number).unwrap().members == chain.members
             };
             assert!(chains.all.iter().all(is_own));
+            let drawn = |desk: &Desk| (desk.1.draw(&desk.0), desk.1.draw_side(&desk.0));
+            let kept = drawn(&desk);
+            (desk.1.paragraphs, desk.1.rows) = (Memo::default(), Memo::default());
+            assert_eq!(kept, drawn(&desk));
         }
         Ok(())
     };
