@@ -199,3 +199,14 @@ fn half_of_a_multiword_token_cannot_be_submitted() {
     assert!(desk.0.before_submitting(&mut desk.1).is_err());
     assert_eq!(desk.field().unwrap(), "a/ADP el/DET");
 }
+
+#[test]
+fn the_picture_points_out_stressed_words_and_has_no_controls() {
+    let mut desk = Desk::on(task("red foxes"));
+    desk.give(&["ADJ", "@Enter", "fox/NOUN", "@Enter"]);
+    let stressed = &[Range::new(4, 9)];
+    let picture = with_scene(&desk.1, &|scene| goldlens_drawing::Scene { stressed, ..*scene }.picture());
+    let cells: Vec<String> = picture.with_class("stressed").iter().map(|cell| cell.text_content()).collect();
+    assert_eq!((cells, picture.with_class("morph-cell").len()), (vec!["foxesfoxNOUN".into()], 2));
+    assert!(!picture.to_string().contains("data-"));
+}

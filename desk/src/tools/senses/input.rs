@@ -17,7 +17,7 @@ impl SensesTool {
         let action = match press.name() {
             _ if press.control || press.alt => return None,
             "Enter" if self.field.is_some() || self.highlighted.is_some() => {
-                self.has_just_entered = self.field != Some(Field::Lemma);
+                self.has_just_entered = true;
                 "take"
             }
             "Enter" if press.shift => {

@@ -38,7 +38,7 @@ pub struct SensesTool {
     found: Vec<(String, Vec<Entry>)>,
     /// The editor's count of edits when the person chose to leave words unanswered.
     leaves_open_at: Option<u32>,
-    /// Whether Enter has just given an answer, so that one more may be a slip.
+    /// Whether Enter has just taken something, so that one more may be a slip.
     has_just_entered: bool,
 }
 

@@ -150,6 +150,10 @@ fn without_an_inventory_a_sense_is_typed_even_on_a_morpheme() {
     desk.give(&["=배01", "Enter"]);
     assert_eq!((desk.work(), desk.1.spans()[0].morpheme), (vec!["배 배01".into()], Some(0)));
     assert!(desk.give(&["Enter"]).is_some(), "a doubled Enter must not submit");
+    let picture = with_scene(&desk.1, &|scene| scene.picture());
+    let marks: Vec<String> =
+        picture.with_class("sense-mark").iter().map(|mark| mark.text_content()).collect();
+    assert_eq!(marks, ["배배01"]);
 }
 
 #[test]
