@@ -45,7 +45,7 @@ export class Project {
     texts: string[],
     { unit = "document", labels, layers = ["entities"], language }: ProjectOptions = {},
   ) {
-    this.home = `/projects/${this.name}/layers/${layers[0]}`;
+    this.home = `/projects/${this.name}/layers/${layers[0]?.split("=")[0]}`;
     const options = [...(labels ? ["--labels", labels.join()] : []), ...layers.flatMap((layer) => ["--layer", layer])];
     server.run(["project", "create", this.name, "--unit", unit, "--seed", "1", ...options]);
     for (const [user, role] of Object.entries(TEAM)) this.addMember(user, role);

@@ -54,7 +54,7 @@ pub fn diagram(scene: &Scene) -> Element {
             ids.push(Some(referent));
         }
     }
-    let mut said = String::new();
+    let mut said = format!("Mentions: {}. ", work.spans.len());
     for arc in &work.arcs {
         let column = |end| ids.iter().position(|id| *id == Some(end));
         let (Some(from), Some(to)) = (column(&arc.from), column(&arc.to)) else { continue };
