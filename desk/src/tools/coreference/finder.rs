@@ -126,7 +126,7 @@ impl CoreferenceTool {
                     offers.extend((is_new && offers.len() < CHAINS_OFFERED).then_some(number));
                 };
                 let named = if typed.is_empty() { Some(self.hand) } else { typed.parse().ok() };
-                named.and_then(|number| chains.numbered(number)).map(|chain| offer(chain.number));
+                named.filter(|&number| chains.numbered(number).is_some()).into_iter().for_each(&mut offer);
                 let here = spans.iter().take_while(|span| span.start < self.cursor.range().start).count();
                 // Mentions that begin with what was typed come before those that only hold it.
                 let mut holding = Vec::new();

@@ -7,9 +7,10 @@ use goldlens_drawing::{Element, Node};
 
 /// All that a part's looks depend on.
 pub type Stamp = Vec<i32>;
+type Part = (Stamp, Arc<Element>);
 
 #[derive(Default)]
-pub struct Memo(RefCell<Vec<Option<(Stamp, Arc<Element>)>>>);
+pub struct Memo(RefCell<Vec<Option<Part>>>);
 
 impl Memo {
     /// The part with this number, which is drawn again only if its stamp has changed.

@@ -74,7 +74,7 @@ impl CoreferenceTool {
     }
 
     fn in_stack(&self, editor: &Editor, range: Range) -> Option<usize> {
-        stack_at(editor, range).take(self.level + 1).last()
+        stack_at(editor, range).take(self.level + 1).next_back()
     }
 
     /// The mention over exactly the selected words.
