@@ -7,7 +7,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use goldlens_formats::{Format, ReadOptions, Reading, Source, Writer};
-use goldlens_model::{Annotation, Document, DocumentLayer, Link, Offset, Range, Span};
+use goldlens_model::{
+    Annotation, Arc, Document, DocumentLayer, Feature, IndexedText, Link, Offset, Range, Segment, Span,
+};
 
 const RUNS: usize = 3;
 const WORDS: &str = "the of and to in a said that for on with was by at from has its after government report \
@@ -56,6 +58,31 @@ fn document(number: usize, words: &[&str]) -> Document {
     let mut document = Document { id, text, language, layers: layers.into(), ..Document::default() };
     goldlens_segmenter::segment(&mut document);
     document
+}
+
+/// The same story as a treebank: every word has a lemma, tags, features and a head.
+fn treebank(story: &Document) -> Document {
+    let text = IndexedText::new(&story.text);
+    let (mut words, mut tree, mut tokens) =
+        (Vec::new(), Annotation::default(), story.tokens.iter().peekable());
+    for sentence in &story.sentences {
+        let mut head = String::from("root");
+        while let Some(&token) = tokens.next_if(|token| sentence.contains(**token)) {
+            let (mut word, id) = (Span::new(token, "word"), words.len().to_string());
+            tree.spans.push(Span { id: Some(id.clone()), ..word.clone() });
+            let label = if head == "root" { "root" } else { "nmod" }.into();
+            tree.arcs.push(Arc { from: std::mem::replace(&mut head, id.clone()), to: id, label });
+            let lemma =
+                Segment { form: text.slice(token).unwrap_or_default().to_lowercase(), tag: "NOUN".into() };
+            word.features.insert("morphemes".into(), Feature::Segments(vec![lemma]));
+            word.set_feature("xpos", "NN");
+            word.set_feature("feats", "Case=Nom|Number=Sing");
+            words.push(word);
+        }
+    }
+    let layers = [("morphology", Annotation::of_spans(words)), ("dependencies", tree)];
+    let layers = layers.map(|(name, annotation)| (name.into(), DocumentLayer { annotation, covered: None }));
+    Document { layers: layers.into(), ..story.clone() }
 }
 
 /// The best of a few runs. An archive counts as what it unpacks to, and a workbook as its own size.
@@ -116,6 +143,12 @@ fn main() -> std::io::Result<()> {
             measure(format.title(), &path);
         }
     }
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("treebank.conllu");
+    let mut writer = Writer::new(Format::Conllu, BufWriter::new(File::create(&path)?))?;
+    documents.iter().try_for_each(|story| writer.write(&treebank(story)))?;
+    writer.finish()?;
+    measure("CoNLL-U, a treebank", &path);
     Ok(())
 }
 

@@ -86,7 +86,7 @@ fn check_document(document: &Document) -> Result<(), String> {
 fn check_layer(text: &IndexedText, layer: &DocumentLayer) -> Result<(), String> {
     let annotation = &layer.annotation;
     strings_of(annotation).try_for_each(|string| check_no_nul(string))?;
-    let mut ids = HashSet::new();
+    let mut ids = HashSet::with_capacity(annotation.arcs.len());
     if let Some(id) = annotation.spans.iter().flat_map(|span| &span.id).find(|id| !ids.insert(*id)) {
         return Err(format!("two spans have the id {}; give each its own", excerpt(id)));
     }
@@ -138,9 +138,12 @@ fn check_meta(meta: &Map<String, Value>) -> Result<(), String> {
 
 fn strings_of(annotation: &Annotation) -> impl Iterator<Item = &String> {
     let of_spans = annotation.spans.iter().flat_map(|span| {
-        let values = span.features.values().flat_map(|feature| match feature {
-            Feature::Text(text) => vec![text],
-            Feature::Segments(segments) => segments.iter().flat_map(|s| [&s.form, &s.tag]).collect(),
+        let values = span.features.values().flat_map(|feature| {
+            let (text, segments) = match feature {
+                Feature::Text(text) => (Some(text), &[][..]),
+                Feature::Segments(segments) => (None, &segments[..]),
+            };
+            text.into_iter().chain(segments.iter().flat_map(|s| [&s.form, &s.tag]))
         });
         let labels = span.parts.iter().flatten().map(|part| &part.label).chain([&span.label]);
         labels.chain(&span.id).chain(&span.entity).chain(span.features.keys()).chain(values)

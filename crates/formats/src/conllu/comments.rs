@@ -136,6 +136,8 @@ pub fn write<'a>(table: &mut Table<'a>, kept: &Table<'a>, text: &IndexedText, id
                 is_newpar(it) || ["sent_id", "text", "parallel_id"].iter().any(|key| is_mark(it, key))
             };
             comments.extend(old.comments.iter().filter(|comment| !is_later || !is_single(comment)).cloned());
+            // The sentence that opened a paragraph may now start earlier, even inside a word.
+            comments.retain(|comment| is_later || old.range.start == range.start || !is_newpar(comment));
             is_later = true;
         }
         if table.sentences[at].origin.is_none() || completes {

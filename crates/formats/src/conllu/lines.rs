@@ -6,7 +6,7 @@ use goldlens_model::{Range, limits};
 
 use super::Layout;
 use super::spacing::Text;
-use super::table::{Kind, Row, Sentence, Table};
+use super::table::{Kind, MISC, Row, Sentence, Table};
 use crate::fault::excerpt;
 use crate::{Finding, FindingKind, Outcome};
 
@@ -82,8 +82,9 @@ fn row<'a>(line: &'a str, layout: Layout, numbering: &mut Numbering) -> Result<R
     let (mut row, mut start, mut count) = (Row::new(Kind::Word, Range::default()), 0, 0);
     let tabs = line.bytes().enumerate().filter(|(_, byte)| *byte == b'\t').map(|(at, _)| at);
     for end in tabs.chain([line.len()]).take(layout.columns()) {
-        if end > start {
-            row.cells[count] = line[start..end].into();
+        let cell = if count == MISC { line[start..end].trim_end() } else { &line[start..end] };
+        if !cell.is_empty() {
+            row.cells[count] = cell.into();
         }
         (start, count) = (end + 1, count + 1);
     }

@@ -41,7 +41,7 @@ pub fn over_kept<'d>(
         kept.given.push(kind);
         // Only a layer takes `Entity=` away.
         let fields = Fields::of(kept.entity_fields, &kept.table);
-        let bracketed = if fields.is_typed() { LayerKind::Entities } else { LayerKind::Coreference };
+        let bracketed = if fields.is_typed { LayerKind::Entities } else { LayerKind::Coreference };
         kind == bracketed && !coreference::read(&kept.table, &fields).annotation.is_empty()
     });
     layers

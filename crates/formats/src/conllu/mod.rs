@@ -13,6 +13,7 @@ mod escapes;
 mod kept;
 mod lines;
 mod marks;
+mod mentions;
 mod merging;
 mod misc;
 mod morphology;
@@ -21,6 +22,7 @@ mod propositions;
 mod read;
 mod spacing;
 mod table;
+mod taking;
 mod tree;
 mod write;
 

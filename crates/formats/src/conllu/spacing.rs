@@ -8,7 +8,7 @@ use super::comments::{is_newpar, value_of};
 use super::escapes::{escaped, is_blank, read_spaces, spelt_spaces, unescaped};
 use super::table::{FORM, Row};
 
-const SPACE_AFTER: &str = "SpaceAfter";
+pub const SPACE_AFTER: &str = "SpaceAfter";
 const SPACES_AFTER: &str = "SpacesAfter";
 const SPACES_BEFORE: &str = "SpacesBefore";
 /// A token's own characters, where FORM may not hold them.

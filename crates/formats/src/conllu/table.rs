@@ -78,7 +78,12 @@ pub struct Found {
 impl Found {
     /// Adds a span with an id, and gives that.
     pub fn add(&mut self, mut span: Span, row: usize) -> String {
-        let id = format!("s{}", self.rows.len());
+        let mut id = String::with_capacity(8);
+        let digits =
+            std::iter::successors(Some(self.rows.len()), |rest| Some(rest / 10).filter(|rest| *rest > 0));
+        // By hand, since formatting a number for every word shows in the time that reading takes.
+        digits.for_each(|rest| id.insert(0, char::from(b'0' + (rest % 10) as u8)));
+        id.insert(0, 's');
         span.id = Some(id.clone());
         self.push(span, row);
         id

@@ -13,7 +13,7 @@ use super::kept::Kept;
 use super::merging::{self, Marked};
 use super::placement::Words;
 use super::table::{Row, Table};
-use super::{KEPT, Layout, enhanced, marks, morphology, propositions, tree};
+use super::{KEPT, Layout, enhanced, marks, mentions, morphology, propositions, tree};
 use crate::Format;
 use crate::losses::{Holds, Losses};
 use crate::output::Output;
@@ -132,8 +132,12 @@ impl Corpus {
         let heading = &mut table.sentences[0].comments;
         let is_new = fields.is_some() && fields != kept.entity_fields.map(String::from);
         let must_open = !is_kept || self.has_newdoc || (spans_sentences && (is_new || fields.is_none()));
+        let was_open = heading.iter().any(|comment| is_newdoc(comment));
         comments::write_heading(heading, document, is_kept, must_open, losses);
         self.has_newdoc = heading.iter().any(|comment| is_newdoc(comment));
+        // The next document opens too, and UD lets none be glued to a token.
+        let last = table.rows.iter_mut().rfind(|row| row.is_token()).filter(|_| self.has_newdoc && !was_open);
+        last.into_iter().for_each(|row| row.remove(&[super::spacing::SPACE_AFTER]));
         if let Some(fields) = fields {
             let all = table.sentences.iter().flat_map(|sentence| &sentence.comments);
             let is_told =
@@ -302,7 +306,7 @@ impl Merger<'_, '_> {
         let (kept, has_chains) = (self.kept, self.layers.contains_key(&LayerKind::Coreference));
         let old_fields = Fields::of(kept.entity_fields, &kept.table);
         let old = coreference::read(&kept.table, &old_fields).annotation;
-        let is_typed = old_fields.is_typed();
+        let is_typed = old_fields.is_typed;
         let kind = if is_typed && !has_chains { LayerKind::Entities } else { LayerKind::Coreference };
         if kind == LayerKind::Coreference {
             self.add_marks(LayerKind::Entities, Some(&old).filter(|_| is_typed));
@@ -319,7 +323,7 @@ impl Merger<'_, '_> {
                 declared = Some(if fits { USUAL_FIELDS } else { usual }.into());
             }
             let (before, prefix) = (if fits { &kept.table } else { &none }, format!("d{number}.e"));
-            coreference::write(&mut self.table, before, &fields, &marked.annotation, &prefix, self.losses);
+            mentions::write(&mut self.table, before, &fields, &marked.annotation, &prefix, self.losses);
         }
         let heading = &self.table.sentences[0].comments;
         let is_declared = declared.as_deref() != kept.entity_fields

@@ -85,6 +85,14 @@ M\tB-pers\tO\tB-pers.ind\tO\tB-comp.title\tO\tNIL\t_\tNoSpaceAfter
 Berne\tI-pers\tO\tI-pers.ind\tO\tO\tB-loc.adm.town\tNIL\t_\t_
 Genève\tB-loc\tB-org\tB-loc.adm.town\tB-org.adm\tO\tO\tQ71\tQ72\tPartial-0:4|NoSpaceAfter
 .\tO\tO\tO\tO\tO\tO\t_\t_\tEndOfLine|EndOfSentence\n";
+const TREEBANK: &str = "# newdoc id = d\n# global.Entity = eid-etype-head-other\n# text = Zoë's 갔다
+0.1\t_\t_\tPRON\t_\t_\t_\t_\t3:nsubj\tEntity=(e1-person-1)|ZeroSubject=antecedent;word:1;chars:2
+1-2\tZoë's\t_\t_\t_\t_\t_\t_\t_\tSpacesAfter=\\u00A0
+1\tZoë\tZoë\tPROPN\tNNP\tNumber=Sing\t3\tobl\t3:obl\tArgument=3:ARG0|Entity=(e1[1/2]-person-1-identity:Zoë|NE=B-PER
+2\t's\t's\tPART\tPOS\t_\t1\tcase\t1:case\tEntity=e1[1/2])|NE=I-PER
+3\t갔다\t가+았+다\tVERB\tVV+EP+EF\t_\t0\troot\t0:root\tEntity=(e1[2/2]-person-1)|Predicate=Y|Sense=go;morpheme:0\n\n";
+const PROPOSITIONS: &str =
+    "1\t他\t他\tPRON\tPRP\t_\t2\tdobj\t_\t_\tA0\n2\t吃\t吃\tVERB\tVV\t_\t0\troot\tY\teat.01\t_\n\n";
 const COLUMNS: &str = "-DOCSTART- -X- O O\n\n# text = Zoë saw Oslo.\nZoë NNP B-NP B-PER\nsaw VBD B-VP O\nOslo NNP B-NP I-LOC\n. . O O\n";
 const ONTONOTES: &str = "#begin document (a/b); part 001\na/b 1 0 Zoë NNP (S* - - - A (PERSON) (ARG0*) (1|(2)
 a/b 1 1 won VBD *) win 01 2 A * (V*) 1)\n\na/b 1 0 She PRP * - - - A * (person-2-Zoë)\n#end document\n";
@@ -127,6 +135,8 @@ pub fn samples() -> Vec<Sample> {
     let inline = [
         (Format::Text, "Zoë won.\r\n🎉 2"),
         (Format::Conll2012, ONTONOTES),
+        (Format::Conllu, TREEBANK),
+        (Format::Up, PROPOSITIONS),
         (Format::Hipe, HIPE),
         (Format::Iob2, COLUMNS),
         (Format::Iob2, NESTED_COLUMNS),
