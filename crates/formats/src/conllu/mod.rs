@@ -14,6 +14,7 @@ mod kept;
 mod lines;
 mod marks;
 mod mentions;
+mod merger;
 mod merging;
 mod misc;
 mod morphology;

@@ -78,6 +78,8 @@ impl Reader {
                     if !is_in_rows && !extent.has_newdoc && is_full {
                         return Ok(extent);
                     }
+                    has_chains =
+                        has_chains || (!extent.has_newdoc && line.ends_with(')') && line.contains("Entity="));
                     (sentences, words) = (sentences + usize::from(!is_in_rows), words + 1);
                     (is_in_rows, extent.bytes) = (true, seen + length);
                 } else {
