@@ -6,6 +6,8 @@ mod convert;
 mod document;
 mod export;
 mod import;
+mod inventory;
+mod layer;
 mod lens;
 mod output;
 mod project;
@@ -50,6 +52,9 @@ enum Command {
     /// Manage projects
     #[command(subcommand)]
     Project(project::ProjectCommand),
+    /// Add layers to a project, and show or change their definitions
+    #[command(subcommand)]
+    Layer(layer::LayerCommand),
     /// Withdraw, restore or purge documents
     #[command(subcommand)]
     Document(document::DocumentCommand),
@@ -66,6 +71,9 @@ enum Command {
     /// Define lenses that filter or map the gold
     #[command(subcommand)]
     Lens(lens::LensCommand),
+    /// Load the senses that a layer offers
+    #[command(subcommand)]
+    Inventory(inventory::InventoryCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
     /// List what is wrong with files, without a database. Exits with 1 where it finds errors
@@ -91,6 +99,9 @@ impl Cli {
             Command::Project(command) => {
                 on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
             }
+            Command::Layer(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
             Command::Document(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
@@ -101,6 +112,9 @@ impl Cli {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Lens(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Inventory(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Import(import) => {
