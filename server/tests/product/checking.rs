@@ -71,7 +71,9 @@ fn every_format_reads_back_from_a_file_a_folder_and_an_archive() {
     write(&site, "mentions.tsv", MENTIONS);
     site.run(&["project", "create", "p"]).unwrap();
     site.run(&["import", "p", "texts.csv", "mentions.tsv", "--as", "gold", "--skip-bad"]).unwrap();
-    for format in Format::WRITABLE {
+    // The word-sense formats have no place for mentions, and CoNLL-2012 none for the spaces between tokens.
+    let others = [Format::Wsd, Format::Semeval2015, Format::Conll2012];
+    for format in Format::WRITABLE.into_iter().filter(|format| !others.contains(format)) {
         let name = format.name();
         let file = (format != Format::Neleval).then(|| format!("{name}-file.{}", format.extension()));
         for out in [format!("{name}/"), format!("{name}.zip")].into_iter().chain(file) {
