@@ -162,7 +162,12 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
         (Tab::Overview, "Overview", address::home(layer), true),
         (Tab::Review, "Inbox", below("review"), roles.oversees()),
         (Tab::Search, "Search", below("search"), roles.oversees()),
-        (Tab::Lenses, "Lenses", below("lenses"), roles.oversees()),
+        (
+            Tab::Lenses,
+            "Lenses",
+            below("lenses"),
+            roles.oversees() && layer.schema.kind == goldlens_model::LayerKind::Entities,
+        ),
         (Tab::Agreement, "Agreement", below("agreement"), roles.oversees()),
         (Tab::Guideline, "Guideline", below("guideline"), true),
         (Tab::Inventory, "Inventory", below("inventory"), goldlens_workbench::has_inventory(&layer.schema)),

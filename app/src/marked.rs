@@ -1,5 +1,7 @@
 //! Text with its mentions drawn in it.
 
+pub mod picture;
+
 use goldlens_model::{IndexedText, Link, Offset, Quotation, Range, Schema, Span};
 use leptos::prelude::*;
 

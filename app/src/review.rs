@@ -25,7 +25,9 @@ fn describe(kind: InboxKind) -> (&'static str, &'static str, &'static str) {
 
 pub fn page(layer: &Layer, inbox: &Inbox, only: Option<InboxKind>, feedback: &Feedback) -> Page {
     let all: u64 = inbox.counts.iter().map(|count| count.waiting).sum();
-    let views = inbox.counts.iter().map(|&InboxCount { kind, waiting, .. }| {
+    let has_lenses = layer.schema.kind == goldlens_model::LayerKind::Entities;
+    let offered = inbox.counts.iter().filter(|count| has_lenses || count.kind != InboxKind::LensProposal);
+    let views = offered.map(|&InboxCount { kind, waiting, .. }| {
         (narrowed(layer, kind), format!("{} {}", describe(kind).1, number(waiting)), only == Some(kind))
     });
     let everything = (address::within(layer, "review"), format!("All {}", number(all)), only.is_none());

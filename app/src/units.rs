@@ -1,13 +1,14 @@
 //! Lists of a layer's units.
 
+use goldlens_model::Offset;
 use goldlens_workbench::{Layer, UNITS_PER_PAGE, UnitFilter, UnitList, UnitSummary};
 use leptos::prelude::*;
 
-use crate::blocks::{Column, badge, empty, heading, link, note, pager, row, switch, table, words};
+use crate::blocks::{Column, badge, empty, heading, link, note, pager, row, switch, table};
 use crate::form::hidden;
 use crate::frame::Tab;
 use crate::wording::status_badge;
-use crate::{Page, address};
+use crate::{Page, address, reading};
 
 const LISTS: [(UnitList, &str, &str); 5] = [
     (UnitList::Gold, "gold", "Gold"),
@@ -51,8 +52,15 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
     } else {
         "The gold so far. If you see an error in a unit, open it and report it."
     };
+    let withdraw = layer
+        .roles
+        .manager
+        .then(|| link(address::document(layer, &document), "Withdraw or restore a document"));
+    let read = units
+        .first()
+        .map(|first| link(reading::address_of(layer, &first.document, Offset::ZERO), "Read in all layers"));
     let body = view! {
-        {heading("Units", lead, layer.roles.manager.then(|| link(address::document(layer, &document), "Withdraw or restore a document")))}
+        {heading("Units", lead, Some(row((read, withdraw))))}
         <div class="list-controls">
             {layer.roles.oversees().then(|| switch("Which units", views.into()))}
             {search}
@@ -97,7 +105,11 @@ pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> AnyView {
             unit.is_test.then(|| badge("", "test")),
             unit.stuck.as_ref().map(|_| badge("error", "stuck")),
         ));
-        [text.into_any(), words(&unit.document), status]
+        [
+            text.into_any(),
+            link(reading::address_of(layer, &unit.document, unit.start), &unit.document),
+            status,
+        ]
     });
     table("Units", [Column::Wide("Text"), Column::Text("Document"), Column::Text("Stage")], rows)
 }

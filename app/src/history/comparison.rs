@@ -6,12 +6,12 @@ use leptos::prelude::*;
 
 use crate::blocks::{badge, note, words};
 use crate::marked::Marker;
+use crate::marked::picture::{MOST_LISTED, told, unit_picture};
 use crate::wording::amount;
 
 /// Of a longer unit, only the stretches around its differences are drawn.
 const LONGEST_WHOLE: i32 = 600;
 const AROUND: Offset = Offset(120);
-pub(super) const MOST_LISTED: usize = 50;
 
 pub(super) fn verdict(comparison: &GoldComparison) -> Option<AnyView> {
     comparison.own.as_ref().map(|_| match comparison.differences.len() {
@@ -24,6 +24,18 @@ pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
     let text = IndexedText::new(&comparison.text);
     let differences = &comparison.differences[..comparison.differences.len().min(MOST_LISTED)];
     let stretches = stretches(text.range(), differences.iter().map(|difference| difference.range));
+    if let Some(backdrop) = &comparison.backdrop {
+        // A tree is drawn whole, however long its sentence.
+        let stretches = if schema.constraints.tree { vec![text.range()] } else { stretches };
+        let setting = (schema, backdrop, comparison.language.as_deref());
+        let side = |version| unit_picture(setting, version, &stretches, differences);
+        let drawn = match comparison.own.as_ref().filter(|_| !differences.is_empty()) {
+            Some(own) => both_sides(side(own), side(&comparison.gold)),
+            None => side(&comparison.gold),
+        };
+        return (drawn, told(schema, &comparison.differences, ("Yours", "Gold")), notes(&text, comparison))
+            .into_any();
+    }
     let side = |version: &Annotation, of: fn(&GoldDifference) -> &Annotation| {
         let differs = |span: &Span| {
             let mut differing = differences.iter().flat_map(|difference| &of(difference).spans);
@@ -55,13 +67,20 @@ pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
     });
     let unlisted = comparison.differences.len() - differences.len();
     view! {
-        <dl class="side-by-side">
-            <div><dt>"Yours"</dt><dd>{side(own, |difference| &difference.own)}</dd></div>
-            <div><dt>"Gold"</dt><dd>{gold}</dd></div>
-        </dl>
+        {both_sides(side(own, |difference| &difference.own), gold)}
         <ul class="differences">{named.collect_view()}</ul>
         {(unlisted > 0).then(|| note(&format!("And {unlisted} more.")))}
         {notes(&text, comparison)}
+    }
+    .into_any()
+}
+
+fn both_sides(own: AnyView, gold: AnyView) -> AnyView {
+    view! {
+        <dl class="side-by-side">
+            <div><dt>"Yours"</dt><dd>{own}</dd></div>
+            <div><dt>"Gold"</dt><dd>{gold}</dd></div>
+        </dl>
     }
     .into_any()
 }
@@ -72,23 +91,18 @@ fn name(difference: &GoldDifference) -> &'static str {
         _ if difference.gold.is_empty() => "Removed",
         "boundary" => "Other edges",
         "label" => "Other label",
-        "link" => "Other link",
-        "feature" => "Other features",
-        "arc" => "Other arc",
-        _ => "Other chain",
+        _ => "Other link",
     }
 }
 
-/// What one version says in a dispute.
+/// What one version says in a dispute over mentions.
 pub(super) fn option(schema: &Schema, text: &IndexedText, option: &Annotation) -> AnyView {
     let extent = option.spans.iter().map(Span::range).reduce(Range::union);
     let spans = extent.map(|extent| {
         Marker { schema, shows_links: true }.draw_stretch(text, extent, &option.spans, |_| false)
     });
-    let arcs = option.arcs.iter().map(|arc| badge("", &arc.label));
-    let chains = option.chains.iter().map(|chain| badge("", &format!("chain of {}", chain.spans.len())));
     let nothing = option.is_empty().then(|| view! { <span class="muted">"not marked"</span> });
-    view! { <bdi class="marked">{spans}{arcs.chain(chains).collect_view()}{nothing}</bdi> }.into_any()
+    view! { <bdi class="marked">{spans}{nothing}</bdi> }.into_any()
 }
 
 fn notes(text: &IndexedText, comparison: &GoldComparison) -> AnyView {

@@ -1,13 +1,14 @@
 //! How a pilot batch was ruled, and how the team had marked it.
 
-use goldlens_model::IndexedText;
+use goldlens_model::{IndexedText, LayerKind};
 use goldlens_workbench::{Layer, PilotBatch, PilotDispute, PilotOption, PilotRulings, PilotUnit};
 use leptos::prelude::*;
 
-use super::comparison::{self, MOST_LISTED};
+use super::comparison;
 use crate::blocks::{badge, empty, heading, link, note, pager, section, switch, words};
 use crate::form::{hidden, submit};
 use crate::frame::Tab;
+use crate::marked::picture::MOST_LISTED;
 use crate::wording::{amount, number};
 use crate::{Feedback, Page, address};
 
@@ -102,12 +103,16 @@ fn dispute(
     (position, dispute): (usize, &PilotDispute),
     feedback: &Feedback,
 ) -> AnyView {
-    let options = dispute.options.iter().map(|PilotOption { annotation, annotators, is_gold, is_own }| {
+    let options = dispute.options.iter().map(|PilotOption { annotation, says, annotators, is_gold, is_own }| {
+        let option = match says {
+            Some(says) => view! { <span>{says.clone()}</span> }.into_any(),
+            None => comparison::option(&layer.schema, text, annotation),
+        };
         view! {
             <li class=is_gold.then_some("ruled")>
                 <progress aria-hidden="true" value=annotators.to_string() max=unit.annotators.max(1).to_string()></progress>
                 <span class="share">{format!("{annotators} of {}", unit.annotators)}</span>
-                {comparison::option(&layer.schema, text, annotation)}
+                {option}
                 {is_gold.then(|| badge("gold", "gold"))}
                 {is_own.then(|| badge("", "yours"))}
             </li>
@@ -116,7 +121,7 @@ fn dispute(
     let why = unit.comparison.notes.iter().rfind(|note| note.range.overlaps(dispute.range));
     let action = match dispute.is_example {
         true => Some(badge("success", "in the guideline")),
-        false => layer.roles.oversees().then(|| {
+        false => (layer.roles.oversees() && layer.schema.kind == LayerKind::Entities).then(|| {
             let controls = (
                 hidden("unit", unit.unit),
                 hidden("start", dispute.range.start),
@@ -130,7 +135,7 @@ fn dispute(
     view! {
         <div class="with-action votes">
             <div>
-                <p class="note">"How the team marked “"{words(text.slice(dispute.range).unwrap_or_default())}"”"</p>
+                <p class="note">"How the team marked “"{words(text.slice(dispute.range).filter(|words| !words.is_empty()).unwrap_or("∅"))}"”"</p>
                 <ul>{options.collect_view()}</ul>
             </div>
             {action}

@@ -4,13 +4,25 @@ use goldlens_workbench::{AUDIT_ROWS_PER_PAGE, AuditList, AuditRow, GoldAudit, La
 use leptos::prelude::*;
 
 use super::treatments::bars;
-use super::{Part, catching_up, frame, search_address};
-use crate::blocks::{empty, pager, switch, words};
+use super::{Part, catching_up, frame, has_links, is_linguistic, search_address};
+use crate::blocks::{button_link, empty, pager, switch, words};
 use crate::form::hidden;
 use crate::wording::number;
 use crate::{Feedback, Page, address};
 
 pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedback: &Feedback) -> Page {
+    if !audit.applies {
+        let advice = "In this layer the same words are rightly annotated in different ways, by their sentence, so a \
+            difference is no sign of a slip. The concordance counts what was chosen for any word.";
+        let search = button_link("", address::within(layer, "search"), "Open the concordance");
+        return frame(
+            layer,
+            Part::Audit,
+            "Audit",
+            "",
+            empty("The audit does not apply here", advice, Some(search)),
+        );
+    }
     let counts = audit.counts;
     let lists = [
         (AuditList::Open, "open", "All", counts.open),
@@ -20,7 +32,11 @@ pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedba
         (AuditList::Intended, "intended", "Intended", counts.intended),
     ];
     let at = |key: &str| address::within(layer, &format!("search/audit?list={key}"));
-    let offered = lists.into_iter().filter(|(own, ..)| layer.schema.links || *own != AuditList::Links);
+    let offered = lists.into_iter().filter(|(own, ..)| match own {
+        AuditList::Links => has_links(&layer.schema),
+        AuditList::Labels | AuditList::Unmarked => !is_linguistic(&layer.schema),
+        AuditList::Open | AuditList::Intended => true,
+    });
     let views =
         offered.map(|(own, key, name, count)| (at(key), format!("{name} {}", number(count)), own == list));
     let (_, key, _, total) = lists.into_iter().find(|(own, ..)| *own == list).unwrap_or(lists[0]);
@@ -68,6 +84,7 @@ pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedba
 fn card(layer: &Layer, list: AuditList, position: usize, row: &AuditRow, feedback: &Feedback) -> AnyView {
     let query = SearchQuery { words: row.search.clone(), ..SearchQuery::default() };
     let differences = row.differs.iter().map(|kind| match kind {
+        AuditList::Labels if is_linguistic(&layer.schema) => "analyses differ".to_owned(),
         AuditList::Labels => "labels differ".to_owned(),
         AuditList::Links => "links differ".to_owned(),
         _ => "not always marked".to_owned(),

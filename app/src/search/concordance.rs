@@ -7,11 +7,11 @@ use goldlens_workbench::{
 use leptos::prelude::*;
 
 use super::treatments::{bars, in_context, treatment};
-use super::{Part, catching_up, frame, search_address};
+use super::{Part, catching_up, choices, frame, has_links, is_linguistic, search_address, widened};
 use crate::blocks::{button_link, empty, pager, words};
 use crate::form::{Input, submit};
 use crate::wording::{amount, number};
-use crate::{Feedback, Page, address};
+use crate::{Feedback, Page, address, reading};
 
 /// `found` is absent before the first search, and where the search was refused.
 pub fn page(layer: &Layer, query: &SearchQuery, found: Option<&Concordance>, feedback: &Feedback) -> Page {
@@ -19,6 +19,7 @@ pub fn page(layer: &Layer, query: &SearchQuery, found: Option<&Concordance>, fee
         Some(found) => {
             (catching_up(found.not_yet_searchable), results(layer, query, found, feedback)).into_any()
         }
+        None if is_linguistic(&layer.schema) => choices::invitation(layer),
         None => {
             let advice = "Case and accents do not matter, and Wash* finds every word that starts so. \
                 The audit lists the words that are treated in more than one way.";
@@ -42,6 +43,10 @@ fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: 
     let labels = labels.map(|label| (label.name.clone(), label.name.clone()));
     let words = Input { value: &query.words, focus: takes_focus, ..Input::optional("words", "Words", "") };
     let label = Input { value: &query.label, ..Input::new("label", "Label") };
+    let narrowing = match is_linguistic(&layer.schema) {
+        true => choices::filters(&layer.schema, query, &form),
+        false => form.select(label, [(String::new(), "Any".into())].into_iter().chain(labels).collect()),
+    };
     let link = Input {
         value: &query.link,
         placeholder: Some("An address, NIL or unlinked"),
@@ -50,8 +55,8 @@ fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: 
     view! {
         <form class="row gold-search" role="search">
             {form.input(words)}
-            {form.select(label, [(String::new(), "Any".into())].into_iter().chain(labels).collect())}
-            {layer.schema.links.then(|| form.input(link))}
+            {narrowing}
+            {has_links(&layer.schema).then(|| form.input(link))}
             <button class="button primary">"Search"</button>
         </form>
     }
@@ -87,8 +92,8 @@ fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &F
         ),
         false => amount(found.total, "hit"),
     };
-    let all = SearchQuery { words: query.words.clone(), ..SearchQuery::default() };
-    let widen = (is_narrowed(query) && !query.words.trim().is_empty())
+    let all = widened(query);
+    let widen = (is_narrowed(query) && has_subject(query))
         .then(|| view! { <a href=search_address(layer, &all)>"Show every treatment"</a> });
     let form = feedback.form("fix");
     let is_ticked = |id: &str| form.typed().is_some_and(|typed| typed.all("hit").any(|sent| sent == id));
@@ -116,8 +121,12 @@ fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> An
             {in_context(layer, (hit.unit, &hit.document), hit.language.as_deref(), &hit.quotation, hue)}
             <span class="standing" title=hit.link.as_ref().map(ToString::to_string)>
                 {treatment(schema, hit.standing, label, hit.link.as_ref())}
+                {hit.partner.as_deref().map(|partner| (view! { <span class="muted">" of "</span> }, words(partner)))}
                 {hit.within.as_deref().map(|longer| (" ", words(longer)))}
             </span>
+            <a class="all-layers" href=reading::address_of(layer, &hit.document, hit.unit_start) aria-label=format!("Read hit {place} in all layers")>
+                "Read"
+            </a>
             {hit.note.as_deref().map(|note| view! { <p class="remark"><span class="muted">"Ruling: "</span>{words(note)}</p> })}
         </li>
     }
@@ -128,7 +137,7 @@ fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> An
 fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> AnyView {
     let form = feedback.form("fix");
     let usual = found.treatments.iter().find(|counted| counted.standing == HitStanding::Marked);
-    let usual = usual.filter(|_| !query.words.trim().is_empty());
+    let usual = usual.filter(|_| has_subject(query));
     let label = usual.and_then(|usual| usual.label.as_deref()).unwrap_or(&query.label);
     let link = usual.and_then(|usual| usual.link.as_ref());
     let action = likely_action(query, found, label, link);
@@ -154,11 +163,18 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
             view! { <small class="muted">{limit}</small> }.into_any()
         }
     };
+    let fields = match is_linguistic(&layer.schema) {
+        true => choices::fix_fields(&layer.schema, usual.and_then(|usual| usual.label.as_deref()), &form),
+        false => (
+            form.select(Input { value: action, ..Input::new("action", "Fix") }, actions),
+            form.select(Input { value: label, ..Input::new("label", "New label") }, labels),
+            layer.schema.links.then(|| form.input(link)),
+        )
+            .into_any(),
+    };
     view! {
         <div class="fix-controls">
-            {form.select(Input { value: action, ..Input::new("action", "Fix") }, actions)}
-            {form.select(Input { value: label, ..Input::new("label", "New label") }, labels)}
-            {layer.schema.links.then(|| form.input(link))}
+            {fields}
             <div class="row">{submit("", "ticked", "Preview ticked")}{all}</div>
         </div>
     }
@@ -183,6 +199,10 @@ fn likely_action(query: &SearchQuery, found: &Concordance, label: &str, link: Op
     } else {
         "relabel"
     }
+}
+
+fn has_subject(query: &SearchQuery) -> bool {
+    !query.words.trim().is_empty() || !query.lemma.trim().is_empty()
 }
 
 fn is_narrowed(query: &SearchQuery) -> bool {

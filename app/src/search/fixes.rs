@@ -6,11 +6,11 @@ use goldlens_workbench::{
 };
 use leptos::prelude::*;
 
-use super::treatments::treatment;
+use super::treatments::{choice_badge, treatment};
 use super::{Part, frame};
 use crate::blocks::{badge, empty, link, pager, words};
 use crate::form::{hidden, submit};
-use crate::marked::{entity, label_badge};
+use crate::marked::entity;
 use crate::wording::{amount, time};
 use crate::{Feedback, Page, address};
 
@@ -20,7 +20,7 @@ pub fn page(layer: &Layer, fixes: &[BulkFix], is_first_page: bool, feedback: &Fe
     let here = address::within(layer, "search/fixes");
     let list = match fixes {
         [] if is_first_page => {
-            let advice = "Tick hits in the concordance to relabel, relink, mark or unmark them together.";
+            let advice = "Tick hits in the concordance to change them together.";
             empty("No fixes yet", advice, None)
         }
         [] => empty("That was all", "There are no earlier fixes.", None),
@@ -47,7 +47,7 @@ pub(super) fn destination(layer: &Layer, change: &FixChange) -> AnyView {
     let (schema, label) = (&layer.schema, change.label.as_deref());
     let link = change.link.as_deref().and_then(|link| Link::parse(link).ok());
     match change.action {
-        FixAction::Relabel => (" as ", label.map(|label| label_badge(schema, label))).into_any(),
+        FixAction::Relabel => (" as ", label.map(|label| choice_badge(schema, label))).into_any(),
         FixAction::Relink => (if link.is_some() { " to " } else { " as " }, entity(link.as_ref())).into_any(),
         FixAction::Mark => (" as ", treatment(schema, HitStanding::Marked, label, link.as_ref())).into_any(),
         FixAction::Unmark | FixAction::Reopen => ().into_any(),

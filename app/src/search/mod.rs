@@ -1,11 +1,13 @@
 //! Searching the gold: the concordance, the audit, and fixes with their previews.
 
 pub mod audit;
+mod choices;
 pub mod concordance;
 pub mod fixes;
 pub mod preview;
 mod treatments;
 
+use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{HitStanding, Layer, SearchQuery};
 use leptos::prelude::*;
 
@@ -35,12 +37,30 @@ fn frame(layer: &Layer, part: Part, title: &str, lead: &str, body: impl IntoAny)
 fn search_address(layer: &Layer, query: &SearchQuery) -> String {
     let standing = query.standing.map(standing_key).unwrap_or_default();
     let page = if query.page > 0 { query.page.to_string() } else { String::new() };
-    let narrowing =
-        [("label", &query.label), ("link", &query.link), ("standing", &standing), ("page", &page)];
+    let narrowing = [
+        ("label", &query.label),
+        ("lemma", &query.lemma),
+        ("link", &query.link),
+        ("standing", &standing),
+        ("page", &page),
+    ];
     let narrowing = narrowing.into_iter().filter(|(_, value)| !value.is_empty());
     let narrowing: String =
         narrowing.map(|(name, value)| format!("&{name}={}", address::escaped(value))).collect();
     address::within(layer, &format!("search?words={}{narrowing}", address::escaped(&query.words)))
+}
+
+fn is_linguistic(schema: &Schema) -> bool {
+    schema.kind != LayerKind::Entities
+}
+
+fn has_links(schema: &Schema) -> bool {
+    schema.links && !is_linguistic(schema)
+}
+
+/// The same words or lemma, however they are treated.
+fn widened(query: &SearchQuery) -> SearchQuery {
+    SearchQuery { words: query.words.clone(), lemma: query.lemma.clone(), ..SearchQuery::default() }
 }
 
 fn standing_key(standing: HitStanding) -> String {

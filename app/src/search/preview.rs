@@ -1,7 +1,7 @@
 //! A fix before it is made: each hit before and after, and what is left out.
 
 use goldlens_workbench::{
-    FixAction, FixChange, FixPreview, FixPreviewLine, FixSide, HitStanding, Layer, SearchQuery,
+    FixAction, FixChange, FixPreview, FixPreviewLine, FixSide, HitStanding, Layer, SearchQuery, has_lemmas,
 };
 use leptos::prelude::*;
 
@@ -55,6 +55,9 @@ fn confirmation(
         FixAction::Reopen => "They leave the gold and go round again. This cannot be undone.".to_owned(),
         _ => format!("This changes {units}, as one step that you can undo."),
     };
+    if change.action == FixAction::Relabel && has_lemmas(layer.schema.kind) {
+        effect += " The words keep their other features.";
+    }
     if preview.left_out_count > 0 {
         effect += &format!(" It leaves out {}, listed below.", amount(preview.left_out_count, "hit"));
     }

@@ -4,11 +4,20 @@ use goldlens_model::{Link, Quotation, Schema};
 use goldlens_workbench::{HitStanding, Layer, SearchQuery, TreatmentCount, UNLINKED};
 use leptos::prelude::*;
 
-use super::search_address;
+use super::{has_links, is_linguistic, search_address, widened};
 use crate::address;
 use crate::blocks::badge;
-use crate::marked::label_badge;
 use crate::wording::number;
+
+/// A label, or what was chosen in a linguistic layer.
+pub fn choice_badge(schema: &Schema, label: &str) -> AnyView {
+    match is_linguistic(schema) {
+        true => {
+            view! { <bdi class="badge choice" title=label.to_owned()>{label.to_owned()}</bdi> }.into_any()
+        }
+        false => crate::marked::label_badge(schema, label),
+    }
+}
 
 pub fn treatment(
     schema: &Schema,
@@ -16,12 +25,12 @@ pub fn treatment(
     label: Option<&str>,
     link: Option<&Link>,
 ) -> AnyView {
-    let label = label.map(|label| label_badge(schema, label));
+    let label = label.map(|label| choice_badge(schema, label));
     let drawn = match standing {
         HitStanding::Marked => {
             let target = match link {
                 Some(link) => view! { <bdi title=link.to_string()>{link.short_name()}</bdi> }.into_any(),
-                None => schema.links.then(|| view! { <span class="muted">{UNLINKED}</span> }).into_any(),
+                None => has_links(schema).then(|| view! { <span class="muted">{UNLINKED}</span> }).into_any(),
             };
             (label, " ", target).into_any()
         }
@@ -36,11 +45,11 @@ pub fn treatment(
 /// Bars that each narrow `query` to their treatment. The one that is chosen widens it again.
 pub fn bars(layer: &Layer, query: &SearchQuery, treatments: &[TreatmentCount], more: u64) -> AnyView {
     let most = treatments.first().map_or(1, |first| first.count);
-    let all = SearchQuery { words: query.words.clone(), ..SearchQuery::default() };
+    let all = widened(query);
     let bar = |counted: &TreatmentCount| {
         let link = match (&counted.link, counted.standing) {
             (Some(link), _) => link.to_string(),
-            (None, HitStanding::Marked) => UNLINKED.into(),
+            (None, HitStanding::Marked) if !is_linguistic(&layer.schema) => UNLINKED.into(),
             (None, _) => String::new(),
         };
         let label = counted.label.clone().unwrap_or_default();

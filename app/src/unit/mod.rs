@@ -3,7 +3,7 @@
 mod actions;
 mod record;
 
-use goldlens_model::{IndexedText, Nest, nests};
+use goldlens_model::{IndexedText, LayerKind, Nest, nests};
 use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory, UnitStatus};
 use leptos::prelude::*;
 
@@ -11,9 +11,10 @@ use crate::blocks::{Column, badge, heading, link, note, row, section, table, wor
 use crate::form::{hidden, submit};
 use crate::frame::Tab;
 use crate::lenses::editor::{is_of, parts_in_force};
+use crate::marked::picture::unit_picture;
 use crate::marked::{Marker, entity, label_badge};
 use crate::wording::status_badge;
-use crate::{Feedback, Page, address, review};
+use crate::{Feedback, Page, address, reading, review};
 
 pub struct Unit {
     pub history: UnitHistory,
@@ -34,6 +35,9 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         (history.round > 1).then(|| badge("", &format!("round {}", history.round))),
         summary.language.as_deref().map(|language| badge("", language)),
         link(document, &format!("Document “{}”", summary.document)),
+        (summary.status != UnitStatus::Withdrawn).then(|| {
+            link(reading::address_of(layer, &summary.document, summary.start), "Read in all layers")
+        }),
     );
     let questions = (!history.questions.is_empty()).then(|| {
         let cards =
@@ -85,6 +89,23 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
     let spans = history.gold.as_ref().map_or(&[][..], |gold| &gold.spans);
     let around =
         |words: &str| (!words.is_empty()).then(|| view! { <span class="around">{words.to_owned()}</span> });
+    if let Some((backdrop, gold)) = history.backdrop.as_ref().zip(history.gold.as_ref()) {
+        let setting = (&layer.schema, backdrop, history.summary.language.as_deref());
+        let side = |words: &str| {
+            (!words.is_empty()).then(|| view! { <p class="marked" dir="auto">{around(words)}</p> })
+        };
+        // A picture with antecedents draws what comes before it.
+        let before = if backdrop.start.0 < 0 { "" } else { history.context.before.trim() };
+        return view! {
+            <div class="card unit-gold">
+                {side(before)}
+                {unit_picture(setting, gold, &[backdrop.range()], &[])}
+                {side(history.context.after.trim())}
+                {gold.is_empty().then(|| note("The gold has nothing to mark here."))}
+            </div>
+        }
+        .into_any();
+    }
     view! {
         <div class="card unit-gold">
             <p class="marked" dir="auto">
@@ -101,7 +122,10 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
 }
 
 fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Feedback) -> Option<AnyView> {
-    let gold = history.gold.as_ref().filter(|gold| !gold.spans.is_empty())?;
+    let gold = history
+        .gold
+        .as_ref()
+        .filter(|gold| !gold.spans.is_empty() && layer.schema.kind == LayerKind::Entities)?;
     let text = IndexedText::new(&history.text);
     let rows = nests(&gold.spans).into_iter().flat_map(|Nest { outer, inner }| {
         [(outer, true)].into_iter().chain(inner.into_iter().map(|span| (span, false)))

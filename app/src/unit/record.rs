@@ -1,26 +1,42 @@
 //! Who did what to a unit.
 
 use goldlens_model::{Annotation, IndexedText};
-use goldlens_workbench::{Decision, DecisionKind, Layer, UnitHistory, Version};
+use goldlens_workbench::{Decision, DecisionKind, GoldDifference, Layer, UnitHistory, Version};
 use leptos::prelude::*;
 
 use crate::address;
 use crate::blocks::{Column, badge, link, note, section, table, tucked_away, words};
 use crate::marked::Marker;
+use crate::marked::picture::{told, unit_picture};
 use crate::wording::{stage_name, time};
 
 pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
-    let marked = |annotation: &Annotation| {
+    // `other` is what it is compared with, and the name of that.
+    let marked = |annotation: &Annotation, other: Option<(&Annotation, &str)>| {
+        if let Some(backdrop) = &history.backdrop {
+            let (other, name) = other.unwrap_or((annotation, ""));
+            let differences = GoldDifference::between(&layer.schema, Some(backdrop), annotation, other);
+            let setting = (&layer.schema, backdrop, history.summary.language.as_deref());
+            let drawn = unit_picture(setting, annotation, &[backdrop.range()], &differences);
+            return (drawn, told(&layer.schema, &differences, ("Here", name))).into_any();
+        }
         let text = Marker { schema: &layer.schema, shows_links: true }.draw(&history.text, &annotation.spans);
         view! { <p class="marked" dir="auto" lang=history.summary.language.clone()>{text}</p> }.into_any()
     };
-    let decisions = history
-        .decisions
-        .iter()
-        .rev()
-        .map(|decision| decision_card(layer, decision, marked(&decision.annotation)));
-    let versions =
-        history.versions.iter().map(|version| version_card(layer, version, marked(&version.annotation)));
+    let decisions = history.decisions.iter().enumerate().rev().map(|(place, decision)| {
+        let before = history.decisions[..place].last().map(|before| (&before.annotation, "Before"));
+        decision_card(layer, decision, marked(&decision.annotation, before))
+    });
+    let versions = history.versions.iter().map(|version| {
+        let rival =
+            history.versions.iter().find(|other| other.counts && other.annotation != version.annotation);
+        let other = history
+            .gold
+            .as_ref()
+            .map(|gold| (gold, "Gold"))
+            .or(rival.map(|rival| (&rival.annotation, "Another")));
+        version_card(layer, version, marked(&version.annotation, other))
+    });
     let events = history.events.iter().map(|event| {
         [time(event.at), words(&event.by), event.kind.replace('_', " ").into_any(), words(&event.detail)]
     });

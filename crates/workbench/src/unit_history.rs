@@ -11,7 +11,9 @@ use crate::questions::questions_about;
 use crate::routing::{AccountId, Phase};
 use crate::unit::Unit;
 use crate::work::notes_on;
-use crate::{Actor, Error, Event, LayerName, Question, Result, Timestamp, UnitNote, UnitSummary, Workbench};
+use crate::{
+    Actor, Backdrop, Error, Event, LayerName, Question, Result, Timestamp, UnitNote, UnitSummary, Workbench,
+};
 
 /// Offsets count from the start of `text`.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -20,6 +22,9 @@ pub struct UnitHistory {
     pub summary: UnitSummary,
     pub text: String,
     pub context: Context,
+    /// Absent in a layer of plain mentions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backdrop: Option<Backdrop>,
     /// From 1.
     pub round: u32,
     /// The answers are left out, since the caller could still annotate or revise the unit. `reveal` shows them.
@@ -121,6 +126,7 @@ impl Workbench {
             summary: unit.summary(&mut tx, &team).await?,
             text,
             context,
+            backdrop: None,
             round: unit.state.round + 1,
             withheld: false,
             gold: unit.gold(&mut tx).await?.map(|gold| unit.present(&schema, gold)),
@@ -172,6 +178,10 @@ impl Workbench {
                 unit.save(&mut tx);
             }
         }
+        let versions = history.versions.iter().map(|version| &version.annotation);
+        let decisions = history.decisions.iter().map(|decision| &decision.annotation);
+        let shown: Vec<&Annotation> = versions.chain(decisions).chain(&history.gold).collect();
+        history.backdrop = self.backdrop(&mut tx, (&seat, &schema), &unit, &shown).await?;
         tx.commit().await.map(|()| history)
     }
 }

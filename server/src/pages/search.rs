@@ -22,6 +22,7 @@ fn search_query(fields: &Fields) -> SearchQuery {
     SearchQuery {
         words: fields.get("words").into(),
         label: fields.get("label").into(),
+        lemma: fields.get("lemma").into(),
         link: fields.get("link").into(),
         standing: fields.choice("standing"),
         page: fields.number("page").unwrap_or(0),
@@ -34,7 +35,8 @@ async fn show_concordance(mut visit: LayerVisit) -> Reply {
     }
     let (workbench, actor, layer) = visit.parts();
     let query = search_query(&visit.query);
-    let is_asked = visit.query.0.iter().any(|(name, _)| ["words", "label", "link"].contains(&name.as_str()));
+    let is_asked =
+        visit.query.0.iter().any(|(name, _)| ["words", "label", "lemma", "link"].contains(&name.as_str()));
     let found = match when(is_asked, workbench.concordance(actor, layer, &query)).await {
         Err(refusal @ Error::Invalid { .. }) => {
             visit.answer = Answer::refusing(refusal, Fields::default());

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use goldlens_model::LabelId;
+use goldlens_model::{LabelId, LayerKind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,7 +20,7 @@ pub enum AuditList {
     /// All that are not set aside.
     #[default]
     Open,
-    /// Labelled in different ways.
+    /// Labelled, or in morphology analysed, in different ways.
     Labels,
     /// Linked in different ways.
     Links,
@@ -32,6 +32,8 @@ pub enum AuditList {
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct GoldAudit {
+    /// False in a layer whose choices rightly follow the sentence. It has no rows.
+    pub applies: bool,
     pub counts: AuditCounts,
     /// The likeliest slips first.
     pub rows: Vec<AuditRow>,
@@ -82,6 +84,11 @@ struct Finding<'a> {
     ways: Vec<(Way, u64)>,
 }
 
+/// Whether the same words treated in another way suggest a slip. A sense, a relation or an antecedent does not.
+pub fn is_audited(kind: LayerKind) -> bool {
+    matches!(kind, LayerKind::Entities | LayerKind::Morphology)
+}
+
 impl Workbench {
     /// `page` counts from 0.
     pub async fn audit(
@@ -92,6 +99,9 @@ impl Workbench {
         page: u32,
     ) -> Result<GoldAudit> {
         let (seat, schema) = self.searcher(actor, layer).await?;
+        if !is_audited(schema.kind) {
+            return Ok(GoldAudit::default());
+        }
         let intended = query!(
             "SELECT i.words, i.treatments, a.name FROM audit_intended i JOIN account a ON a.id = i.account WHERE i.layer = $1",
             seat.layer
@@ -161,7 +171,7 @@ fn audit(index: &Index, labels: &Labels, intended: &Intended, list: AuditList, p
         });
         let own = if is_intended { AuditList::Intended } else { AuditList::Open };
         let mut is_listed = false;
-        for among in finding.differs().filter(|_| !is_intended).chain([own]) {
+        for among in finding.differs(index.kind).filter(|_| !is_intended).chain([own]) {
             *counts.of(among) += 1;
             is_listed |= among == list;
         }
@@ -178,13 +188,13 @@ fn audit(index: &Index, labels: &Labels, intended: &Intended, list: AuditList, p
             id: finding.id(index),
             words: finding.name.surface.to_string(),
             search: literally(&finding.name.surface),
-            differs: finding.differs().collect(),
+            differs: finding.differs(index.kind).collect(),
             treatments: treatments.map(|(way, count)| way.counted(index, labels, *count)).collect(),
             more_treatments: finding.ways.len().saturating_sub(MOST_TREATMENTS) as u64,
             set_aside_by: intended.get(words).map(|(_, by)| by.clone()),
         }
     });
-    GoldAudit { counts, rows: rows.collect(), not_yet_searchable: 0 }
+    GoldAudit { applies: true, counts, rows: rows.collect(), not_yet_searchable: 0 }
 }
 
 /// Exceptions are likelier to be slips where one treatment dominates and the words are often marked, and more of
@@ -196,15 +206,18 @@ fn worth(ways: &[(Way, u64)]) -> f64 {
 }
 
 impl Finding<'_> {
-    fn differs(&self) -> impl Iterator<Item = AuditList> + use<> {
+    fn differs(&self, layer: LayerKind) -> impl Iterator<Item = AuditList> + use<> {
         let mut marked = self.ways.iter().map(|(way, _)| way).filter(|way| way.label.is_some());
-        let first = marked.next();
+        let (first, is_analysis) = (marked.next(), layer != LayerKind::Entities);
         let kinds = [
             (
                 AuditList::Labels,
-                marked.clone().any(|way| first.is_some_and(|first| way.label != first.label)),
+                is_analysis || marked.clone().any(|way| first.is_some_and(|first| way.label != first.label)),
             ),
-            (AuditList::Links, marked.any(|way| first.is_some_and(|first| way.entity != first.entity))),
+            (
+                AuditList::Links,
+                !is_analysis && marked.any(|way| first.is_some_and(|first| way.entity != first.entity)),
+            ),
             (AuditList::Unmarked, self.ways.iter().any(|(way, _)| way.label.is_none())),
         ];
         kinds.into_iter().filter_map(|(kind, applies)| applies.then_some(kind))

@@ -1,13 +1,14 @@
-//! The gold as lines of words in their context, found by words, label and link.
+//! The gold as lines of words in their context, found by words, label, link and lemma.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use goldlens_model::{IndexedText, LabelId, Link, Offset, Quotation, Schema};
+use goldlens_model::{IndexedText, LabelId, LayerKind, Link, Offset, Quotation, Schema};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::choices::{Choice, has_morpheme, is_asked, lemma_key, opening, wording};
 use super::fixes::HitId;
 use super::gold::{GoldUnit, quote};
 use super::index::{Hit, Index, Labels, NO_ENTITY, Phrase, Way};
@@ -29,7 +30,11 @@ const MOST_TREATMENTS: usize = 16;
 pub struct SearchQuery {
     /// A word or a phrase. A star at either end of a word stands for any letters, unless all is in double quotes.
     pub words: String,
+    /// In a linguistic layer, what was chosen: a tag or an analysis, a sense, a relation, a role, an antecedent, or a
+    /// chain's first mention. A star at its end stands for anything.
     pub label: String,
+    /// A lemma or a morpheme, in morphology and senses.
+    pub lemma: String,
     /// Any spelling of an entity, `NIL`, or `unlinked`.
     pub link: String,
     #[param(inline)]
@@ -42,7 +47,7 @@ pub struct SearchQuery {
 pub struct Concordance {
     /// Hits on all pages.
     pub total: u64,
-    /// The commonest first. With words, they are of all their occurrences, whatever else was asked for.
+    /// The commonest first. With words or a lemma, they are of all their occurrences, whatever else was asked for.
     pub treatments: Vec<TreatmentCount>,
     /// How many rarer treatments are not listed.
     pub more_treatments: u64,
@@ -58,12 +63,17 @@ pub struct ConcordanceLine {
     pub unit: i64,
     pub document: String,
     pub language: Option<String>,
+    /// Where the unit starts in the document.
+    pub unit_start: Offset,
     /// From the start of the unit.
     pub start: Offset,
     pub end: Offset,
     pub quotation: Quotation,
     pub standing: HitStanding,
+    /// In a linguistic layer, what was chosen.
     pub label: Option<String>,
+    /// The head of a relation, or the predicate of a role.
+    pub partner: Option<String>,
     pub link: Option<Link>,
     /// The longer mention that the words lie within, whose label and link these are.
     pub within: Option<String>,
@@ -75,11 +85,15 @@ pub struct ConcordanceLine {
 struct Search {
     phrase: Phrase,
     label: Option<LabelId>,
+    /// In a linguistic layer, in place of a label. It may be empty.
+    choice: String,
+    /// As `lemma_key` gives it.
+    lemma: Option<String>,
     link: Option<Option<Link>>,
     standing: Option<HitStanding>,
 }
 
-/// A hit, its standing, and the position of the span that it is or lies within.
+/// A hit, its standing, and the position of the span or the choice that it is or lies within.
 pub(super) type Found = (HitId, HitStanding, Option<u32>);
 
 impl Workbench {
@@ -96,23 +110,32 @@ impl Workbench {
         let units = GoldUnit::read(&mut self.db.read().await?, units).await?;
         let texts: HashMap<_, _> =
             units.iter().map(|(id, unit)| (*id, IndexedText::new(&unit.text))).collect();
-        let line = |(hit, standing, span): Found| {
+        let choices: HashMap<_, _> =
+            units.iter().map(|(id, unit)| (*id, unit.choices(schema.kind))).collect();
+        let line = |(hit, standing, position): Found| {
             // An index that is behind must not show gold that has gone.
             let unit = units.get(&hit.unit).filter(|unit| unit.decision == hit.decision)?;
-            let (text, span) = (&texts[&hit.unit], span.and_then(|span| unit.gold.spans.get(span as usize)));
-            let longer = span.filter(|_| standing == HitStanding::WithinLonger);
+            let (text, position) = (&texts[&hit.unit], position.map(|position| position as usize));
+            let choice = position.and_then(|position| choices[&hit.unit].get(position));
+            let span =
+                choice.map(|choice| choice.span).or(position).and_then(|span| unit.gold.spans.get(span));
+            let whole = choice.map(|choice| choice.range).or(span.map(|span| span.range()));
+            let longer = whole.filter(|_| standing == HitStanding::WithinLonger);
+            let label = || Some(schema.label(span?.label.parse().ok()?)?.name.clone());
             Some(ConcordanceLine {
                 id: hit.to_string(),
                 unit: hit.unit,
                 document: unit.document.clone(),
                 language: unit.language.clone(),
+                unit_start: unit.start,
                 start: hit.range.start,
                 end: hit.range.end,
                 quotation: quote(text, hit.range),
                 standing,
-                label: span.and_then(|span| Some(schema.label(span.label.parse().ok()?)?.name.clone())),
+                label: choice.map(|choice| choice_name(&schema, choice)).or_else(label),
+                partner: choice.and_then(|choice| Some(opening(text, choice.partner?))),
                 link: span.and_then(|span| span.link.clone()),
-                within: longer.and_then(|span| text.slice(span.range())).map(String::from),
+                within: longer.and_then(|whole| text.slice(whole)).map(String::from),
                 note: unit.note_on(hit.range),
             })
         };
@@ -147,13 +170,26 @@ impl Search {
             let limits = format!("{MOST_CHARS} characters, and {MOST_STARS} words with a star");
             return Err(Error::invalid(format!("A search has at most {limits}.")));
         }
-        let phrase = Phrase::parse(&query.words);
+        let mut phrase = Phrase::parse(&query.words);
+        let is_linguistic = schema.kind != LayerKind::Entities;
+        phrase.widens = is_linguistic && !matches!(schema.kind, LayerKind::Roles | LayerKind::Coreference);
+        let lemma = Some(query.lemma.trim()).filter(|lemma| !lemma.is_empty());
+        if lemma.is_some() && !has_lemmas(schema.kind) {
+            return Err(Error::invalid("Only layers of morphology and senses are searched by lemma."));
+        }
+        if is_linguistic && !query.link.trim().is_empty() {
+            return Err(Error::invalid("Only layers of entities are searched by link."));
+        }
+        if query.label.chars().count().max(query.lemma.chars().count()) > MOST_CHARS {
+            return Err(Error::invalid(format!("A label or a lemma has at most {MOST_CHARS} characters.")));
+        }
         let needs_words = query.standing.is_some_and(|standing| standing != HitStanding::Marked);
         if phrase.is_empty() && (needs_words || !query.words.trim().is_empty()) {
             return Err(Error::invalid("Give some words to look for."));
         }
         let label = match query.label.trim() {
             "" => None,
+            _ if is_linguistic => None,
             name => Some(label_named(schema, name)?),
         };
         let link = match query.link.trim() {
@@ -161,7 +197,16 @@ impl Search {
             word if word.eq_ignore_ascii_case(UNLINKED) => Some(None),
             link => Some(Some(parse_link(link)?)),
         };
-        Ok(Search { phrase, label, link, standing: query.standing })
+        let choice = if is_linguistic { query.label.trim() } else { "" }.into();
+        Ok(Search { phrase, label, choice, lemma: lemma.map(lemma_key), link, standing: query.standing })
+    }
+
+    /// Whether a way of choosing has what was asked for, and whether it has the morpheme.
+    fn fits(&self, index: &Index, labels: &Labels, way: Way) -> (bool, bool) {
+        let (label, value) = (labels.name(way.label), index.value(way.entity));
+        let is_chosen = label.is_some_and(|label| is_asked(index.kind, &label, value, &self.choice));
+        let lemma = self.lemma.as_ref().filter(|_| index.kind == LayerKind::Morphology);
+        (is_chosen, lemma.is_some_and(|lemma| has_morpheme(value, lemma, &self.choice)))
     }
 
     fn run(&self, index: &Index, schema: &Schema, first: usize, most: usize) -> (Concordance, Vec<Found>) {
@@ -171,9 +216,19 @@ impl Search {
             .as_ref()
             .map(|link| link.as_ref().map_or(Some(NO_ENTITY), |link| index.entity_id(link)));
         let (mut total, mut hits, mut ways) = (0, Vec::new(), FxHashMap::<Way, u64>::default());
+        // A sense is also found by the further keys of its span.
+        let [sense, lemma] = [Some(&self.choice), self.lemma.as_ref()].map(|key| index.known_value(key?));
+        let mut fitting = FxHashMap::default();
         index.each_hit(&self.phrase, |hit| {
             let mut way = hit.way(&labels);
-            let is_wanted = self.standing.is_none_or(|standing| standing == way.standing)
+            let mut fits = || *fitting.entry(way).or_insert_with(|| self.fits(index, &labels, way));
+            let has_key =
+                |key: Option<_>| index.kind == LayerKind::Senses && key.is_some_and(|key| hit.links_to(key));
+            if self.lemma.is_some() && !fits().1 && !has_key(lemma) {
+                return;
+            }
+            let is_wanted = (self.choice.is_empty() || fits().0 || has_key(sense))
+                && self.standing.is_none_or(|standing| standing == way.standing)
                 && self.label.is_none_or(|label| Some(label) == way.label)
                 && entity.is_none_or(|entity| entity.is_some_and(|entity| hit.links_to(entity)));
             if is_wanted {
@@ -182,8 +237,8 @@ impl Search {
                 }
                 total += 1;
             }
-            if is_wanted || !self.phrase.is_empty() {
-                if way.standing == HitStanding::WithinLonger {
+            if is_wanted || !self.phrase.is_empty() || self.lemma.is_some() {
+                if way.standing == HitStanding::WithinLonger && index.kind == LayerKind::Entities {
                     way.entity = NO_ENTITY;
                 }
                 *ways.entry(way).or_default() += 1;
@@ -191,7 +246,8 @@ impl Search {
         });
         let mut ways = Vec::from_iter(ways);
         ways.sort_by_cached_key(|(way, count)| {
-            (Reverse(*count), way.standing, way.label, index.entity_digest(way.entity))
+            let link = if index.kind == LayerKind::Entities { index.entity_digest(way.entity) } else { 0 };
+            (Reverse(*count), way.standing, way.label, link, index.value(way.entity))
         });
         let treatments =
             ways.iter().take(MOST_TREATMENTS).map(|(way, count)| way.counted(index, &labels, *count));
@@ -203,6 +259,17 @@ impl Search {
         };
         (counts, hits)
     }
+}
+
+pub fn has_lemmas(kind: LayerKind) -> bool {
+    matches!(kind, LayerKind::Morphology | LayerKind::Senses)
+}
+
+/// A choice in words, under today's names.
+pub(super) fn choice_name(schema: &Schema, choice: &Choice) -> String {
+    let mut label = choice.label.to_owned();
+    schema.decode_label(&mut label);
+    wording(schema.kind, &label, &choice.value)
 }
 
 fn found(Hit { entry, range, standing, mark }: Hit) -> Found {

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use goldlens_model::{Annotation, IndexedText, Offset, Quotation, Range};
+use goldlens_model::{Annotation, IndexedText, LayerKind, Offset, Quotation, Range};
 
+use super::choices::{Choice, choices};
 use crate::db::{Json, Source, query};
 use crate::passages::{LENGTH, passage_id};
 use crate::{Result, Timestamp};
@@ -18,7 +19,11 @@ pub struct GoldUnit {
     pub decided_at: Option<Timestamp>,
     pub document: String,
     pub language: Option<String>,
+    /// In the document.
+    pub start: Offset,
     pub text: String,
+    /// The context before `text`, as far as spans lie in it.
+    pub earlier: String,
     pub gold: Annotation,
     /// Latest first.
     pub notes: Vec<(Range, Timestamp, String)>,
@@ -40,8 +45,13 @@ impl GoldUnit {
         let passages_of = |document, range: Range| {
             passage_id(document, range.start)..=passage_id(document, range.end - Offset(1))
         };
-        let wanted: BTreeSet<i64> =
-            rows.iter().flat_map(|((_, document, range), _)| passages_of(*document, *range)).collect();
+        let earliest = |range: Range, gold: &Annotation| {
+            gold.spans.iter().map(|span| span.start).fold(range.start, Ord::min)
+        };
+        let wanted = rows.iter().flat_map(|((_, document, range), (.., Json(gold)))| {
+            passages_of(*document, Range { start: earliest(*range, gold), ..*range })
+        });
+        let wanted: BTreeSet<i64> = wanted.collect();
         let passages = query!("SELECT id, text FROM passage WHERE id = ANY($1)", Vec::from_iter(wanted));
         let passages: Vec<(i64, String)> = passages.all(source).await?;
         let notes = query!(
@@ -55,22 +65,41 @@ impl GoldUnit {
             passages.iter().map(|(id, text)| (*id, IndexedText::starting_at(text, start_of(*id)))).collect();
         let mut found = BTreeMap::new();
         for ((id, document_id, range), (decision, decided_at, document, language, Json(mut gold))) in rows {
-            let pieces = passages_of(document_id, range).filter_map(|id| {
-                let passage = passages.get(&id)?;
-                let Range { start, end } = passage.range();
-                passage.slice(Range { start: start.max(range.start), end: end.min(range.end) })
-            });
+            let slice = |range: Range| -> String {
+                let pieces = passages_of(document_id, range).filter_map(|id| {
+                    let passage = passages.get(&id)?;
+                    let Range { start, end } = passage.range();
+                    passage.slice(Range { start: start.max(range.start), end: end.min(range.end) })
+                });
+                pieces.collect()
+            };
+            let (text, earlier) =
+                (slice(range), slice(Range { start: earliest(range, &gold), end: range.start }));
             gold.shift(-range.start);
-            let text = pieces.collect();
             found.insert(
                 id,
-                GoldUnit { decision, decided_at, document, language, text, gold, notes: Vec::new() },
+                GoldUnit {
+                    decision,
+                    decided_at,
+                    document,
+                    language,
+                    start: range.start,
+                    text,
+                    earlier,
+                    gold,
+                    notes: Vec::new(),
+                },
             );
         }
         for (unit, note) in notes {
             found.entry(unit).and_modify(|unit| unit.notes.push(note));
         }
         Ok(found)
+    }
+
+    pub fn choices(&self, kind: LayerKind) -> Vec<Choice<'_>> {
+        let whole = [self.earlier.as_str(), &self.text].concat();
+        choices(kind, &IndexedText::starting_at(&whole, -Offset::end_of(&self.earlier)), &self.gold)
     }
 
     pub fn note_on(&self, range: Range) -> Option<String> {

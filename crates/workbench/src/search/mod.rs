@@ -4,6 +4,7 @@
 //! keep it current (`refresh`). The concordance, the audit and precedents are three readings of that index.
 
 mod audit;
+mod choices;
 mod concordance;
 mod fixes;
 mod gold;
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-pub use audit::{AUDIT_ROWS_PER_PAGE, AuditCounts, AuditList, AuditRow, AuditRuling, GoldAudit};
-pub use concordance::{Concordance, ConcordanceLine, HITS_PER_PAGE, SearchQuery, UNLINKED};
+pub use audit::{AUDIT_ROWS_PER_PAGE, AuditCounts, AuditList, AuditRow, AuditRuling, GoldAudit, is_audited};
+pub(crate) use choices::{analysis, opening, word_at};
+pub use concordance::{Concordance, ConcordanceLine, HITS_PER_PAGE, SearchQuery, UNLINKED, has_lemmas};
 pub use fixes::*;
 pub(crate) use refresh::SearchIndexes;
 
@@ -44,7 +46,7 @@ pub enum HitStanding {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct TreatmentCount {
     pub standing: HitStanding,
-    /// Of the mention, or of the longer one.
+    /// Of the mention, or of the longer one. In a linguistic layer, what was chosen there.
     pub label: Option<String>,
     /// Only for `marked`. Every NIL cluster counts as NIL.
     pub link: Option<Link>,

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use goldlens_model::{IndexedText, Precedents, Range, Schema, Stage, Treatment};
+use goldlens_model::{IndexedText, LayerKind, Precedents, Range, Schema, Stage, Treatment};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::HitStanding;
+use super::choices::word_at;
 use super::concordance::MOST_CHARS;
 use super::gold::{GoldUnit, quote};
 use super::index::{Hit, Index, Labels, Phrase, Way};
@@ -31,12 +32,13 @@ impl Workbench {
         }
         let text = unit.text(&mut reader).await?;
         let outside = || Error::invalid(format!("{range} lies outside the text, which is {}.", text.range()));
-        let words = text.indexed().slice(range).ok_or_else(outside)?.to_owned();
+        let schema = self.schema_of(&mut reader, &seat).await?;
+        let place = if schema.kind == LayerKind::Entities { range } else { word_at(&text.indexed(), range) };
+        let words = text.indexed().slice(place).ok_or_else(outside)?.to_owned();
         let phrase = Phrase::exact(if range.len() > MOST_CHARS { "" } else { &words });
         if phrase.is_empty() {
             return Ok(Precedents { words, treatments: Vec::new() });
         }
-        let schema = self.schema_of(&mut reader, &seat).await?;
         let mut hidden = FxHashSet::from_iter([unit.id]);
         if !seat.roles.oversees() {
             let tests = query!("SELECT id FROM unit WHERE layer = $1 AND test = 1", seat.layer);
@@ -100,7 +102,8 @@ fn treatments(index: &Index, schema: &Schema, phrase: &Phrase, hidden: &FxHashSe
     ways.truncate(MOST_TREATMENTS);
     ways.sort_by_key(|(_, (count, _))| Reverse(*count));
     let found = ways.into_iter().map(|(way, (count, hit))| {
-        let (label, link, within_longer) = (labels.name(way.label), index.link(way.entity), is_within(&way));
+        let (label, link, within_longer) =
+            (way.name(index, &labels), index.link(way.entity), is_within(&way));
         let treatment =
             Treatment { label, link, within_longer, count, unit: hit.entry.unit, ..Treatment::default() };
         (treatment, hit.entry.decision, hit.range)

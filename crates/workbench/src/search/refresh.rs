@@ -7,11 +7,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use goldlens_model::Schema;
 use tokio::sync::OwnedMutexGuard;
 
 use super::gold::GoldUnit;
 use super::index::Index;
-use crate::db::{Source, query};
+use crate::db::{Json, Source, query};
 use crate::{Error, Result, Workbench};
 
 /// What one step takes in: so many flagged units and so many logged ones, with so much text in all.
@@ -192,6 +193,13 @@ impl Workbench {
             return Ok(Current { follower, behind });
         }
         let units = GoldUnit::read(&mut reader, wanted.iter().copied().collect()).await?;
+        if follower.index.is_empty() {
+            let schema = query!(
+                "SELECT s.body FROM layer l JOIN layer_schema s ON s.layer = l.id AND s.version = l.schema_version WHERE l.id = $1",
+                layer
+            );
+            follower.index.kind = schema.one::<Json<Schema>>(&mut reader).await?.0.kind;
+        }
         drop(reader);
         let take_in = move || {
             wanted.into_iter().for_each(|unit| follower.index.set(unit, units.get(&unit)));

@@ -1,11 +1,14 @@
 //! One's own work, and what became of it.
 
+mod backdrop;
 mod comparison;
 mod pilot;
+mod telling;
 
 use goldlens_model::{Annotation, Stage};
 use serde::{Deserialize, Serialize};
 
+pub use backdrop::{Backdrop, has_only_mentions};
 pub use comparison::{GoldComparison, GoldDifference, ReviewerNote};
 pub use pilot::{PilotBatch, PilotDispute, PilotOption, PilotRulings, PilotUnit};
 
@@ -127,7 +130,7 @@ impl Workbench {
                 if entry.is_gold {
                     let own = row.version(&mut reader).await?;
                     entry.outcome =
-                        Some(GoldComparison::of(&mut reader, &schema, &row.unit, Some(own)).await?);
+                        Some(self.compare(&mut reader, (&seat, &schema), &row.unit, Some(own)).await?);
                     compared += row.unit.range.len();
                     // Leaving a unit out of the changed ones tells its gold too.
                     shown.push(&row.unit);

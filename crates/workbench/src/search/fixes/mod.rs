@@ -2,6 +2,7 @@
 
 mod edit;
 mod preview;
+mod rechoosing;
 mod records;
 mod steps;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use preview::{FixPreview, FixPreviewLine, FixPreviewRequest, FixSide};
+pub use rechoosing::relabelled_in;
 pub use records::{BulkFix, FIXES_PER_PAGE, FixState, FixedUnit};
 
 use crate::db::stored_as_text;
@@ -45,7 +47,7 @@ impl FixAction {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct FixChange {
     pub action: FixAction,
-    /// For `relabel` and `mark`.
+    /// For `relabel` and `mark`. In a linguistic layer, the new analysis, sense, relation or role.
     pub label: Option<String>,
     /// For `relink` and `mark`. Without one the mentions are unlinked.
     pub link: Option<String>,
@@ -67,7 +69,7 @@ pub(super) struct HitId {
     pub decision: i64,
     /// From the start of the unit.
     pub range: Range,
-    /// The position of the span that it is.
+    /// The position of the span or the choice that it is.
     pub span: Option<u32>,
 }
 

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use goldlens_model::{IndexedText, Link, Quotation, Span};
+use goldlens_model::{IndexedText, LayerKind, Link, Quotation, Span};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::edit::{Edit, Subject, span_of};
+use super::edit::{Edit, Subject, choice_of, span_of};
 use super::{Chosen, FixAction, FixChange, HITS_PER_FIX, HitId, by_unit, chosen};
 use crate::access::Seat;
+use crate::search::choices::Choice;
+use crate::search::concordance::choice_name;
 use crate::search::gold::quote;
 use crate::search::index::Phrase;
 use crate::search::{HitStanding, SearchQuery};
@@ -136,7 +138,8 @@ impl Workbench {
         let units = Vec::from_iter(hits.keys().copied());
         let asked = Arc::new((edit.clone(), hits));
         for units in units.chunks(UNITS_AT_ONCE) {
-            let subjects = Subject::read(&mut self.db.read().await?, seat.layer, units.into()).await?;
+            let subjects =
+                Subject::read(&mut self.db.read().await?, seat.layer, &edit.schema, units.into()).await?;
             if let Some(missing) =
                 units.iter().find(|id| subjects.iter().all(|subject| subject.unit.id != **id))
             {
@@ -159,7 +162,7 @@ impl Trial {
         let tried: Vec<HitId> = hits.iter().filter(|hit| !self.spared.contains_key(hit)).copied().collect();
         let mut refusals = edit.apply(subject, &tried).refusals.into_iter();
         let (text, _) = subject.text.split();
-        let text = IndexedText::new(&text);
+        let (text, choices) = (IndexedText::new(&text), subject.choices(edit.schema.kind));
         let (preview, mut fitting, mut first_reason) = (&mut self.preview, Vec::new(), None);
         for hit in hits {
             let reason =
@@ -181,7 +184,7 @@ impl Trial {
                     unit: subject.unit.id,
                     document: subject.unit.document_name.clone(),
                     quotation: quote(&text, hit.range),
-                    before: before(edit, subject, hit),
+                    before: before(edit, subject, &choices, hit),
                     after: changes.then(|| after(edit, subject, hit)),
                     reason,
                 });
@@ -192,7 +195,24 @@ impl Trial {
     }
 }
 
-fn before(edit: &Edit, Subject { unit, gold, .. }: &Subject, hit: &HitId) -> FixSide {
+fn before(edit: &Edit, Subject { unit, gold, .. }: &Subject, choices: &[Choice], hit: &HitId) -> FixSide {
+    if edit.schema.kind != LayerKind::Entities {
+        let own = choice_of(choices, hit).filter(|_| unit.decision == Some(hit.decision));
+        let choice = own.or_else(|| choices.iter().find(|choice| choice.range.contains(hit.range)));
+        let standing = match choice {
+            Some(choice) if own.is_some() || choice.range == hit.range => HitStanding::Marked,
+            Some(_) => HitStanding::WithinLonger,
+            None if choices.iter().any(|choice| choice.range.overlaps(hit.range)) => {
+                HitStanding::PartlyMarked
+            }
+            None => HitStanding::Unmarked,
+        };
+        return FixSide {
+            standing,
+            label: choice.map(|choice| choice_name(&edit.schema, choice)),
+            link: None,
+        };
+    }
     match span_of(gold, hit).filter(|_| unit.decision == Some(hit.decision)) {
         Some(own) => side(edit, HitStanding::Marked, Some(own)),
         None => among(edit, hit, gold.spans.iter()),
@@ -200,6 +220,9 @@ fn before(edit: &Edit, Subject { unit, gold, .. }: &Subject, hit: &HitId) -> Fix
 }
 
 fn after(edit: &Edit, Subject { gold, .. }: &Subject, hit: &HitId) -> FixSide {
+    if let label @ Some(_) = edit.chosen() {
+        return FixSide { standing: HitStanding::Marked, label, link: None };
+    }
     let own = span_of(gold, hit);
     match edit.outcome(hit, own) {
         Some(span) => side(edit, HitStanding::Marked, Some(&span)),

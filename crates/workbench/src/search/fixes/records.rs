@@ -1,11 +1,12 @@
 //! The record of fixes: who changed what, and what came of it in each unit.
 
-use goldlens_model::{LabelId, Schema};
+use goldlens_model::{LabelId, LayerKind, Schema};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{FixAction, FixChange};
 use crate::db::{Source, from_columns, query, stored_as_text};
+use crate::search::choices::wording;
 use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench};
 
 pub const FIXES_PER_PAGE: usize = 20;
@@ -115,6 +116,12 @@ async fn read(
             if names_all { super::HITS_PER_FIX } else { NAMED_IN_A_LIST }
         );
         let label = label.and_then(|id| schema.label(id)).map(|label| label.name.clone());
+        let (label, link) = match link {
+            Some(value) if schema.kind != LayerKind::Entities => {
+                (Some(wording(schema.kind, &label.unwrap_or_default(), &value)), None)
+            }
+            link => (label, link),
+        };
         fixes.push(BulkFix {
             id,
             by,

@@ -3,8 +3,6 @@
 
 use std::time::Instant;
 
-use goldlens_model::Link;
-
 use super::edit::{BEING_CORRECTED, Edit, NOT_GOLD, Subject};
 use super::records::{BulkFix, FixState};
 use super::{FixAction, FixRequest, HitId, chosen, listed};
@@ -25,8 +23,7 @@ impl Workbench {
         let note = request.note.trim();
         let note = if note.is_empty() { "" } else { crate::short_text("A note", note, NOTE_CHARS)? };
         let (edit, hits) = (Edit::new(&schema, &request.change)?, chosen(&request.hits)?);
-        let (label, link) =
-            (edit.label.as_ref().map(|label| i64::from(label.id)), edit.link.as_ref().map(Link::as_str));
+        let (label, link) = (edit.label.as_ref().map(|label| i64::from(label.id)), edit.stored_link());
         let what = json(&(seat.layer, seat.account, edit.action, label, link));
         let digest = digest([what.as_str(), &listed(hits.values().flatten())]);
         let plan = self.try_out(&seat, &edit, hits, Default::default()).await?.plan;
@@ -115,7 +112,8 @@ impl Workbench {
         let seat = Seat::of(&mut tx, account, layer).await?;
         let schema = self.schema_of(&mut tx, &seat).await?;
         self.expire_leases(&mut tx, layer).await?;
-        let subjects = Subject::read(&mut tx, layer, open.iter().map(|(unit, _)| *unit).collect()).await?;
+        let subjects =
+            Subject::read(&mut tx, layer, &schema, open.iter().map(|(unit, _)| *unit).collect()).await?;
         let mut subjects = subjects.into_iter().peekable();
         let step = Step { fix: id, seat: &seat, note: &note };
         let edit = Edit::of(&schema, action, label, link.as_deref());

@@ -3,6 +3,7 @@
 use goldlens_model::{LabelId, Range, Schema};
 
 use super::{EntityId, Entry, Index, Mark, NO_ENTITY, Phrase, Term, is_lowercase};
+use crate::search::choices::wording;
 use crate::{HitStanding, Timestamp, TreatmentCount};
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ pub struct Labels<'a> {
 
 impl<'a> Labels<'a> {
     pub fn new(schema: &'a Schema) -> Labels<'a> {
-        let last = schema.labels.iter().map(|label| label.id).max().unwrap_or(0);
+        let last = schema.labels.iter().chain(&schema.arc_labels).map(|label| label.id).max().unwrap_or(0);
         Labels { schema, today: (0..=last).map(|id| schema.label(id).map_or(id, |label| label.id)).collect() }
     }
 
@@ -49,10 +50,15 @@ impl Way {
         Way { standing, label: None, entity: NO_ENTITY }
     }
 
+    /// Its label or, in a linguistic layer, what was chosen.
+    pub fn name(self, index: &Index, labels: &Labels) -> Option<String> {
+        Some(wording(index.kind, &labels.name(self.label)?, index.value(self.entity)))
+    }
+
     pub fn counted(self, index: &Index, labels: &Labels, count: u64) -> TreatmentCount {
         TreatmentCount {
             standing: self.standing,
-            label: labels.name(self.label),
+            label: self.name(index, labels),
             link: index.link(self.entity),
             count,
         }
@@ -95,7 +101,7 @@ impl Index {
             }
             for terms in entry.terms.windows(pattern.len()) {
                 if pattern.fits(terms.iter().map(|term| term.word)) {
-                    entry.hits_at(terms, |hit| hits.push(hit));
+                    entry.hits_at(terms, phrase.widens, |hit| hits.push(hit));
                 }
             }
             for mark in entry.marks.iter().filter(|mark| mark.cuts_word) {
@@ -104,7 +110,7 @@ impl Index {
                     hits.push(entry.mention(mark));
                 }
             }
-            hits.sort_by_key(|hit| hit.range.reading_order());
+            hits.sort_by_key(|hit| (hit.range.reading_order(), hit.mark.map(|mark| mark.position)));
             hits.dedup_by_key(|hit| (hit.range, hit.mark.map(|mark| mark.position)));
             hits.drain(..).for_each(&mut found);
         }
@@ -117,13 +123,13 @@ impl Entry {
     }
 
     /// One hit for these terms, or one for each mention that is stacked on them.
-    pub(super) fn hits_at<'a>(&'a self, terms: &[Term], mut found: impl FnMut(Hit<'a>)) {
+    pub(super) fn hits_at<'a>(&'a self, terms: &[Term], widens: bool, mut found: impl FnMut(Hit<'a>)) {
         let range = terms[0].range().union(terms[terms.len() - 1].range());
         let before_end = &self.marks[..self.marks.partition_point(|mark| mark.range.start < range.end)];
         let near = before_end.iter().rev().take_while(|mark| mark.reach > range.start);
         let (mut is_marked, mut is_touched, mut longer) = (false, false, None);
         for mark in near.filter(|mark| mark.range.overlaps(range)) {
-            if mark.range == range {
+            if mark.range == range || widens && mark.range.contains(range) {
                 is_marked = true;
                 found(self.mention(mark));
             } else if mark.range.contains(range) {

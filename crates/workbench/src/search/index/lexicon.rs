@@ -22,6 +22,8 @@ pub struct Lexicon {
 pub struct Phrase {
     parts: Vec<Part>,
     pub has_capital: bool,
+    /// Words within a mark count as the whole mark, as a Korean noun does with its particles.
+    pub widens: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ impl Phrase {
         for piece in typed.split_whitespace() {
             let core = piece.trim_matches('*');
             let core = if core.is_empty() { piece } else { core };
-            let Phrase { mut parts, has_capital } = Phrase::exact(core);
+            let Phrase { mut parts, has_capital, .. } = Phrase::exact(core);
             for part in parts.iter_mut().filter(|_| core != piece) {
                 part.open_before = piece.starts_with('*') && part.range.start == Offset::ZERO;
                 part.open_after = piece.ends_with('*') && part.range.end == Offset::end_of(core);

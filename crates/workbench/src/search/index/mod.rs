@@ -1,13 +1,16 @@
 //! One layer's gold in memory: each unit's terms and mentions as numbers, and the units that hold each word.
 //! It keeps label ids as they were stored, so a rename or a merge changes nothing here. No I/O.
+//!
+//! In a linguistic layer a mark is a `Choice`, and its entity is the number of that choice's value.
 
 mod hits;
 mod lexicon;
 mod names;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use goldlens_model::{IndexedText, LabelId, Link, Offset, Range, Span};
+use goldlens_model::{IndexedText, LabelId, LayerKind, Link, Offset, Range, Span};
 use rustc_hash::FxHashMap;
 
 pub use hits::{Hit, Labels, Way};
@@ -16,6 +19,7 @@ pub use lexicon::{Phrase, literally};
 pub use names::Name;
 use names::Names;
 
+use super::choices::further_keys;
 use super::gold::GoldUnit;
 use super::terms::{self, Case};
 use crate::Timestamp;
@@ -25,6 +29,7 @@ pub const NO_ENTITY: EntityId = 0;
 
 #[derive(Default)]
 pub struct Index {
+    pub kind: LayerKind,
     entries: Vec<Entry>,
     slots: FxHashMap<i64, u32>,
     lexicon: Lexicon,
@@ -32,6 +37,9 @@ pub struct Index {
     entity_ids: HashMap<String, EntityId>,
     /// For each entity from 1, the first spelling that was met and a hash of its resolved form.
     entities: Vec<(Link, i64)>,
+    value_ids: FxHashMap<Arc<str>, EntityId>,
+    /// The distinct values of choices, from 1.
+    values: Vec<Arc<str>>,
     /// When the latest gold in it was decided.
     pub newest: Option<Timestamp>,
 }
@@ -45,6 +53,7 @@ pub struct Entry {
     /// In reading order.
     marks: Box<[Mark]>,
     /// What else a link search finds a span by, with its position: further links, and its NIL cluster.
+    /// Likewise a sense's lemma, and the other senses that it accepts.
     aliases: Box<[(u32, EntityId)]>,
     /// Latest first.
     notes: Box<[(Range, Timestamp)]>,
@@ -78,12 +87,12 @@ fn is_lowercase(terms: &[Term]) -> bool {
     terms.iter().map(|term| term.case()).max() == Some(Case::Lower)
 }
 
-/// A gold span.
+/// A gold span, or a choice.
 #[derive(Clone, Copy)]
 pub struct Mark {
     /// Without white space at its ends.
     pub range: Range,
-    /// Among the spans of the decision.
+    /// Among the spans or the choices of the decision.
     pub position: u32,
     /// The furthest end of this mark and those before it.
     reach: Offset,
@@ -95,7 +104,14 @@ pub struct Mark {
     cuts_word: bool,
 }
 
+// Some layers have a mark on every word.
+const _: () = assert!(size_of::<Mark>() <= 32);
+
 impl Index {
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn decision_of(&self, unit: i64) -> Option<i64> {
         self.entries[*self.slots.get(&unit)? as usize].decision
     }
@@ -121,8 +137,19 @@ impl Index {
         }
         let text = IndexedText::new(&unit.text);
         let (mut marks, mut aliases) = (Vec::new(), Vec::new());
-        for (position, span) in (0..).zip(&unit.gold.spans) {
-            marks.push(self.mark(slot, &text, &terms, position, span));
+        for (position, choice) in (0..).zip(unit.choices(self.kind)) {
+            let (label, entity) = (choice.label.parse().unwrap_or_default(), self.value_id(&choice.value));
+            marks.push(Mark { position, label, entity, ..self.mark(slot, &text, &terms, choice.range) });
+            if self.kind == LayerKind::Senses {
+                aliases.extend(
+                    further_keys(&unit.gold.spans[choice.span]).map(|key| (position, self.value_id(&key))),
+                );
+            }
+        }
+        let mentions = if self.kind == LayerKind::Entities { &unit.gold.spans[..] } else { &[] };
+        for (position, span) in (0..).zip(mentions) {
+            let (label, entity) = (span.label.parse().unwrap_or_default(), self.entity_of(span));
+            marks.push(Mark { position, label, entity, ..self.mark(slot, &text, &terms, span.range()) });
             for link in
                 span.other_links.iter().chain(span.link.iter().filter(|link| link.nil_cluster().is_some()))
             {
@@ -145,35 +172,56 @@ impl Index {
         }
     }
 
-    fn mark(&mut self, slot: u32, text: &IndexedText, around: &[Term], position: u32, span: &Span) -> Mark {
-        let surface = text.slice(span.range()).unwrap_or_default();
-        let own = self.terms(surface, span.start);
-        let range = own
-            .first()
-            .zip(own.last())
-            .map_or(span.range(), |(first, last)| first.range().union(last.range()));
+    /// A mark that has its place, and nothing else yet.
+    fn mark(&mut self, slot: u32, text: &IndexedText, around: &[Term], whole: Range) -> Mark {
+        let surface = text.slice(whole).unwrap_or_default();
+        let own = self.terms(surface, whole.start);
+        let range =
+            own.first().zip(own.last()).map_or(whole, |(first, last)| first.range().union(last.range()));
         let first = around.partition_point(|term| term.range().start < range.start);
         let place = |term: &Term| (term.word, term.range());
         let cuts_word = !around[first..].iter().take(own.len()).map(place).eq(own.iter().map(place));
         if cuts_word {
             own.iter().for_each(|term| self.lexicon.list(term.word, slot));
         }
-        let entity = match (&span.link, span.entity()) {
-            (Some(link), _) if link.is_nil() => self.entity(&Link::nil(), Link::nil().resolved()),
-            (Some(link), Some(resolved)) => self.entity(link, resolved),
-            _ => NO_ENTITY,
-        };
-        let words: Vec<Word> = own.iter().map(|term| term.word).collect();
+        // Names are for the audit, and for finding words that the text's terms do not give.
+        let is_named = cuts_word || crate::search::is_audited(self.kind);
+        let words: Vec<Word> = own.iter().filter(|_| is_named).map(|term| term.word).collect();
         Mark {
             range,
-            position,
+            position: 0,
             reach: range.end,
             name: self.names.intern(&words, surface, &self.lexicon),
-            label: span.label.parse().unwrap_or_default(),
-            entity,
+            label: 0,
+            entity: NO_ENTITY,
             is_lowercase: is_lowercase(&own),
             cuts_word,
         }
+    }
+
+    fn entity_of(&mut self, span: &Span) -> EntityId {
+        match (&span.link, span.entity()) {
+            (Some(link), _) if link.is_nil() => self.entity(&Link::nil(), Link::nil().resolved()),
+            (Some(link), Some(resolved)) => self.entity(link, resolved),
+            _ => NO_ENTITY,
+        }
+    }
+
+    fn value_id(&mut self, value: &str) -> EntityId {
+        self.known_value(value).unwrap_or_else(|| {
+            let (value, id) = (Arc::<str>::from(value), self.values.len() as EntityId + 1);
+            self.values.push(value.clone());
+            self.value_ids.insert(value, id);
+            id
+        })
+    }
+
+    pub fn known_value(&self, value: &str) -> Option<EntityId> {
+        self.value_ids.get(value).copied()
+    }
+
+    pub fn value(&self, id: EntityId) -> &str {
+        id.checked_sub(1).and_then(|place| self.values.get(place as usize)).map_or("", |value| value)
     }
 
     fn terms(&mut self, text: &str, start: Offset) -> Vec<Term> {
@@ -197,12 +245,15 @@ impl Index {
     }
 
     pub fn link(&self, entity: EntityId) -> Option<Link> {
-        Some(self.entities[entity.checked_sub(1)? as usize].0.clone())
+        Some(self.entities.get(entity.checked_sub(1)? as usize)?.0.clone())
     }
 
     /// Unlike the id, it is the same in every process.
     pub fn entity_digest(&self, entity: EntityId) -> i64 {
-        entity.checked_sub(1).map_or(0, |place| self.entities[place as usize].1)
+        match self.kind {
+            LayerKind::Entities => entity.checked_sub(1).map_or(0, |place| self.entities[place as usize].1),
+            _ => super::digest([self.value(entity)]),
+        }
     }
 
     /// The distinct words of mentions. Their counts are whole after `count_new_names`.
@@ -210,12 +261,14 @@ impl Index {
         self.names.all()
     }
 
-    /// Reads the whole gold once, if there are any.
+    /// Reads the whole gold once, if there are any. Only among mentions does it matter what is unmarked.
     pub fn count_new_names(&mut self) {
-        self.names.count_new(&self.entries);
+        if self.new_names() > 0 {
+            self.names.count_new(&self.entries);
+        }
     }
 
     pub fn new_names(&self) -> usize {
-        self.names.uncounted()
+        if self.kind == LayerKind::Entities { self.names.uncounted() } else { 0 }
     }
 }

@@ -100,9 +100,6 @@ impl Names {
     }
 
     pub fn count_new(&mut self, entries: &[Entry]) {
-        if self.uncounted() == 0 {
-            return;
-        }
         let mut new = Trie::default();
         for (id, name) in (self.counted as u32..).zip(&self.all[self.counted..]) {
             if (1..=LONGEST_SOUGHT).contains(&name.words.len()) {
@@ -145,7 +142,7 @@ impl Trie {
             while let Some(node) = reached {
                 let (name, goes_on) = self.nodes[node as usize];
                 if let Some(name) = name.map(|name| &mut names[name as usize]) {
-                    entry.hits_at(&entry.terms[start..end], |hit| match hit.standing {
+                    entry.hits_at(&entry.terms[start..end], false, |hit| match hit.standing {
                         HitStanding::PartlyMarked => name.partly_marked += by,
                         HitStanding::Unmarked => name.unmarked += by,
                         HitStanding::Lowercase => name.lowercase += by,

@@ -1,9 +1,11 @@
 //! A version beside its unit's gold, and the record of who has been shown that gold.
 
-use goldlens_model::{Annotation, Dispute, Range, Schema, Span, diff};
+use goldlens_model::{Annotation, Range, Schema, Span, diff};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::telling::Teller;
+use super::{Backdrop, has_only_mentions};
 use crate::access::Seat;
 use crate::db::{Json, Source, query};
 use crate::guidelines::spans_ruled_on;
@@ -22,6 +24,9 @@ pub struct GoldComparison {
     /// Empty where the gold is as you marked it.
     pub differences: Vec<GoldDifference>,
     pub notes: Vec<ReviewerNote>,
+    /// Absent in a layer of plain mentions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backdrop: Option<Backdrop>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -32,6 +37,11 @@ pub struct GoldDifference {
     /// Each side is empty where it has nothing there.
     pub own: Annotation,
     pub gold: Annotation,
+    /// Each side in words. Absent in a layer of plain mentions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_says: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gold_says: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -40,26 +50,56 @@ pub struct ReviewerNote {
     pub text: String,
 }
 
-impl GoldComparison {
-    /// `own` is in stored form.
-    pub(super) async fn of(
-        source: &mut impl Source,
+impl GoldDifference {
+    /// How one annotation of a unit differs from another, which takes the gold's side.
+    pub fn between(
         schema: &Schema,
+        backdrop: Option<&Backdrop>,
+        own: &Annotation,
+        gold: &Annotation,
+    ) -> Vec<GoldDifference> {
+        let found = diff(schema, &[own.clone(), gold.clone()]);
+        let backdrop = backdrop.filter(|_| !found.disputes.is_empty());
+        let tellers = backdrop
+            .map(|backdrop| [own, gold].map(|version| Teller::new(schema, backdrop, &found, version)));
+        let differences = found.disputes.iter().map(|dispute| {
+            let [own_says, gold_says] =
+                [0, 1].map(|side| Some(tellers.as_ref()?[side].tell(dispute, &dispute.options[side])));
+            let [own, gold] = dispute.options.clone().try_into().unwrap_or_default();
+            GoldDifference { kind: dispute.kind.name(), range: dispute.range, own, gold, own_says, gold_says }
+        });
+        differences.collect()
+    }
+}
+
+impl Workbench {
+    /// `own` is in stored form.
+    pub(super) async fn compare(
+        &self,
+        source: &mut impl Source,
+        (seat, schema): (&Seat, &Schema),
         unit: &Unit,
         own: Option<Annotation>,
     ) -> Result<GoldComparison> {
         let gold = unit.present(schema, unit.gold(source).await?.unwrap_or_default());
         let own = own.map(|own| unit.present(schema, own));
-        let disputes = own.iter().flat_map(|own| diff(schema, &[own.clone(), gold.clone()]).disputes);
-        let differences = disputes.map(|Dispute { kind, range, options, .. }| {
-            let [own, gold] = options.try_into().unwrap_or_default();
-            GoldDifference { kind: kind.name(), range, own, gold }
-        });
+        let shown: Vec<&Annotation> = own.iter().chain([&gold]).collect();
+        let backdrop = self.backdrop(source, (seat, schema), unit, &shown).await?;
+        let differences =
+            own.iter().flat_map(|own| GoldDifference::between(schema, backdrop.as_ref(), own, &gold));
         let differences = differences.collect();
         let text =
             unit.excerpt(source, unit.range).await?.indexed().slice(unit.range).unwrap_or_default().into();
         let notes = standing_notes(source, schema, unit, &gold).await?;
-        Ok(GoldComparison { text, language: unit.document_language.clone(), gold, own, differences, notes })
+        Ok(GoldComparison {
+            text,
+            language: unit.document_language.clone(),
+            gold,
+            own,
+            differences,
+            notes,
+            backdrop,
+        })
     }
 }
 
@@ -92,7 +132,16 @@ async fn standing_notes(
             range: place.shifted(-unit.range.start),
             text: text.clone(),
         });
-        standing.extend(notes.filter(|note| ruling(&review, note.range) == ruling(gold, note.range)));
+        // Features, arcs and chains are rulings too.
+        let changes = match has_only_mentions(schema) {
+            true => Vec::new(),
+            false => diff(schema, &[review.clone(), gold.clone()]).disputes,
+        };
+        let is_changed =
+            |words: Range| changes.iter().any(|change| change.range.overlaps(words) || change.range == words);
+        standing.extend(notes.filter(|note| {
+            ruling(&review, note.range) == ruling(gold, note.range) && !is_changed(note.range)
+        }));
     }
     standing.sort_by_key(|note| note.range.reading_order());
     Ok(standing)
@@ -109,7 +158,7 @@ impl Workbench {
     /// Records that the seat's holder is about to be shown the gold of these units. Unlike `note_gold_seen`,
     /// it leaves them free to annotate any other unit that is reopened. Returns those that have left the gold
     /// since they were read, which must not be shown.
-    pub(super) async fn note_units_seen(&self, seat: &Seat, units: &[&Unit]) -> Result<Vec<i64>> {
+    pub(crate) async fn note_units_seen(&self, seat: &Seat, units: &[&Unit]) -> Result<Vec<i64>> {
         let unrecorded = units.iter().filter(|unit| !unit.state.seen.contains(&seat.account));
         let mut gone: Vec<i64> = unrecorded.map(|unit| unit.id).collect();
         if gone.is_empty() {

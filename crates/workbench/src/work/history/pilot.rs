@@ -1,9 +1,10 @@
 //! How the units of a pilot batch were ruled, for the whole team to learn from. It names no annotator.
 
-use goldlens_model::{Annotation, Dispute, Offset, Range, Schema, canonical, diff};
+use goldlens_model::{Annotation, Offset, Range, Schema, canonical, diff};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::telling::Teller;
 use super::{GoldComparison, MOST_COMPARED};
 use crate::access::Seat;
 use crate::db::{Json, Source, from_columns, query};
@@ -57,6 +58,9 @@ pub struct PilotDispute {
 pub struct PilotOption {
     /// Empty for leaving the words unmarked.
     pub annotation: Annotation,
+    /// The same in words. Absent in a layer of plain mentions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub says: Option<String>,
     pub annotators: usize,
     pub is_gold: bool,
     pub is_own: bool,
@@ -89,7 +93,7 @@ impl Workbench {
         let (mut units, mut shown, mut compared) = (Vec::new(), Vec::new(), 0);
         for unit in found.iter().take(UNITS_PER_PAGE) {
             if compared < MOST_COMPARED {
-                units.push(ruled_unit(&mut reader, &seat, &schema, unit, &quoted).await?);
+                units.push(ruled_unit(self, &mut reader, &seat, &schema, unit, &quoted).await?);
                 shown.push(unit);
                 compared += unit.range.len();
             }
@@ -155,6 +159,7 @@ async fn gold_units(
 }
 
 async fn ruled_unit(
+    workbench: &Workbench,
     source: &mut impl Source,
     seat: &Seat,
     schema: &Schema,
@@ -170,33 +175,51 @@ async fn ruled_unit(
     let mut counted: Vec<(i64, AccountId, Json<Annotation>)> = latest.all(source).await?;
     counted.retain(|(task, ..)| unit.state.authors.iter().any(|author| author.task == *task));
     let own = counted.iter().position(|(_, account, _)| *account == seat.account);
-    let comparison =
-        GoldComparison::of(source, schema, unit, own.map(|own| counted[own].2.0.clone())).await?;
+    let mut comparison =
+        workbench.compare(source, (seat, schema), unit, own.map(|own| counted[own].2.0.clone())).await?;
     let versions = counted.into_iter().map(|(.., Json(version))| unit.present(schema, version));
     let versions: Vec<Annotation> = versions.chain([comparison.gold.clone()]).collect();
-    let disputes = diff(schema, &versions).disputes.into_iter().map(|Dispute { range, options, .. }| {
+    comparison.backdrop =
+        workbench.backdrop(source, (seat, schema), unit, &Vec::from_iter(&versions)).await?;
+    let found = diff(schema, &versions);
+    let tellers: Vec<Option<Teller>> = versions
+        .iter()
+        .map(|version| Some(Teller::new(schema, comparison.backdrop.as_ref()?, &found, version)))
+        .collect();
+    let disputes = found.disputes.iter().map(|dispute| {
+        let options = dispute.options.iter().zip(&tellers);
+        let options = options.map(|(option, teller)| {
+            (option.clone(), teller.as_ref().map(|teller| teller.tell(dispute, option)))
+        });
+        let (range, options) = (dispute.range, options.collect());
         let place = range.shifted(unit.range.start);
         let is_example = quoted.iter().any(|(quoted, words)| *quoted == unit.id && words.overlaps(place));
         PilotDispute { range, options: tally_options(schema, options, own), is_example }
     });
+    let disputes = disputes.collect();
     Ok(PilotUnit {
         unit: unit.id,
         document: unit.document_name.clone(),
         annotators: versions.len() - 1,
-        disputes: disputes.collect(),
+        disputes,
         comparison,
     })
 }
 
 /// `options` are the annotators', and last the gold's.
-fn tally_options(schema: &Schema, options: Vec<Annotation>, own: Option<usize>) -> Vec<PilotOption> {
+fn tally_options(
+    schema: &Schema,
+    options: Vec<(Annotation, Option<String>)>,
+    own: Option<usize>,
+) -> Vec<PilotOption> {
     let gold = options.len() - 1;
     let mut distinct: Vec<(_, PilotOption)> = Vec::new();
-    for (version, annotation) in options.into_iter().enumerate().rev() {
-        let form = canonical(schema, &annotation);
+    for (version, (annotation, says)) in options.into_iter().enumerate().rev() {
+        // An option's arcs and links end on spans outside it, which only its words name.
+        let form = (canonical(schema, &annotation), says.clone());
         let position = distinct.iter().position(|(known, _)| *known == form).unwrap_or_else(|| {
             let is_gold = version == gold;
-            distinct.push((form, PilotOption { annotation, annotators: 0, is_gold, is_own: false }));
+            distinct.push((form, PilotOption { annotation, says, annotators: 0, is_gold, is_own: false }));
             distinct.len() - 1
         });
         distinct[position].1.annotators += usize::from(version != gold);

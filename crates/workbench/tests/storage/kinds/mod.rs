@@ -3,6 +3,8 @@
 mod exporting;
 mod importing;
 mod mending;
+mod reading;
+mod searching;
 
 use goldlens_formats::Format;
 use goldlens_model::{Annotation, Document, IndexedText};
