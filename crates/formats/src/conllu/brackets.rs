@@ -61,7 +61,7 @@ pub fn parse<'a>(table: &'a Table, id_field: usize, found: &mut Found) -> Vec<Br
             } else {
                 match open.get_mut(name).filter(|_| closes).and_then(Vec::pop) {
                     Some((index, part)) => mentions[index].parts[part].1 = at,
-                    None => found.faults.push(fault(at, name, "ends and never began")),
+                    None => found.mended.push(fault(at, name, "ends and never began, so it is passed over")),
                 }
             }
         }

@@ -111,7 +111,7 @@ fn the_other_treebanks_come_back() {
     check("ud-en-ewt", Format::Conllu, [316, 2077, 25094, 0, 0, 0, 0]);
     check("ud-es-gsd", Format::Conllu, [5, 427, 12002, 0, 0, 0, 0]);
     check("ud-el-gdt", Format::Conllu, [26, 456, 10672, 0, 0, 0, 0]);
-    check("ud-he-iahltwiki", Format::Conllu, [7, 393, 10734, 825, 0, 0, 7]);
+    check("ud-he-iahltwiki", Format::Conllu, [7, 393, 10734, 825, 0, 0, 9]);
     check("ud-zh-gsd", Format::Conllu, [5, 500, 12010, 0, 0, 0, 0]);
 }
 

@@ -98,7 +98,7 @@ fn a_fault_has_its_line_and_costs_no_more_than_it_must() {
         ("\t3:cc\t_", "", Outcome::SetAside, 23, "has 8 columns, not 10", 1),
         ("VBZ\t_\t1\tconj", "VBZ\t_\t2\tconj", Outcome::Kept, 23, "word 2 depends on itself", 2),
         ("Entity=e1)|", "", Outcome::Mended, 7, "never ends", 2),
-        ("Entity=e1)|", "Entity=e1)e9)|", Outcome::SetAside, 9, "ends and never began", 2),
+        ("Entity=e1)|", "Entity=e1)e9)|", Outcome::Mended, 9, "ends and never began", 2),
     ] {
         let record = records("a.conllu", &tabbed(ENGLISH).replace(from, to), &options()).remove(0);
         let [finding] = &record.findings[..] else { panic!("{:?}", record.findings) };
