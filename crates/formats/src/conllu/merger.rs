@@ -116,7 +116,7 @@ impl Merger<'_, '_> {
         let has_old = !old.is_empty() && is_typed == (kind == LayerKind::Entities);
         let marked = self.marked(kind, Some(&old).filter(|_| has_old))?;
         let mut declared = kept.entity_fields.map(String::from);
-        let is_unchanged = has_old == !old.is_empty() && self.is_as_read() && marked.says_the_same_as(&old);
+        let is_unchanged = has_old != old.is_empty() && self.is_as_read() && marked.says_the_same_as(&old);
         let fits = (has_old || declared.is_some()) && old_fields.can_be_written();
         if !(is_unchanged && (has_old || declared.is_some())) {
             let usual = in_force.filter(|fields| fields.starts_with(USUAL_FIELDS)).unwrap_or(USUAL_FIELDS);
