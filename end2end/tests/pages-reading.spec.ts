@@ -46,6 +46,8 @@ test("a document is read in all its layers, and each layer is searched and fixed
   await page.keyboard.press("Enter");
   await expect(page.locator(".keyword-line mark")).toHaveText(["배를", "배를", "배를"]);
   await expectAccessible(page);
+  await page.getByRole("list", { name: "Treatments" }).getByRole("link").click();
+  await page.getByRole("link", { name: "Show every treatment" }).waitFor();
   await page.getByLabel("New analysis").fill("배/NNP+를/JKO");
   await page.getByRole("button", { name: "Preview all 3" }).click();
   await page.getByRole("button", { name: "Relabel 3 hits" }).click();

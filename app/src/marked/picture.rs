@@ -48,7 +48,8 @@ pub fn unit_picture(
 ) -> AnyView {
     let (text, words) = (&backdrop.indexed(), &backdrop.words(annotation));
     let sides = differences.iter().flat_map(|difference| [&difference.own, &difference.gold]);
-    let disputed = sides.flat_map(|side| &side.spans).map(Span::range);
+    let marked: BTreeSet<Range> = annotation.spans.iter().map(Span::range).collect();
+    let disputed = sides.flat_map(|side| &side.spans).map(Span::range).filter(|range| marked.contains(range));
     let stressed: BTreeSet<Range> = disputed.chain(differences.iter().map(|found| found.range)).collect();
     let stressed = &Vec::from_iter(stressed);
     let drawn = |&range| picture(Scene { schema, text, range, words, annotation, stressed }, language);

@@ -71,7 +71,7 @@ pub struct ReadingUnit {
     pub range: Range,
     /// Of the whole unit. Null until it is gold, and empty where the gold has nothing.
     pub gold: Option<Annotation>,
-    /// The words or morphemes, without their tags, of the tokens that a span points into by `morpheme`.
+    /// The forms of the words or morphemes that spans point to by `morpheme`. They have no tags.
     pub pieces: Annotation,
 }
 

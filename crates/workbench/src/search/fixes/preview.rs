@@ -13,7 +13,7 @@ use crate::access::Seat;
 use crate::search::choices::Choice;
 use crate::search::concordance::choice_name;
 use crate::search::gold::quote;
-use crate::search::index::Phrase;
+use crate::search::index::{Phrase, unquoted};
 use crate::search::{HitStanding, SearchQuery};
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
@@ -30,7 +30,8 @@ pub struct FixPreviewRequest {
     #[serde(default)]
     pub hits: Vec<String>,
     /// All the hits of this search, on every page. Unless it names a `standing`, marking leaves out hits within
-    /// longer mentions and, if the words have a capital, those in lower case.
+    /// longer mentions and, if the words have a capital, those in lower case. A new analysis goes only to the
+    /// very word that was looked for, unless `label` is a whole analysis.
     pub matching: Option<SearchQuery>,
 }
 
@@ -73,6 +74,8 @@ pub(super) struct Trial {
     preview: FixPreview,
     /// Hits that were not chosen one by one, and are seldom meant.
     spared: BTreeMap<HitId, &'static str>,
+    /// In lower case. Hits on other words than this are spared too.
+    only_form: Option<String>,
     reasons: HashMap<Option<String>, usize>,
     /// Each unit, its hits that can be changed, and why any other cannot.
     pub plan: Vec<(i64, Vec<HitId>, Option<String>)>,
@@ -102,6 +105,9 @@ impl Workbench {
                     )));
                 }
                 trial.preview.not_yet_searchable = counts.not_yet_searchable;
+                if edit.action == FixAction::Relabel && schema.kind == LayerKind::Morphology {
+                    trial.only_form = form_to_analyse(query)?;
+                }
                 if edit.action == FixAction::Mark && query.standing.is_none() {
                     let has_capital = Phrase::parse(&query.words).has_capital;
                     let spared = hits.iter().filter_map(|(hit, standing, _)| match standing {
@@ -157,8 +163,28 @@ impl Workbench {
     }
 }
 
+/// An analysis belongs to one form of a word, and a search finds others too: 서울에 beside 서울.
+fn form_to_analyse(query: &SearchQuery) -> Result<Option<String>> {
+    let is_one_analysis = query.label.contains('/') && !query.label.trim().ends_with('*');
+    match query.words.trim() {
+        _ if is_one_analysis => Ok(None),
+        "" => Err(Error::invalid(
+            "An analysis belongs to one word. Search for that word, choose one treatment, or tick the hits.",
+        )),
+        words => Ok(Some(unquoted(words).unwrap_or(words).to_lowercase())),
+    }
+}
+
 impl Trial {
     fn add(&mut self, edit: &Edit, subject: &Subject, hits: &[HitId]) {
+        if let Some(form) = &self.only_form {
+            let text = subject.text.indexed();
+            let others =
+                hits.iter().filter(|hit| text.slice(hit.range).is_none_or(|own| own.to_lowercase() != *form));
+            self.spared.extend(
+                others.map(|hit| (*hit, "It is another word. To change it too, tick it in the search.")),
+            );
+        }
         let tried: Vec<HitId> = hits.iter().filter(|hit| !self.spared.contains_key(hit)).copied().collect();
         let mut refusals = edit.apply(subject, &tried).refusals.into_iter();
         let (text, _) = subject.text.split();

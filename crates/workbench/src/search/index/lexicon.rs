@@ -72,7 +72,7 @@ impl Phrase {
     }
 }
 
-fn unquoted(typed: &str) -> Option<&str> {
+pub fn unquoted(typed: &str) -> Option<&str> {
     typed.trim().strip_prefix('"')?.strip_suffix('"')
 }
 

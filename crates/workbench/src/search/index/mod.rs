@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use hits::{Hit, Labels, Way};
 use lexicon::{Lexicon, Word};
-pub use lexicon::{Phrase, literally};
+pub use lexicon::{Phrase, literally, unquoted};
 pub use names::Name;
 use names::Names;
 

@@ -1,5 +1,7 @@
 //! What it takes, beside a unit's text, to draw its annotations and to put them in words.
 
+use std::collections::BTreeSet;
+
 use goldlens_model::vocabulary::{FORM, MORPHEMES, WORD};
 use goldlens_model::{Annotation, Feature, IndexedText, LayerKind, Offset, Range, Schema, Word};
 use serde::Serialize;
@@ -21,7 +23,7 @@ pub struct Backdrop {
     /// Where `text` starts: at 0 or below.
     pub start: Offset,
     pub tokens: Vec<Range>,
-    /// The words or morphemes, without their tags, of the tokens that a span points into by `morpheme`.
+    /// The forms of the words or morphemes that spans point to by `morpheme`. They have no tags.
     pub pieces: Annotation,
 }
 
@@ -77,7 +79,9 @@ impl Workbench {
     ) -> Result<Annotation> {
         let spans = shown.iter().flat_map(|shown| &shown.spans);
         let inside = spans.filter(|span| span.morpheme.is_some() && span.feature(FORM).is_none());
-        let tokens: std::collections::BTreeSet<Range> = inside.map(|span| span.range()).collect();
+        let meant: BTreeSet<(Range, u16)> =
+            inside.filter_map(|span| Some((span.range(), span.morpheme?))).collect();
+        let tokens: BTreeSet<Range> = meant.iter().map(|(token, _)| *token).collect();
         if tokens.is_empty() {
             return Ok(Annotation::default());
         }
@@ -87,9 +91,16 @@ impl Workbench {
         words.retain(|word| word.label == WORD && tokens.contains(&word.range()));
         for word in &mut words {
             word.id = None;
-            word.features.retain(|name, _| name == FORM || name == MORPHEMES);
+            let (token, kept) = (word.range(), if word.morpheme.is_some() { FORM } else { MORPHEMES });
+            word.features.retain(|name, _| name == kept);
             if let Some(Feature::Segments(segments)) = word.features.get_mut(MORPHEMES) {
-                segments.iter_mut().for_each(|segment| segment.tag.clear());
+                for (number, segment) in (0..).zip(segments.iter_mut()) {
+                    segment.tag.clear();
+                    if !meant.contains(&(token, number)) {
+                        segment.form.clear();
+                    }
+                }
+                while segments.pop_if(|segment| segment.form.is_empty()).is_some() {}
             }
         }
         Ok(Annotation::of_spans(words))

@@ -33,7 +33,8 @@ impl<'a> Teller<'a> {
                 self.schema.constraints.is_attached(span) || self.schema.kind == LayerKind::ZeroAnaphora;
             is_plain && !option.arcs.is_empty()
         };
-        let spans = option.spans.iter().filter(|span| !goes_unsaid(span)).map(|span| self.span(span));
+        let spans =
+            option.spans.iter().filter(|span| !goes_unsaid(span)).map(|span| self.span(dispute, span));
         let arcs = option.arcs.iter().map(|arc| self.arc(arc));
         let said: Vec<String> =
             spans.chain(arcs).chain(option.chains.iter().map(|link| self.link(link))).collect();
@@ -49,11 +50,18 @@ impl<'a> Teller<'a> {
         }
     }
 
-    fn span(&self, span: &Span) -> String {
+    fn span(&self, dispute: &Dispute, span: &Span) -> String {
         let has_one_label = matches!(self.schema.kind, LayerKind::Morphology | LayerKind::Senses);
         let label = (!has_one_label).then(|| span.label.clone());
         let segments = Some(analysis([span])).filter(|analysis| !analysis.is_empty());
-        let features = span.features.iter().filter(|(name, _)| *name != FORM && *name != MORPHEMES);
+        let rivals =
+            dispute.options.iter().flat_map(|option| &option.spans).filter(|rival| rival.is_at(span));
+        let is_agreed = |name: &String| {
+            dispute.kind == DisputeKind::Feature
+                && rivals.clone().all(|rival| rival.features.get(name) == span.features.get(name))
+        };
+        let features = span.features.iter();
+        let features = features.filter(|(name, _)| *name != FORM && *name != MORPHEMES && !is_agreed(name));
         let features = features.map(|(name, value)| match value {
             Feature::Text(text) if text == NOT_IN_INVENTORY => format!("{name} not in the inventory"),
             Feature::Text(text) => format!("{name} {text}"),
@@ -63,7 +71,8 @@ impl<'a> Teller<'a> {
         });
         let link = span.link.as_ref().map(|link| format!("linked to {}", link.short_name()));
         let facts: Vec<String> = label.into_iter().chain(segments).chain(features).chain(link).collect();
-        format!("{}: {}", self.name(span), facts.join(", "))
+        let facts = if facts.is_empty() { "nothing more".into() } else { facts.join(", ") };
+        format!("{}: {facts}", self.name(span))
     }
 
     fn arc(&self, Arc { from, to, label }: &Arc) -> String {

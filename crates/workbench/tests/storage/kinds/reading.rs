@@ -59,6 +59,22 @@ async fn an_annotator_reads_only_their_layers_never_a_test_and_is_recorded() {
 }
 
 #[tokio::test]
+async fn a_sense_on_a_morpheme_gives_away_only_that_morphemes_form() {
+    let world = project_of(&ALL_KINDS).await;
+    let story = story_with(|story| {
+        let segments = ["h", "om", "e"].map(|form| json!({ "form": form, "tag": "X" }));
+        story["layers"]["morphology"]["spans"][2]["features"]["morphemes"] = json!(segments);
+        story["layers"]["senses"]["spans"][0]["morpheme"] = json!(1);
+    });
+    world.add_gold(&[story]).await;
+    let reader = world.member_of("senses", "reader", Roles::ANNOTATOR).await;
+    let reading = read(&world, &reader, "senses", story_query()).await;
+    let segments = [json!({ "form": "", "tag": "" }), json!({ "form": "om", "tag": "" })];
+    let word = json!({ "start": 10, "end": 14, "label": "word", "features": { "morphemes": segments } });
+    assert_eq!(json!(reading.layers[0].units[0].pieces.spans), json!([word]));
+}
+
+#[tokio::test]
 async fn the_pages_of_a_long_document_give_each_sentence_once() {
     let world = project_of(&["entities"]).await;
     let text = format!("🎉 It {}rained. ", "really ".repeat(40)).repeat(45);

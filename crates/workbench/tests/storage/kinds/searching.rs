@@ -79,6 +79,7 @@ async fn a_fix_replaces_a_choice_and_never_breaks_a_structure() {
         ("syntax", "came", "obj", "only the root"),
         ("syntax", "home", "root", "only the root"),
         ("roles", "came", "ARG0", "predicate"),
+        ("morphology", "ca*", "cat/NOUN", "another word"),
     ] {
         let found = preview(&world, layer, words, &relabel(new)).await.unwrap();
         assert!(
