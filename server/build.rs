@@ -26,20 +26,29 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed=../{input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(build_desk(&out)?)
-        .out_name("desk")
-        .web(true)?
-        .omit_default_module_path(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate(&out)?;
-
+    let built = build_desks(&out)?;
     let mut bundle = Bundle { out: &out, files: String::new(), urls: String::new() };
-    let wasm = bundle.add("desk_wasm", "wasm", "application/wasm", &fs::read(out.join("desk_bg.wasm"))?)?;
-    let glue = bundle.add("desk_glue", "js", "text/javascript", &fs::read(out.join("desk.js"))?)?;
-    let start = format!("import init from \"{glue}\";\ninit({{ module_or_path: \"{wasm}\" }});\n");
-    bundle.add("desk_script", "js", "text/javascript", start.as_bytes())?;
+    for name in ["mentions", "words", "anaphora"] {
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(built.join(format!("{name}.wasm")))
+            .out_name(name)
+            .web(true)?
+            .omit_default_module_path(true)
+            .remove_name_section(true)
+            .remove_producers_section(true)
+            .generate(&out)?;
+        write!(bundle.urls, "{name}_desk: goldlens_app::DeskAssets {{")?;
+        let wasm = bundle.add(
+            "wasm",
+            "wasm",
+            "application/wasm",
+            &fs::read(out.join(format!("{name}_bg.wasm")))?,
+        )?;
+        let glue = bundle.add("glue", "js", "text/javascript", &fs::read(out.join(format!("{name}.js")))?)?;
+        let start = format!("import init from \"{glue}\";\ninit({{ module_or_path: \"{wasm}\" }});\n");
+        bundle.add("script", "js", "text/javascript", start.as_bytes())?;
+        bundle.urls.push_str("},");
+    }
     bundle.add("pages_script", "js", "text/javascript", &fs::read("../app/pages.js")?)?;
     bundle.add("styles", "css", "text/css; charset=utf-8", styles()?.as_bytes())?;
     bundle.add("icon", "svg", "image/svg+xml", &fs::read("../app/icon.svg")?)?;
@@ -49,7 +58,8 @@ fn main() -> Result<()> {
     Ok(fs::write(out.join("assets.rs"), source)?)
 }
 
-fn build_desk(out: &Path) -> Result<PathBuf> {
+/// Returns the folder that holds them.
+fn build_desks(out: &Path) -> Result<PathBuf> {
     let libdir =
         Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
     if !Path::new(String::from_utf8(libdir.stdout)?.trim()).exists() {
@@ -62,7 +72,7 @@ fn build_desk(out: &Path) -> Result<PathBuf> {
     // The outer build holds its folder's lock. One beside it has its own, and serves every profile.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("browser");
     let status = Command::new(env::var("CARGO")?)
-        .args(["rustc", "--locked", "-p", "goldlens-desk", "--lib", "--crate-type", "cdylib"])
+        .args(["build", "--locked", "-p", "goldlens-desk", "--bins"])
         .args(["--target", TARGET, "--profile", "wasm", "--target-dir"])
         .arg(&target_dir)
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
@@ -70,7 +80,7 @@ fn build_desk(out: &Path) -> Result<PathBuf> {
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the browser bundle did not build");
-    Ok(target_dir.join(TARGET).join("wasm/goldlens_desk.wasm"))
+    Ok(target_dir.join(TARGET).join("wasm"))
 }
 
 /// The tokens, the base, then the components by name.
@@ -99,7 +109,7 @@ impl Bundle<'_> {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
             encoder.write_all(content)?;
             fs::write(&gzip, encoder.finish()?)?;
-            let quality = if env::var("PROFILE")? == "release" { 11 } else { 6 };
+            let quality = if env::var("PROFILE")? == "release" { 11 } else { 10 };
             let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, quality, 22);
             encoder.write_all(content)?;
             fs::write(&brotli, encoder.into_inner())?;

@@ -1,5 +1,6 @@
 //! What surrounds every page: the document, the site's header, and a layer's tabs.
 
+use goldlens_model::LayerKind;
 use goldlens_workbench::{Actor, Layer, Roles};
 use leptos::prelude::*;
 
@@ -9,10 +10,16 @@ use crate::{Feedback, address};
 pub struct Assets {
     pub styles: &'static str,
     pub pages_script: &'static str,
-    pub desk_script: &'static str,
-    pub desk_glue: &'static str,
-    pub desk_wasm: &'static str,
+    pub mentions_desk: DeskAssets,
+    pub words_desk: DeskAssets,
+    pub anaphora_desk: DeskAssets,
     pub icon: &'static str,
+}
+
+pub struct DeskAssets {
+    pub script: &'static str,
+    pub glue: &'static str,
+    pub wasm: &'static str,
 }
 
 pub struct Page {
@@ -30,7 +37,7 @@ enum Shape {
     Column,
     Narrow,
     /// The body is the `main` element itself.
-    Desk,
+    Desk(LayerKind),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +54,7 @@ pub(crate) enum Tab {
     People,
     Import,
     Corpus,
+    Scores,
     Export,
     Settings,
 }
@@ -65,7 +73,7 @@ impl Page {
     }
 
     pub(crate) fn desk(layer: &Layer, main: AnyView) -> Page {
-        Page { shape: Shape::Desk, ..Page::wide("Work", main).at(layer) }
+        Page { shape: Shape::Desk(layer.schema.kind), ..Page::wide("Work", main).at(layer) }
     }
 
     pub(crate) fn of_layer(layer: &Layer, tab: Tab, title: &str, body: AnyView) -> Page {
@@ -79,7 +87,11 @@ impl Page {
 
     pub fn render(self, assets: &Assets, user: Option<&Actor>, feedback: &Feedback) -> String {
         let (scripts, main) = match self.shape {
-            Shape::Desk => (desk_scripts(assets), self.body),
+            Shape::Desk(LayerKind::Entities) => (desk_scripts(&assets.mentions_desk), self.body),
+            Shape::Desk(LayerKind::Coreference | LayerKind::ZeroAnaphora) => {
+                (desk_scripts(&assets.anaphora_desk), self.body)
+            }
+            Shape::Desk(_) => (desk_scripts(&assets.words_desk), self.body),
             shape => {
                 let class = match shape {
                     Shape::Narrow => "page narrow",
@@ -93,6 +105,7 @@ impl Page {
                 )
             }
         };
+        let is_desk = matches!(self.shape, Shape::Desk(_));
         let document = view! {
             <html lang="en">
                 <head>
@@ -104,8 +117,8 @@ impl Page {
                     {scripts}
                 </head>
                 <body>
-                    <header class=if self.shape == Shape::Desk { "site-header wide" } else { "site-header" }>
-                        <a class="skip-link" href=if self.shape == Shape::Desk { "#desk" } else { "#content" }>
+                    <header class=if is_desk { "site-header wide" } else { "site-header" }>
+                        <a class="skip-link" href=if is_desk { "#desk" } else { "#content" }>
                             "Skip to content"
                         </a>
                         {site_links(assets, self.place, user)}
@@ -120,11 +133,11 @@ impl Page {
     }
 }
 
-fn desk_scripts(assets: &Assets) -> AnyView {
+fn desk_scripts(assets: &DeskAssets) -> AnyView {
     view! {
-        <link rel="preload" r#as="fetch" crossorigin="anonymous" href=assets.desk_wasm />
-        <link rel="modulepreload" href=assets.desk_glue />
-        <script type="module" src=assets.desk_script></script>
+        <link rel="preload" r#as="fetch" crossorigin="anonymous" href=assets.wasm />
+        <link rel="modulepreload" href=assets.glue />
+        <script type="module" src=assets.script></script>
     }
     .into_any()
 }
@@ -176,6 +189,7 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
         (Tab::People, "People", below("people"), manager),
         (Tab::Import, "Import", below("import"), manager),
         (Tab::Corpus, "Corpus", below("corpus"), manager),
+        (Tab::Scores, "Scores", below("scores"), roles.oversees()),
         (Tab::Export, "Export", below("export"), manager),
         (Tab::Settings, "Settings", below("settings"), manager),
     ];

@@ -29,13 +29,17 @@ pub mod projects;
 pub mod reading;
 pub mod releases;
 pub mod review;
+pub mod runs;
+pub mod scores;
 pub mod search;
+pub mod services;
 pub mod settings;
 pub mod shaping;
 pub mod sign_in;
 pub mod unit;
 pub mod units;
+pub mod validating;
 pub mod work;
 
 pub use feedback::{Done, Feedback, Fields, Refusal, Secret};
-pub use frame::{Assets, Page};
+pub use frame::{Assets, DeskAssets, Page};

@@ -187,24 +187,6 @@ impl Command {
         )
     }
 
-    /// Whether it moves or marks in the running text, which a layer with a tool of its own does not show.
-    pub fn is_for_mentions(self) -> bool {
-        use Command::*;
-        self.mends_a_mention()
-            || matches!(
-                self,
-                Word(_)
-                    | Line(_)
-                    | Name
-                    | Mention(_)
-                    | Focus(_)
-                    | Label(_)
-                    | FindLabel
-                    | Remove
-                    | Suggestion(_)
-            )
-    }
-
     /// Whether holding the key down may repeat it. A held Enter must not submit unit after unit.
     pub fn repeats(self) -> bool {
         use Command::*;

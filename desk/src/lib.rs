@@ -4,7 +4,7 @@
 
 pub mod adjudication;
 #[cfg(target_arch = "wasm32")]
-mod browser;
+pub mod browser;
 pub mod editor;
 mod fingerprint;
 pub mod json;

@@ -8,7 +8,7 @@ use crate::editor::{Editor, Outcome};
 use crate::fingerprint::{fingerprint, hash};
 use crate::relabelling::{LabelNames, Relabelling, label_names};
 use crate::selection::Selection;
-use crate::tools::{self, Input, Tool};
+use crate::tools::{Input, Tool};
 use crate::undo::Work;
 
 pub struct Sitting {
@@ -55,8 +55,21 @@ pub struct Kept {
 
 impl Sitting {
     pub fn open(task: Task, schema: Schema, kept: Option<Kept>) -> Sitting {
-        let mut sitting = Sitting::resume(task, schema, kept);
-        sitting.tool = tools::open(&sitting.editor);
+        let (lineage, editor) = (Lineage::of(&task), Editor::new(task, schema));
+        let mut sitting =
+            Sitting { editor, tool: None, lineage, saved_at: Some(0), rival: None, refusal: None };
+        let Some(mut kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
+        kept.follow(&sitting.editor.schema);
+        if fingerprint(&kept.work.annotation) == fingerprint(&sitting.editor.work().annotation) {
+            sitting.editor.resume(kept.work, &kept.questions);
+        } else if kept.saved {
+            let work = Work { notes: kept.work.notes, ..sitting.editor.work().clone() };
+            sitting.editor.resume(work, &sitting.editor.questions());
+        } else {
+            sitting.editor.resume(kept.work, &kept.questions);
+            (sitting.lineage, sitting.saved_at) = (kept.lineage, None);
+            sitting.compare_with(sitting.editor.task.clone());
+        }
         sitting
     }
 
@@ -81,25 +94,6 @@ impl Sitting {
             format!(" {}, {}.", version_name(version), tool.describe(&self.editor, dispute, option))
         };
         dispute.options.iter().enumerate().map(said).collect()
-    }
-
-    fn resume(task: Task, schema: Schema, kept: Option<Kept>) -> Sitting {
-        let (lineage, editor) = (Lineage::of(&task), Editor::new(task, schema));
-        let mut sitting =
-            Sitting { editor, tool: None, lineage, saved_at: Some(0), rival: None, refusal: None };
-        let Some(mut kept) = kept.filter(|kept| kept.is_for(&sitting.editor.task)) else { return sitting };
-        kept.follow(&sitting.editor.schema);
-        if fingerprint(&kept.work.annotation) == fingerprint(&sitting.editor.work().annotation) {
-            sitting.editor.resume(kept.work, &kept.questions);
-        } else if kept.saved {
-            let work = Work { notes: kept.work.notes, ..sitting.editor.work().clone() };
-            sitting.editor.resume(work, &sitting.editor.questions());
-        } else {
-            sitting.editor.resume(kept.work, &kept.questions);
-            (sitting.lineage, sitting.saved_at) = (kept.lineage, None);
-            sitting.compare_with(sitting.editor.task.clone());
-        }
-        sitting
     }
 
     pub fn keep(&self) -> Kept {

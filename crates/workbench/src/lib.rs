@@ -31,12 +31,16 @@ mod questions;
 mod reading;
 mod releases;
 mod routing;
+mod runs;
+mod scores;
 mod search;
+mod services;
 mod shaping;
 mod test_units;
 mod unit;
 mod unit_history;
 mod unit_lists;
+mod validating;
 mod work;
 
 use std::collections::HashMap;
@@ -60,6 +64,7 @@ pub use import::*;
 pub use inbox::*;
 pub use inventories::*;
 pub use jobs::*;
+pub use layers::*;
 pub use lenses::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus, Ruling};
 pub use members::{Member, MemberChange};
 pub use mending::{Mend, Neighbour};
@@ -69,11 +74,15 @@ pub use questions::Question;
 pub use reading::*;
 pub use releases::*;
 pub use routing::{Adjudicators, Roles};
+pub use runs::*;
+pub use scores::*;
 pub use search::*;
+pub use services::*;
 pub use shaping::*;
 pub use test_units::MOST_TEST_UNITS;
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
+pub use validating::*;
 pub use work::*;
 
 /// By layer and version. A version never changes, so an entry cannot go stale.
@@ -122,6 +131,7 @@ impl Workbench {
     pub async fn tend(&self) -> Result<()> {
         self.tidy_imports().await?;
         self.finish_document_changes().await?;
+        self.resume_added_layers().await?;
         self.tend_bases().await?;
         self.tend_jobs().await?;
         self.tidy_releases().await?;

@@ -4,8 +4,7 @@ use goldlens_model::{DisputeKind, Link, Purpose, Stage};
 
 use super::dom::{self, now};
 use super::state::{Errand, Overlay, State, write};
-use super::{painter, sync};
-use crate::editor::relating::Change;
+use super::sync;
 use crate::editor::{Editor, Outcome};
 use crate::keys::Command;
 use crate::outbox::Report;
@@ -70,57 +69,9 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
             _ => {}
         }
     }
-    if command.mends_a_mention() {
-        editor.adopt()?;
-    }
     match command {
-        Command::Word(direction) => editor.step_word(direction),
-        Command::Line(direction) => match editor.target() {
-            Some(from) => {
-                let word =
-                    painter::with_page(|page| page.word_on_next_line(&editor.passage, from, direction));
-                Ok(word.map(|word| editor.select(word)).unwrap_or_default())
-            }
-            None => editor.step_word(direction),
-        },
-        Command::Name => editor.step_name(),
-        Command::Extend(direction, grain) => editor.extend(direction, grain),
-        Command::SwapEdge => editor.swap_edge(),
-        Command::Mention(direction) => editor.step_mention(direction),
-        Command::Focus(index) => Ok(editor.focus_on(index)),
         Command::PointAt(range) => Ok(editor.point_at(range)),
-        Command::Label(position) => {
-            let label = editor.schema.usable_labels().nth(position).ok_or("No label has that key.")?;
-            let said = editor.label(&label.name.clone())?;
-            if editor.lacks_feature() { show(state, Overlay::Features).map(|_| said) } else { Ok(said) }
-        }
-        Command::FindLabel => {
-            editor.target().ok_or("Select some words first.")?;
-            show(state, Overlay::FindLabel)
-        }
         Command::RequestLabel => show(state, Overlay::LabelRequest),
-        Command::Remove if editor.selection.is_none() && editor.shown_suggestion().is_some() => {
-            editor.dismiss()
-        }
-        Command::Remove => editor.remove(),
-        Command::Occurrences => editor.mark_occurrences(),
-        Command::Nil => {
-            let is_nil = editor.spans()[editor.mention()?].link == Some(Link::nil());
-            editor.link((!is_nil).then(Link::nil))
-        }
-        Command::EditLink => {
-            editor.focus_on(editor.mention()?);
-            show(state, Overlay::Link)
-        }
-        Command::Features | Command::Relations => {
-            editor.focus_on(editor.mention()?);
-            show(state, if command == Command::Features { Overlay::Features } else { Overlay::Relations })
-        }
-        Command::KnownLink => {
-            let words = editor.words(&editor.spans()[editor.mention()?]);
-            let known = state.known_links.offers(&words).next().cloned();
-            editor.link(Some(known.ok_or("You have not linked these words before. Press L to give a link.")?))
-        }
         Command::Undo => editor.undo(),
         Command::Redo => editor.redo(),
         Command::Choose(choice) => editor.choose(choice),
@@ -131,7 +82,6 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
         Command::AcceptAll => editor.accept_all(),
         Command::Dismiss => editor.dismiss(),
         Command::DismissAll => editor.dismiss_all(),
-        Command::Suggestion(direction) => editor.step_suggestion(direction),
         Command::Recall => editor.recall_suggestions(),
         Command::Note => editor.require_ruling().and_then(|_| show(state, Overlay::Note)),
         Command::Example => editor.toggle_example(),
@@ -161,6 +111,7 @@ fn dispatch(state: &mut State, command: Command) -> Outcome {
             editor.deselect();
             Ok(String::new())
         }
+        _ => (state.face.mark)(state, command),
     }
 }
 
@@ -170,7 +121,6 @@ pub fn offers(state: &State, command: Command) -> bool {
     let (editor, is_judge) = (&sitting.editor, state.is_judge);
     let is_routed = editor.task.purpose == Purpose::Routed;
     match command {
-        _ if editor.has_tool() && command.is_for_mentions() => false,
         Command::Skip => is_routed && !sitting.is_revision(),
         Command::Ask => is_routed && !sitting.is_revision() && !is_judge,
         Command::Note => editor.is_review(),
@@ -196,30 +146,6 @@ pub fn show(state: &mut State, overlay: Overlay) -> Outcome {
     state.query = state.editor().and_then(given).unwrap_or_default();
     (state.overlay, state.highlighted) = (overlay, (overlay != Overlay::Link).then_some(0));
     Ok(String::new())
-}
-
-/// Links the current mention to what was typed or pasted. Nothing at all takes the link away.
-pub fn link_to(state: &mut State, given: &str) -> Outcome {
-    let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
-    let link = (!given.trim().is_empty()).then(|| Link::parse(given)).transpose();
-    let link = link.map_err(|error| format!("{error}."))?;
-    editor.adopt()?;
-    let words = editor.words(&editor.spans()[editor.mention()?]);
-    let said = editor.link(link.clone())?;
-    if let Some(link) = link.filter(|link| *link != Link::nil()) {
-        state.known_links.remember(&mut state.outbox.shelf, words, link);
-    }
-    state.overlay = Overlay::None;
-    Ok(said)
-}
-
-/// The list stays open for as long as a feature is missing.
-pub fn relate(state: &mut State, change: &Change) -> Outcome {
-    let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
-    let said = editor.relate(change)?;
-    let overlay = if editor.lacks_feature() { Overlay::Features } else { Overlay::None };
-    dom::set_value(".menu input", "");
-    show(state, overlay).map(|_| said)
 }
 
 pub fn leave(state: &mut State, errand: Errand) -> Outcome {

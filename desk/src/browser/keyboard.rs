@@ -3,16 +3,20 @@
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
-use super::commands::{act, link_to, run};
+use super::commands::{act, run};
+use super::marking::link_to;
 use super::state::peek;
-use super::{dom, painter, tooling};
+use super::{dom, tooling};
 use crate::keys::{Command, Press};
 use crate::tools::Input;
 
 pub fn listen() {
     dom::on("keydown", on_key);
-    dom::on("paste", on_paste);
     dom::on("copy", on_copy);
+}
+
+pub fn listen_for_links() {
+    dom::on("paste", on_paste);
 }
 
 /// Whether the key belongs to an input method. Safari reports the one that ends a composition only by code.
@@ -39,32 +43,33 @@ fn is_for_the_tool(event: &Event, press: Press) -> bool {
     }
 }
 
+/// Says whether the tool has taken the key.
+pub fn offer_to_tool(event: &Event, press: Press) -> bool {
+    // A held key must not answer word after word unseen.
+    let answers = press.name() == "Enter" || press.digit().is_some() && is_for_the_desk(event);
+    let is_held = answers && event.unchecked_ref::<KeyboardEvent>().repeat();
+    is_for_the_tool(event, press)
+        && (is_held || tooling::give(Input::Key(press)) || tooling::step_line(press))
+}
+
 fn on_key(event: Event) {
     // Autofill sends key events that are not keyboard events.
     let Some(press) = event.dyn_ref::<KeyboardEvent>().filter(|press| !press.is_composing()) else { return };
-    let target = peek(|state| state.editor()?.target());
-    let (has_tool, key, code) = (peek(|state| state.has_tool()), press.key(), press.code());
-    let command = Press {
+    let (key, code) = (press.key(), press.code());
+    let mut command = Press {
         key: &key,
         code: &code,
         shift: press.shift_key(),
         alt: press.alt_key(),
         control: press.ctrl_key() || press.meta_key(),
-        right_to_left: !has_tool
-            && painter::with_page(|page| page.is_right_to_left_at(target.unwrap_or_default().start)),
+        right_to_left: false,
         has_suggestions: peek(|state| {
             state
                 .editor()
                 .is_some_and(|editor| !editor.suggestions.spans.is_empty() || editor.proposal.is_some())
         }),
     };
-    // A held key must not answer word after word unseen.
-    let answers = command.name() == "Enter" || command.digit().is_some() && is_for_the_desk(&event);
-    if has_tool && answers && press.repeat() && is_for_the_tool(&event, command) {
-        return event.prevent_default();
-    }
-    let is_used = || tooling::give(Input::Key(command)) || tooling::step_line(command);
-    if has_tool && is_for_the_tool(&event, command) && is_used() {
+    if peek(|state| state.face.take_key)(&event, &mut command) {
         return event.prevent_default();
     }
     let Some(command) = command.command().filter(|_| is_for_the_desk(&event)) else { return };
@@ -88,9 +93,6 @@ fn on_paste(event: Event) {
         .clipboard_data()
         .and_then(|data| data.get_data("text/plain").ok());
     if let Some(pasted) = pasted.filter(|pasted| !pasted.trim().is_empty() && is_for_the_desk(&event)) {
-        if peek(|state| state.has_tool()) {
-            return;
-        }
         event.prevent_default();
         act(&|state| link_to(state, &pasted));
     }

@@ -4,10 +4,12 @@ mod api;
 mod commands;
 mod dom;
 mod drawing;
+pub mod face;
 mod figures;
 mod geometry;
 mod keyboard;
 mod lookups;
+mod marking;
 mod painter;
 mod patching;
 mod pointer;
@@ -17,25 +19,16 @@ mod sync;
 mod tooling;
 mod views;
 
-use wasm_bindgen::prelude::*;
-
-#[wasm_bindgen(start)]
-fn start() {
+pub fn start(face: &'static face::Face) {
     let Some(root) = dom::find("#desk") else { return };
-    let Some(state) = state::State::from_page(&root) else {
+    let Some(state) = state::State::from_page(&root, face) else {
         root.set_text_content(Some("The desk could not start. Reload the page."));
         return;
     };
     state::install(state);
     root.set_text_content(None);
-    leptos::mount::mount_to(root, views::desk).forget();
+    leptos::mount::mount_to(root, || views::desk(face)).forget();
     keyboard::listen();
-    match state::peek(|state| state.schema.kind) {
-        goldlens_model::LayerKind::Entities => {
-            pointer::listen();
-            painter::watch();
-        }
-        _ => tooling::listen(),
-    }
+    (face.listen)();
     sync::start();
 }

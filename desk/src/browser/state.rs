@@ -8,9 +8,9 @@ use web_sys::{HtmlElement, UrlSearchParams};
 
 use super::api::Failure;
 use super::dom::{self, url_escaped};
+use super::face::Face;
 use super::lookups::{self, Guidance};
 use super::storage::LocalShelf;
-use super::{painter, tooling, views};
 use crate::editor::{Editor, Outcome};
 use crate::json::from_json;
 use crate::known_links::KnownLinks;
@@ -20,6 +20,7 @@ use crate::relabelling::{self, Relabelling};
 use crate::sitting::Sitting;
 
 pub struct State {
+    pub face: &'static Face,
     pub user: String,
     pub is_judge: bool,
     /// A judge or a manager.
@@ -138,20 +139,14 @@ pub fn redraw() {
         // Queued behind the views' own updates, so that it finds their elements in place.
         wasm_bindgen_futures::spawn_local(async {
             IS_DRAW_DUE.set(false);
-            if peek(|state| state.has_tool()) {
-                views::settle_focus();
-                peek(tooling::paint);
-            } else {
-                peek(painter::paint);
-                views::settle_focus();
-            }
+            peek(|state| state.face.paint)();
             peek(lookups::catch_up);
         });
     }
 }
 
 impl State {
-    pub fn from_page(root: &HtmlElement) -> Option<State> {
+    pub fn from_page(root: &HtmlElement, face: &'static Face) -> Option<State> {
         let data = |name: &str| root.get_attribute(&format!("data-{name}"));
         let (user, project) = (data("user")?, data("project")?);
         let query = UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?;
@@ -160,6 +155,7 @@ impl State {
         let roles = data("role")?;
         let has_role = |wanted| roles.split(' ').any(|role| role == wanted);
         Some(State {
+            face,
             is_judge: has_role("judge"),
             can_rule: has_role("judge") || has_role("manager"),
             home: data("home")?,
@@ -217,7 +213,10 @@ impl State {
 
     pub fn open(&mut self, task: Task) {
         let (kept, text) = (self.outbox.adopt_draft(task.id), task.text.chars().take(300).collect());
-        self.sitting = Some(Sitting::open(task, self.schema.clone(), kept));
+        let mut sitting = Sitting::open(task, self.schema.clone(), kept);
+        sitting.tool = (self.face.open_tool)(&sitting.editor);
+        sitting.turn_tool_to_dispute();
+        self.sitting = Some(sitting);
         self.opened += 1;
         (self.waiting, self.is_lease_lost, self.follow) = (None, false, true);
         if self.outcome.is_ok() {

@@ -8,8 +8,8 @@ mod morphology;
 mod roles;
 mod senses;
 mod word_cursor;
-mod wordwise;
 mod word_row;
+mod wordwise;
 mod zero_anaphora;
 
 use goldlens_drawing::Element;
@@ -96,17 +96,22 @@ pub enum Input<'a> {
     },
 }
 
-/// `None` for mentions, which the desk draws around the browser's own text.
-pub fn open(editor: &Editor) -> Option<Box<dyn Tool>> {
-    let mut tool: Box<dyn Tool> = match editor.schema.kind {
-        LayerKind::Entities => return None,
-        LayerKind::Coreference => Box::new(coreference::CoreferenceTool::new(editor)),
+/// The tools that go word by word.
+pub fn open_for_words(editor: &Editor) -> Option<Box<dyn Tool>> {
+    Some(match editor.schema.kind {
         LayerKind::Dependencies => Box::new(dependencies::DependenciesTool::new(editor)),
         LayerKind::Morphology => Box::new(morphology::MorphologyTool::new(editor)),
         LayerKind::Roles => Box::new(roles::RolesTool::new(editor)),
         LayerKind::Senses => Box::new(senses::SensesTool::new(editor)),
+        _ => return None,
+    })
+}
+
+/// The tools that work in running text.
+pub fn open_for_anaphora(editor: &Editor) -> Option<Box<dyn Tool>> {
+    Some(match editor.schema.kind {
+        LayerKind::Coreference => Box::new(coreference::CoreferenceTool::new(editor)),
         LayerKind::ZeroAnaphora => Box::new(zero_anaphora::ZeroAnaphoraTool::new(editor)),
-    };
-    editor.dispute().inspect(|dispute| tool.show_dispute(editor, dispute));
-    Some(tool)
+        _ => return None,
+    })
 }

@@ -14,10 +14,14 @@ mod lenses;
 mod projects;
 mod reading;
 mod releases;
+mod runs;
+mod scores;
 mod search;
+mod services;
 mod shaping;
 mod transfer;
 mod units;
+mod validating;
 mod work;
 
 use axum::Router;
@@ -52,6 +56,10 @@ pub fn router() -> Router<Site> {
         documents::routes(),
         lenses::routes(),
         releases::routes(),
+        validating::routes(),
+        scores::routes(),
+        services::routes(),
+        runs::routes(),
         reading::routes(),
         inventories::routes(),
         layers::routes(),

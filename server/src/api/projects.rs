@@ -64,11 +64,7 @@ async fn get_layer(
     Caller(actor): Caller,
     Path(layer): Path<LayerName>,
 ) -> Reply<Json<Layer>> {
-    let layer = site.workbench.layer(&actor, &layer).await?;
-    if layer.preparing.is_some() {
-        site.workbench.resume_added_layers().await?;
-    }
-    Ok(Json(layer))
+    Ok(Json(site.workbench.layer(&actor, &layer).await?))
 }
 
 /// Changes a layer's labels, arc labels, tags or settings.

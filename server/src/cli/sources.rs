@@ -60,6 +60,7 @@ impl Sources {
             columns: self.column.iter().cloned().collect(),
             texts_optional,
             files_are_people: false,
+            kept_kinds: Vec::new(),
         };
         let sources = self.files.iter().map(|path| Source::on_disk(path.display().to_string(), path));
         Ok(Reading::open(sources.collect(), &options)?)

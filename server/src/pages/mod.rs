@@ -16,11 +16,15 @@ mod overview;
 mod projects;
 mod reading;
 mod releases;
+mod runs;
+mod scores;
 mod search;
+mod services;
 mod shaping;
 mod sign_in;
 mod transfer;
 mod units;
+mod validating;
 mod visit;
 
 use axum::Router;
@@ -40,6 +44,10 @@ pub fn router() -> Router<Site> {
         .merge(jobs::routes())
         .merge(shaping::routes())
         .merge(releases::routes())
+        .merge(validating::routes())
+        .merge(scores::routes())
+        .merge(services::routes())
+        .merge(runs::routes())
         .merge(reading::routes())
         .merge(inventories::routes())
         .merge(layers::routes())

@@ -19,9 +19,6 @@ pub async fn show_project(visit: Visit, Path(name): Path<String>) -> Reply {
     if let [layer] = layers.as_slice() {
         return Ok(go_to(&address::home(layer)));
     }
-    if layers.iter().any(|layer| layer.preparing.is_some()) {
-        visit.workbench.resume_added_layers().await?;
-    }
     let layers = with_workloads(&visit, layers).await?;
     let progress = visit.workbench.progress_by_layer(&visit.actor, &name).await?;
     visit.show(app::projects::project_page(&name, &layers, &progress))

@@ -25,7 +25,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 11] = [
+const MIGRATIONS: [(&str, &str, &str); 13] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
@@ -37,6 +37,8 @@ const MIGRATIONS: [(&str, &str, &str); 11] = [
     migration!("0009", "layers"),
     migration!("0010", "kept"),
     migration!("0011", "inventories"),
+    migration!("0012", "runs"),
+    migration!("0013", "services"),
 ];
 
 const READERS: u32 = 12;

@@ -18,7 +18,6 @@ pub(crate) use label_requests::{count_label_requests, open_label_requests};
 pub(crate) use quoting::{forget_examples, quoted_places, spans_ruled_on};
 pub use versions::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion};
 
-pub use crate::layers::*;
 use crate::{Error, Result};
 
 /// Rendering and comparing long texts must not hold up other requests.

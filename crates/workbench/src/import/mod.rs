@@ -56,6 +56,7 @@ impl Workbench {
     ) -> Result<ImportReport> {
         let (seats, preparer) = self.preparer(actor, project, &options).await?;
         let name = options.batch_name(&files)?;
+        self.finish_added_layers(project).await?;
 
         let batch = self.open_batch(actor, seats[0].project, &name, &options).await?;
         let mut filling = Filling::new(batch, seats, &options);

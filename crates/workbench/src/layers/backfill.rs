@@ -118,7 +118,7 @@ impl Workbench {
     }
 
     /// For work that needs every layer to have its units, such as an import of gold.
-    pub async fn finish_added_layers(&self, project: &str) -> Result<()> {
+    pub(crate) async fn finish_added_layers(&self, project: &str) -> Result<()> {
         let lacking = query!(
             select_lacking!("DISTINCT a.layer", "l.project = (SELECT id FROM project WHERE name = $1)"),
             project

@@ -14,7 +14,7 @@ const LONG: usize = 25;
 const PAGE: usize = 10;
 
 pub fn mentions(state: &State) -> Option<AnyView> {
-    let editor = state.editor().filter(|editor| !editor.has_tool())?;
+    let editor = state.editor()?;
     let (spans, current) = (editor.spans(), editor.current());
     if spans.is_empty() {
         let hints = [

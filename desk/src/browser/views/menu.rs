@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::controls::{Button, group, key, text, words};
-use crate::browser::commands::{act, link_to, relate, run};
+use crate::browser::commands::{act, run};
 use crate::browser::keyboard::is_composing;
+use crate::browser::marking::{link_to, relate};
 use crate::browser::state::{Overlay, State, peek, write};
 use crate::editor::Editor;
 use crate::editor::relating::Change;
@@ -31,7 +32,7 @@ enum Action {
 }
 
 pub fn palette(state: &State) -> Option<AnyView> {
-    let mut buttons = label_buttons(state.editor().filter(|editor| !editor.has_tool())?);
+    let mut buttons = label_buttons(state.editor()?);
     let request = Button::new("label request", vec![text("", "+")]).named("Ask for a new label");
     buttons.push(request.runs(Command::RequestLabel));
     Some(group("palette", buttons))

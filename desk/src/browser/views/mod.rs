@@ -7,11 +7,11 @@ mod dialogs;
 mod disputes;
 mod guideline;
 mod heading;
-mod mentions;
-mod menu;
+pub mod mentions;
+pub mod menu;
 mod notices;
 mod precedents;
-mod relations;
+pub mod relations;
 
 use std::cell::Cell;
 
@@ -20,16 +20,17 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlInputElement};
 
 use super::dom;
+use super::face::Face;
 use super::state::{Overlay, State, peek, read};
 
-pub fn desk() -> impl IntoView {
+pub fn desk(face: &Face) -> impl IntoView + use<> {
     view! {
         {region(heading::heading)}
         <div class="desk-notices" role="status">{region(notices::notices)}</div>
         {region(notices::idle)}
         <div class=|| read(workspace_class) hidden=|| read(|state| state.sitting.is_none())>
             <div class=|| read(bench_class)>
-                {region(menu::palette)}
+                {region(face.palette)}
                 <div class="sheet">
                     {region(|state| context(state, true))}
                     <div
@@ -39,8 +40,8 @@ pub fn desk() -> impl IntoView {
                         tabindex="0"
                     ></div>
                     {region(|state| context(state, false))}
-                    {region(relations::relations)}
-                    {region(menu::menu)}
+                    {region(face.relations)}
+                    {region(face.menu)}
                 </div>
                 <div class="dock">
                     {region(disputes::disputes)}
@@ -56,7 +57,7 @@ pub fn desk() -> impl IntoView {
                 {region(precedents::precedents)}
                 {still_region(guideline::guideline_key, guideline::guideline)}
                 {region(guideline::label_at_hand)}
-                {region(mentions::mentions)}
+                {region(face.mentions)}
             </div>
         </div>
         <p class="visually-hidden" aria-live="polite">{region(announcement)}</p>

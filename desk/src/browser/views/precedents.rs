@@ -1,6 +1,6 @@
 //! Beside a dispute or a checked mention: how the gold treats the same words, and the guideline for the labels.
 
-use goldlens_model::{Range, Treatment};
+use goldlens_model::{LayerKind, Range, Treatment};
 use leptos::prelude::*;
 
 use super::controls::{anchor, group, label_badge, panel, quotation, text, words};
@@ -12,10 +12,14 @@ use crate::precedents::{Lookup, in_question};
 const TREATMENTS: usize = 5;
 
 pub fn precedents(state: &State) -> Option<AnyView> {
-    let editor = state.editor().filter(|editor| editor.is_review() && !editor.has_tool())?;
+    let editor = state.editor().filter(|editor| editor.is_review())?;
     let mut content: Vec<AnyView> =
         in_question(editor).0.into_iter().map(|at| of_words(state, editor, at)).collect();
-    if content.is_empty() {
+    // What other words refer to says nothing about these.
+    let refers = matches!(editor.schema.kind, LayerKind::Coreference | LayerKind::ZeroAnaphora);
+    if refers || content.is_empty() && editor.has_tool() {
+        return None;
+    } else if content.is_empty() {
         content.push(text("muted", "Select a mention (M) to see how its words stand in the gold."));
     }
     content.extend(labels_in_question(state));

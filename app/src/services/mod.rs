@@ -1,0 +1,1 @@
+//! Outside systems that can be called.

@@ -1,0 +1,1 @@
+//! What systems have made of the documents.

@@ -1,0 +1,9 @@
+//! What systems have made of the documents.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Site;
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new()
+}

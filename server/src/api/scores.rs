@@ -1,0 +1,9 @@
+//! Runs scored against the gold.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Site;
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new()
+}

@@ -1,0 +1,9 @@
+//! Outside systems that can be called.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Site;
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new()
+}

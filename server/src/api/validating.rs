@@ -1,0 +1,9 @@
+//! Validating a delivered corpus.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::http::Site;
+
+pub fn routes() -> OpenApiRouter<Site> {
+    OpenApiRouter::new()
+}

@@ -1,0 +1,9 @@
+//! Runs scored against the gold.
+
+use axum::Router;
+
+use crate::http::Site;
+
+pub fn routes() -> Router<Site> {
+    Router::new()
+}
