@@ -4,7 +4,7 @@ import { expect, test } from "../support/fixtures";
 const BUDGET_BYTES = 400_000;
 
 // One layer for each of the three downloads.
-for (const layer of ["entities", "dependencies", "coreference"]) {
+for (const layer of ["entities", "morphology", "coreference"]) {
   test(`the first load of the desk for ${layer} is within its budget`, async ({ newProject, signedIn }) => {
     const page = await signedIn("annotator-1");
     await Desk.open(page, newProject(["Ada left Oslo", "Kim stayed"], { layers: [layer] }));
