@@ -5,6 +5,7 @@ mod core_set;
 mod lots;
 pub mod measures;
 mod sampling;
+pub mod scoring;
 mod statistics;
 
 pub use core_set::{ClassCounts, Closeness, CoreCandidates, CoreProperty, CoreReport, CoreSet};

@@ -14,7 +14,7 @@ const ROUNDS: usize = 1000;
 const QUICK_ROUNDS: usize = 200;
 const SEED: u64 = 1960;
 /// With what is counted lying in fewer groups, resampling tells nothing.
-const FEWEST_GROUPS: usize = 5;
+pub(crate) const FEWEST_GROUPS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -170,14 +170,14 @@ fn draws(groups: usize) -> &'static [Vec<f64>] {
 }
 
 /// The ends of the middle 95%.
-fn middle(mut values: Vec<f64>) -> Option<[f64; 2]> {
+pub(crate) fn middle(mut values: Vec<f64>) -> Option<[f64; 2]> {
     let last = values.len().checked_sub(1)?;
     Some([last / 40, last - last / 40].map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1))
 }
 
 /// Percentiles over few groups lie too close together. This is Bessel's correction times the ratio of
 /// Student's t to the normal quantile, by the first terms of its series.
-fn widening(groups: usize) -> f64 {
+pub(crate) fn widening(groups: usize) -> f64 {
     let freedom = (groups - 1) as f64;
     (groups as f64 / freedom).sqrt() * (1.0 + 1.21 / freedom + 1.44 / freedom.powi(2))
 }

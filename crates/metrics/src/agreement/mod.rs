@@ -20,6 +20,7 @@ mod storing;
 mod unitizing;
 
 pub use bootstrap::{Figure, Undefined};
+pub(crate) use bootstrap::{FEWEST_GROUPS, middle, widening};
 pub use cells::{Cell, CellKind};
 pub use comparison::{Comparison, compare, compare_with_reference};
 pub use counts::{Counts, RunningCounts};
@@ -28,3 +29,4 @@ pub use layer_counts::ChoiceCell;
 pub use layer_report::{ChoiceAgreement, LayerFigure, ValueAgreement};
 pub use marking::Marking;
 pub use report::{Accuracy, Agreement, Confusion, LabelAgreement, Measures, PairAgreement};
+pub(crate) use splitting::{split, ties};

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use goldlens_model::{Annotation, Chain, Range, Schema, Span};
 
 /// The stretches in which a cut would part what belongs together.
-pub(super) fn ties(schema: &Schema, annotation: &Annotation, text: Range) -> Vec<Range> {
+pub(crate) fn ties(schema: &Schema, annotation: &Annotation, text: Range) -> Vec<Range> {
     if schema.chains {
         return vec![text];
     }
@@ -17,7 +17,7 @@ pub(super) fn ties(schema: &Schema, annotation: &Annotation, text: Range) -> Vec
 }
 
 /// One annotation for each of the `units`, which are in order. An attached span goes wherever its arcs do.
-pub(super) fn split(
+pub(crate) fn split(
     schema: &Schema,
     annotation: &Annotation,
     units: &[Range],

@@ -18,8 +18,12 @@ struct Column {
     reached_by: Bid,
 }
 
-/// The greatest weight of edges that share no end. Edges are `([row, column], weight)`, in order of row.
 pub(super) fn heaviest_matching(edges: &[([usize; 2], i64)]) -> i64 {
+    heaviest_edges(edges).iter().map(|(_, weight)| weight).sum()
+}
+
+/// The heaviest set of edges that share no end. Edges are `([row, column], weight)`, in order of row.
+pub(crate) fn heaviest_edges(edges: &[([usize; 2], i64)]) -> Vec<([usize; 2], i64)> {
     let rows: Vec<_> = edges.chunk_by(|a, b| a.0[0] == b.0[0]).collect();
     // After the real columns, each row has one of its own, for staying unmatched.
     let real = edges.iter().map(|([_, column], _)| column + 1).max().unwrap_or(0);
@@ -61,7 +65,8 @@ pub(super) fn heaviest_matching(edges: &[([usize; 2], i64)]) -> i64 {
             }
         }
     }
-    columns.iter().filter_map(|column| column.holder).map(|(_, cost)| -cost).sum()
+    let held = (0..real).filter_map(|column| Some((column, columns[column].holder?)));
+    held.map(|(column, (row, cost))| ([rows[row][0].0[0], column], -cost)).collect()
 }
 
 #[cfg(test)]

@@ -13,12 +13,14 @@ mod pairing;
 mod spans;
 mod tallies;
 
+pub(crate) use assignment::heaviest_edges;
 pub use catalogue::{Description, Measure};
 pub use choice::{Choice, Facet, Pick};
 pub use file_schema::schema_for;
 use goldlens_model::vocabulary::PREDICATE;
 use goldlens_model::{Annotation, LayerKind, Schema};
-pub(crate) use pairing::composed;
+pub(crate) use pairing::{composed, pair_closest, place};
+pub(crate) use spans::answers;
 pub use tallies::{Score, Tallies, Tally};
 
 /// What the first of two annotations is to the second.

@@ -12,7 +12,7 @@ pub(super) type Pair<T> = [Option<T>; 2];
 pub(super) type Place<'a> = ((Offset, Offset), Option<u16>, &'a [Range]);
 
 /// Sorts in reading order.
-pub(super) fn place(span: &Span) -> Place<'_> {
+pub(crate) fn place(span: &Span) -> Place<'_> {
     (span.range().reading_order(), span.morpheme, &span.fragments)
 }
 
@@ -35,7 +35,7 @@ pub(super) fn pair_up<T, K: Ord>(
 }
 
 /// Where several items have one key, those that also have the same `detail` are paired first.
-pub(super) fn pair_closest<T, K: Ord, D: Ord>(
+pub(crate) fn pair_closest<T, K: Ord, D: Ord>(
     sides: [Vec<T>; 2],
     key: impl Fn(&T) -> K,
     detail: impl Fn(&T) -> D,

@@ -117,7 +117,7 @@ impl<'a> Scorer<'a, '_> {
     }
 }
 
-fn answers(span: &Span) -> impl Iterator<Item = &str> {
+pub(crate) fn answers(span: &Span) -> impl Iterator<Item = &str> {
     span.feature(SENSE).into_iter().chain(span.feature(OTHER_SENSES).unwrap_or_default().split_whitespace())
 }
 
