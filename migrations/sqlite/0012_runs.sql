@@ -1,1 +1,30 @@
-SELECT 1;
+-- One system's output for one layer. Its `state` is 'under_way', 'ready', 'discarded' while its rows are cleared
+-- away in the background, or 'cleared'. The row stays, so that no id is reused. The counts include withdrawn documents.
+CREATE TABLE run (
+    id INTEGER PRIMARY KEY,
+    layer INTEGER NOT NULL REFERENCES layer,
+    name TEXT NOT NULL,
+    source TEXT NOT NULL,
+    granularity TEXT,
+    state TEXT NOT NULL,
+    documents INTEGER NOT NULL DEFAULT 0,
+    failed INTEGER NOT NULL DEFAULT 0,
+    expected INTEGER,
+    revision INTEGER NOT NULL DEFAULT 0,
+    account INTEGER NOT NULL REFERENCES account,
+    created_at INTEGER NOT NULL,
+    -- Only while it is being imported: when that is taken to have died, unless it shows life before.
+    expires_at INTEGER
+);
+CREATE INDEX run_name ON run (layer, name);
+CREATE INDEX run_unsettled ON run (id) WHERE state = 'discarded' OR expires_at IS NOT NULL;
+
+-- Either `body`, a layer as JSON with the system's own labels, or the `failure` that explains why there is none.
+CREATE TABLE run_document (
+    run INTEGER NOT NULL,
+    document INTEGER NOT NULL,
+    failure TEXT,
+    body TEXT,
+    PRIMARY KEY (run, document)
+);
+CREATE INDEX run_failure ON run_document (run, document) WHERE failure IS NOT NULL;

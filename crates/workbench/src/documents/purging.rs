@@ -43,6 +43,7 @@ impl Workbench {
         crate::jobs::forget_in_jobs(self, document).await?;
         crate::releases::forget_in_releases(self, document).await?;
         crate::shaping::forget_in_shaping(self, document).await?;
+        crate::runs::forget_in_runs(self, document).await?;
         let (first, next) = (passage_id(document, Offset::ZERO), passage_id(document + 1, Offset::ZERO));
         let mentions = self.unused_mentions_in((first, next), layers).await?;
 
