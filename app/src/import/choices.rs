@@ -7,12 +7,13 @@ use leptos::prelude::*;
 use crate::blocks::{columns, tucked_away};
 use crate::form::{Form, Input, group, hidden};
 
-const KINDS: [(ImportAs, &str, &str); 5] = [
+const KINDS: [(ImportAs, &str, &str); 6] = [
     (ImportAs::Text, "Texts to annotate", "Annotations in the files are ignored."),
     (ImportAs::Gold, "Gold", "What is annotated is gold at once, and the rest goes out."),
     (ImportAs::Suggestions, "Suggestions", "Annotators accept or dismiss them."),
     (ImportAs::Versions, "People's versions", "Each person's work goes straight to routing."),
     (ImportAs::Tests, "Hidden test units", "Gold that is mixed into the work, to measure annotators."),
+    (ImportAs::Run, "A system's run", "It is scored against the gold, and changes nothing else."),
 ];
 const ENCODINGS: [&str; 10] = [
     "utf-16le",
@@ -67,6 +68,11 @@ pub fn reading(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> A
 }
 
 pub fn others(form: &Form, options: &ImportOptions) -> AnyView {
+    let prefix = ("on", "Put the file's name before each id", "For files that number their documents alike.");
+    let prefix = form.checkbox("prefix_ids", prefix, options.prefix_ids);
+    if options.kind == ImportAs::Run {
+        return tucked_away("Options", options.prefix_ids, prefix);
+    }
     let priority = (options.priority != 0).then(|| options.priority.to_string());
     let annotators = options.annotators.map(|count| count.to_string());
     let inputs = [
@@ -84,11 +90,8 @@ pub fn others(form: &Form, options: &ImportOptions) -> AnyView {
             ..Input::optional(name, label, hint)
         })
     });
-    let prefix = ("on", "Put the file's name before each id", "For files that number their documents alike.");
-    let flags = (
-        form.checkbox("pilot", ("on", "Pilot", "Every annotator gets every unit."), options.pilot),
-        form.checkbox("prefix_ids", prefix, options.prefix_ids),
-    );
+    let flags =
+        (form.checkbox("pilot", ("on", "Pilot", "Every annotator gets every unit."), options.pilot), prefix);
     tucked_away(
         "Options",
         is_used,

@@ -49,8 +49,16 @@ pub fn columns(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> O
     (!distinct.is_empty()).then(|| section("Columns", table("Columns", headings, rows)))
 }
 
+/// What becomes of a label for which none of the layer's is chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unknown {
+    Added,
+    Kept,
+    LeftOut,
+}
+
 /// Of the many relations and tags, only those are listed that the layer lacks or reads as another.
-pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel]) -> Option<AnyView> {
+pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel], unknown: Unknown) -> Option<AnyView> {
     let schema = |name: &str| layers.iter().find(|layer| layer.name == name).map(|layer| &layer.schema);
     let mut labels: Vec<_> = labels.iter().filter_map(|label| Some((label, schema(&label.layer)?))).collect();
     labels.retain(|(label, schema)| {
@@ -63,12 +71,15 @@ pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel]) -> Option<
     let rows = labels.iter().take(MOST_ROWS).map(|(label, schema)| {
         let PreviewLabel { name, mentions, read_as, of, .. } = label;
         let is_known = of.names(schema).any(|known| known == name);
-        let (called, otherwise) = match name.is_empty() {
-            true => ("unlabelled mentions", "Set them aside".to_owned()),
-            false => (&**name, format!("A new {}", of.noun())),
+        let called = if name.is_empty() { "unlabelled mentions" } else { name };
+        let otherwise = match unknown {
+            Unknown::Added if name.is_empty() => "Set them aside".to_owned(),
+            Unknown::Added => format!("A new {}", of.noun()),
+            Unknown::Kept => "Keep as it is".to_owned(),
+            Unknown::LeftOut => "Leave out".to_owned(),
         };
-        let options =
-            (!is_known).then(|| (String::new(), otherwise)).into_iter().chain(of.names(schema).map(plain));
+        let otherwise = (!is_known || unknown == Unknown::LeftOut).then(|| (String::new(), otherwise));
+        let options = otherwise.into_iter().chain(of.names(schema).map(plain));
         let chosen = read_as.as_deref().unwrap_or_default();
         let field = format!("label:{}", mapping_key(layers, label));
         let whose = if layers.len() > 1 { format!(" in {}", label.layer) } else { String::new() };
@@ -92,7 +103,7 @@ pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel]) -> Option<
     ];
     let rest = labels.len().checked_sub(MOST_ROWS).filter(|rest| *rest > 0);
     let rest = rest.map(|rest| note(&format!("{} not listed.", amount(rest as u64, "rarer label"))));
-    (!labels.is_empty()).then(|| section("Labels", (table("Labels", headings, rows), rest)))
+    (!labels.is_empty()).then(|| (table("Labels", headings, rows), rest).into_any())
 }
 
 /// In a project of several layers, a choice holds for one of them. Mentions without a label are never added.

@@ -2,7 +2,7 @@
 
 mod choices;
 pub(crate) mod findings;
-mod mapping;
+pub(crate) mod mapping;
 mod preview;
 mod samples;
 

@@ -7,13 +7,14 @@ use goldlens_workbench::{
 };
 use leptos::prelude::*;
 
+use super::mapping::Unknown;
 use super::samples::samples;
 use super::{choices, findings, mapping};
 use crate::blocks::{Column, heading, note, section, table, tiles, tucked_away, words};
 use crate::form::submit;
 use crate::frame::Tab;
 use crate::wording::{amount, number, percent};
-use crate::{Feedback, Page};
+use crate::{Feedback, Page, runs};
 
 /// `upload` was previewed under `options`.
 pub fn page(
@@ -27,10 +28,13 @@ pub fn page(
 
     let people =
         (options.kind == ImportAs::Versions).then(|| mapping::annotators(&form, options, preview, members));
+    let run = preview.report.run.as_ref();
+    let unknown = if run.is_some() { Unknown::Kept } else { Unknown::Added };
     let outcome = view! {
-        {counts(preview, options, layers)}
+        {run.map_or_else(|| counts(preview, options, layers), |run| runs::import_counts(&preview.report, run))}
         <div class="card stack">
             {choices::kind(&form, options)}
+            {run.map(|run| runs::name_fields(&form, &run.name, options.granularity))}
             {choices::layer(&form, options, layers)}
             {choices::reading(&form, options, &preview.files)}
             {files(&preview.files, preview.report.passed_over.len())}
@@ -38,7 +42,7 @@ pub fn page(
         </div>
         {by_layer(preview, options, layers)}
         {mapping::columns(&form, options, &preview.files)}
-        {mapping::labels(&form, layers, &preview.labels)}
+        {mapping::labels(&form, layers, &preview.labels, unknown).map(|labels| section("Labels", labels))}
         {people}
         {findings::by_kind(&FindingGroup::of(&preview.report.findings), upload.job.id)}
         {samples(layer, layers, &preview.samples)}
@@ -48,6 +52,7 @@ pub fn page(
         <button name="do" value="preview" hidden></button>
         {heading(&upload.job.title, "A preview. Nothing has entered the project yet.", Some(actions(preview)))}
         {notices(upload, layers)}
+        {run.map(runs::import_notices)}
         {outcome}
     };
     Page::of_layer(layer, Tab::Import, "Preview", form.post("import", controls))
@@ -95,6 +100,7 @@ fn notices(
                 vec![
                     offer(ImportAs::Gold, "Take them as gold"),
                     offer(ImportAs::Suggestions, "Take them as suggestions"),
+                    offer(ImportAs::Run, "Take them as a run"),
                 ],
             ),
             people => (

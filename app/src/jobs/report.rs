@@ -3,11 +3,11 @@
 use goldlens_workbench::{ExportedFile, ImportReport, Job, Layer};
 use leptos::prelude::*;
 
-use crate::address;
 use crate::blocks::{button_link, note, row, tiles, tucked_away};
 use crate::form::submit;
 use crate::import::findings;
 use crate::wording::amount;
+use crate::{address, runs};
 
 pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
     let headline = match report.documents {
@@ -37,14 +37,21 @@ pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
     let passed_over = &job.details.passed_over;
     let names = passed_over.iter().map(|name| view! { <li dir="auto">{name.clone()}</li> });
     let names = view! { <ul>{names.collect_view()}</ul> };
-    view! {
-        <div class="notice success" role="status" tabindex="-1" autofocus>
-            <p><strong>{headline}</strong>" "{facts.join(" ")}</p>
-            <div class="row">
-                {button_link("", address::home(layer), "See the overview")}
-                {button_link("", address::within(layer, "units?show=all"), "See the units")}
+    let outcome = match &report.run {
+        Some(run) => (runs::import_report(layer, run), runs::import_remarks(run)).into_any(),
+        None => view! {
+            <div class="notice success" role="status" tabindex="-1" autofocus>
+                <p><strong>{headline}</strong>" "{facts.join(" ")}</p>
+                <div class="row">
+                    {button_link("", address::home(layer), "See the overview")}
+                    {button_link("", address::within(layer, "units?show=all"), "See the units")}
+                </div>
             </div>
-        </div>
+        }
+        .into_any(),
+    };
+    view! {
+        {outcome}
         {(!lost.is_empty()).then(|| view! { <p class="notice warning">{lost.join(" ")}</p> })}
         {(!passed_over.is_empty()).then(|| tucked_away("Files of no known format were passed over", false, names))}
         {findings::by_kind(&job.details.findings, job.id)}

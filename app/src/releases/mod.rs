@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::Feedback;
 use crate::form::hidden;
 
-fn delete_form(feedback: &Feedback, name: &str, consequence: &str) -> AnyView {
+pub(crate) fn delete_form(feedback: &Feedback, name: &str, consequence: &str) -> AnyView {
     let (label, warning) = (format!("Delete {name}"), format!("Delete {name}? {consequence}"));
     let button = view! {
         <button class="button quiet danger" name="do" value="delete" aria-label=label data-confirm=warning>"Delete"</button>

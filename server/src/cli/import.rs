@@ -1,7 +1,9 @@
 //! `import`.
 
 use anyhow::Result;
-use goldlens_workbench::{Actor, ImportAs, ImportFile, ImportOptions, Workbench};
+use goldlens_workbench::{
+    Actor, ImportAs, ImportFile, ImportOptions, ImportReport, RunGranularity, Workbench,
+};
 
 use super::output::progress;
 use super::sources::{Skipping, Sources};
@@ -16,9 +18,12 @@ pub struct Import {
     skipping: Skipping,
     /// text: to be annotated. gold: what the files' annotations cover is gold. suggestions: annotators are
     /// offered the annotations. versions: people's own annotations, which go straight to routing.
-    /// tests: gold, which goes out as hidden test units
-    #[arg(long = "as", value_name = "KIND", default_value = "text")]
-    kind: ImportAs,
+    /// tests: gold, which goes out as hidden test units. run:NAME: a system's output, to be scored
+    #[arg(long = "as", value_name = "KIND", default_value = "text", value_parser = kind)]
+    kind: String,
+    /// With --as run:NAME, whether the system read a sentence or a document at a time
+    #[arg(long, value_name = "sentence|document")]
+    granularity: Option<RunGranularity>,
     /// Only into this layer [default: each layer of the files into the one of its name or kind]
     #[arg(long)]
     layer: Option<String>,
@@ -51,15 +56,28 @@ pub struct Import {
     pilot: bool,
 }
 
+fn kind(given: &str) -> Result<String, String> {
+    ImportOptions::default().set_kind(given).map(|()| given.into())
+}
+
 impl Import {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
         let Sources { files, from: format, encoding, column, prefix_ids } = self.sources;
         let Import {
-            kind, layer, language, partition, add_labels, batch, priority, annotators, pilot, ..
+            granularity,
+            layer,
+            language,
+            partition,
+            add_labels,
+            batch,
+            priority,
+            annotators,
+            pilot,
+            ..
         } = self;
         let map_labels = self.map_label.into_iter().collect();
-        let options = ImportOptions {
-            kind,
+        let mut options = ImportOptions {
+            granularity,
             layer,
             format,
             encoding,
@@ -77,16 +95,21 @@ impl Import {
             pilot,
             ..ImportOptions::default()
         };
+        options.set_kind(&self.kind).map_err(anyhow::Error::msg)?;
+        let is_run = options.kind == ImportAs::Run;
         let files = files
             .into_iter()
             .map(|path| ImportFile::OnDisk { name: path.display().to_string(), path })
             .collect();
-        let bar = progress("units", None);
+        let bar = progress(if is_run { "documents" } else { "units" }, None);
         let operator = Actor::command_line();
-        let report = workbench
-            .import(&operator, &self.project, files, options, |so_far| bar.set_position(so_far.units))
-            .await?;
+        let on_progress =
+            |so_far: &ImportReport| bar.set_position(if is_run { so_far.documents } else { so_far.units });
+        let report = workbench.import(&operator, &self.project, files, options, on_progress).await;
         drop(bar);
+        // There may be no server to clear away what was replaced or given up.
+        while is_run && workbench.tidy_runs().await? {}
+        let report = report?;
         self.skipping.tell(&report.findings)?;
         eprintln!("{report}");
         Ok(())

@@ -12,10 +12,13 @@ mod lens;
 mod output;
 mod project;
 mod release;
+mod run;
 mod serve;
+mod service;
 mod set;
 mod sources;
 mod user;
+mod validate;
 
 use std::path::Path;
 
@@ -58,7 +61,7 @@ enum Command {
     /// Withdraw, restore or purge documents
     #[command(subcommand)]
     Document(document::DocumentCommand),
-    /// Add texts, gold or suggestions to a project, whole or not at all
+    /// Add texts, gold, suggestions or a run to a project, whole or not at all
     Import(import::Import),
     /// Write a project's gold to a file
     Export(export::Export),
@@ -68,18 +71,26 @@ enum Command {
     /// Freeze the gold under a name, and download or compare releases
     #[command(subcommand)]
     Release(release::ReleaseCommand),
+    /// List, download or delete systems' runs, or offer one as suggestions
+    #[command(subcommand)]
+    Run(run::RunCommand),
     /// Define lenses that filter or map the gold
     #[command(subcommand)]
     Lens(lens::LensCommand),
     /// Load the senses that a layer offers
     #[command(subcommand)]
     Inventory(inventory::InventoryCommand),
+    /// Register outside systems, and call them on a project's documents
+    #[command(subcommand)]
+    Service(service::ServiceCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
     /// List what is wrong with files, without a database. Exits with 1 where it finds errors
     Check(check::Check),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
     Agree(agree::Agree),
+    /// Validate a delivered corpus against gold, without a database. Exits with 1 where it fails
+    Validate(validate::Validate),
 }
 
 impl Cli {
@@ -90,6 +101,7 @@ impl Cli {
             Command::Convert(convert) => convert.run(),
             Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),
+            Command::Validate(validate) => validate.run(),
             Command::Serve(address) => {
                 on_database(database, true, async |workbench| serve::serve(workbench, address).await).await
             }
@@ -111,10 +123,17 @@ impl Cli {
             Command::Release(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
+            Command::Run(command) => {
+                command.spare_databases()?;
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
             Command::Lens(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Inventory(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Service(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Import(import) => {

@@ -1,15 +1,18 @@
 //! Receives the files and options of an import. Files go to disk, so their size does not matter to memory.
 
+mod delivery;
+
 use std::str::FromStr;
 
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, Multipart};
 use goldlens_workbench::{
-    Actor, Error, ImportAs, ImportOptions, ImportReport, InventoryReport, LayerName, NewInventory,
-    UploadSpool, Workbench,
+    Actor, Error, ImportOptions, ImportReport, InventoryReport, LayerName, NewInventory, UploadSpool,
+    Workbench,
 };
 use tokio::io::AsyncWriteExt;
 
+pub use self::delivery::receive_delivery;
 use super::Failure;
 
 const MOST_BYTES: u64 = 4 << 30;
@@ -30,17 +33,11 @@ impl Upload {
     pub async fn receive(mut form: Multipart) -> Result<Upload, Failure> {
         let mut upload = Upload { options: ImportOptions::default(), spool: UploadSpool::new()? };
         let mut option_bytes = 0;
-        while let Some(mut field) = form.next_field().await.map_err(unreadable)? {
+        while let Some(field) = form.next_field().await.map_err(unreadable)? {
             match field.file_name().map(str::to_owned) {
                 // A browser sends this for a file input that was left empty.
                 Some(name) if name.is_empty() => {}
-                Some(name) => {
-                    let mut file = upload.spool.create(name).await?;
-                    while let Some(chunk) = field.chunk().await.map_err(unreadable)? {
-                        file.write_all(&chunk).await.map_err(UploadSpool::fault)?;
-                    }
-                    file.flush().await.map_err(UploadSpool::fault)?;
-                }
+                Some(name) => store(field, &mut upload.spool, name).await?,
                 None => {
                     let name = field.name().unwrap_or_default().to_owned();
                     option_bytes += name.len();
@@ -106,7 +103,9 @@ fn set(options: &mut ImportOptions, name: &str, value: &str) -> Result<(), Strin
     }
     match name {
         _ if value.is_empty() => {}
-        "as" => options.kind = parsed::<ImportAs>(value)?,
+        "as" => options.set_kind(value)?,
+        "run" => options.run = Some(value.into()),
+        "granularity" => options.granularity = Some(parsed(value)?),
         "layer" => options.layer = Some(value.into()),
         "from" => options.format = Some(parsed(value)?),
         "encoding" => options.encoding = Some(value.into()),
@@ -136,6 +135,14 @@ pub fn label_mapping(entry: &str) -> Result<(String, String), String> {
     let (from, to) =
         entry.rsplit_once('=').ok_or_else(|| format!("write \"{}\" as FROM=TO", entry.trim()))?;
     Ok((from.trim().into(), to.trim().into()))
+}
+
+async fn store(mut field: Field<'_>, spool: &mut UploadSpool, name: String) -> Result<(), Failure> {
+    let mut file = spool.create(name).await?;
+    while let Some(chunk) = field.chunk().await.map_err(unreadable)? {
+        file.write_all(&chunk).await.map_err(UploadSpool::fault)?;
+    }
+    Ok(file.flush().await.map_err(UploadSpool::fault)?)
 }
 
 async fn option_value(mut field: Field<'_>, used: &mut usize) -> Result<String, Failure> {

@@ -93,7 +93,7 @@ impl Preparer {
         }
         let passages = passages::split(&document, &text);
         let kept = KeptContent::of(&std::mem::take(&mut document.kept));
-        let digest = Sha256::digest(&document.text)[..16].to_vec();
+        let digest = digest_of(&document.text);
         Ok(Prepared { file, line, document, digest, passages, kept, layers, findings: set_aside })
     }
 
@@ -298,7 +298,11 @@ impl Prepared {
     }
 }
 
-fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
+pub(super) fn digest_of(text: &str) -> Vec<u8> {
+    Sha256::digest(text)[..16].to_vec()
+}
+
+pub(super) fn document_fault(file: &str, line: u64, id: &str, message: String) -> Fault {
     Fault {
         file: file.into(),
         line: Some(line),

@@ -7,7 +7,8 @@ use goldlens_model::{Label, Schema, limits};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::ImportOptions;
+use super::fitting::Census;
+use super::{ImportOptions, PreviewLabel};
 use crate::LabelChange;
 use crate::projects::relabelled;
 
@@ -25,7 +26,7 @@ pub enum ImportLabelSet {
 }
 
 impl ImportLabelSet {
-    fn all_of(schema: &Schema) -> impl Iterator<Item = ImportLabelSet> {
+    pub(super) fn all_of(schema: &Schema) -> impl Iterator<Item = ImportLabelSet> {
         let tags = schema.features.iter().map(|spec| ImportLabelSet::Tags(spec.name.clone()));
         [ImportLabelSet::Spans, ImportLabelSet::Arcs].into_iter().chain(tags)
     }
@@ -108,6 +109,17 @@ impl<'a> Labelling<'a> {
         let is_for_another =
             !set.has(schema, target) && set.has(schema, name) && self.schemas.iter().any(knows);
         (!is_for_another).then_some(target)
+    }
+
+    /// What each of the names that were counted is read as.
+    pub fn read(&self, schema: &Schema, census: Census) -> Vec<PreviewLabel> {
+        let label = |((of, name), mentions): ((ImportLabelSet, String), u64)| {
+            let mapped = self.mapped(schema, &of, &name).unwrap_or(&name);
+            let read_as = of.has(schema, mapped).then(|| mapped.clone());
+            let likely = of.likely(schema, &name).filter(|_| read_as.is_none()).map(String::from);
+            PreviewLabel { layer: self.layer.into(), of, name, mentions, read_as, likely }
+        };
+        census.into_iter().map(label).collect()
     }
 
     /// Maps a name to one of the layer's, or adds it, as the options say. Otherwise gives the problem.

@@ -14,6 +14,7 @@ mod preview;
 mod recovery;
 mod repeats;
 mod report;
+mod run;
 mod sharing;
 mod stored;
 mod suggestions;
@@ -32,6 +33,7 @@ pub use self::options::*;
 use self::preparing::{Preparer, Step};
 pub use self::preview::*;
 pub use self::report::*;
+pub use self::run::{ImportedRun, ImportedRunLayer, RunSuggestions};
 pub(crate) use self::sharing::{Reach, positions};
 use crate::access::Seat;
 use crate::db::query;
@@ -54,6 +56,9 @@ impl Workbench {
         options: ImportOptions,
         on_progress: impl Fn(&ImportReport) + Send + Sync,
     ) -> Result<ImportReport> {
+        if options.kind == ImportAs::Run {
+            return self.import_run(actor, project, files, &options, on_progress).await;
+        }
         let (seats, preparer) = self.preparer(actor, project, &options).await?;
         let name = options.batch_name(&files)?;
         self.finish_added_layers(project).await?;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use goldlens_formats::{Format, Source};
+use goldlens_formats::{Format, ReadOptions, Source};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Error, Result};
+use super::matching::Matching;
+use crate::{Error, Result, RunGranularity};
 
 pub enum ImportFile {
     /// A file, an archive or a folder. `name` is what messages call it, and its extension tells the format.
@@ -37,6 +38,8 @@ pub enum ImportAs {
     Suggestions,
     /// People's own annotations, which go straight to routing. A file that names nobody is one person's.
     Versions,
+    /// A system's output, to be scored. Write `run:NAME`, or give the name as `run`.
+    Run,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,6 +48,9 @@ pub struct ImportOptions {
     pub kind: ImportAs,
     /// The only layer to import into. By default, each layer of the files goes to the one of its name or kind.
     pub layer: Option<String>,
+    /// The name of the run, for an import as one.
+    pub run: Option<String>,
+    pub granularity: Option<RunGranularity>,
     pub format: Option<Format>,
     pub encoding: Option<String>,
     /// For documents that name none.
@@ -76,6 +82,32 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
+    /// Takes the name of a kind, or `run:NAME`.
+    pub fn set_kind(&mut self, kind: &str) -> Result<(), String> {
+        match kind.strip_prefix("run:") {
+            Some(name) => {
+                self.run = Some(crate::run_name(name).map_err(|error| error.to_string())?.into());
+                self.kind = ImportAs::Run;
+            }
+            None => self.kind = kind.parse()?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn reading(&self, matching: &Matching) -> ReadOptions {
+        ReadOptions {
+            format: self.format,
+            encoding: self.encoding.clone(),
+            layer: matching.default_layer().into(),
+            annotations: self.kind != ImportAs::Text,
+            prefix_ids: self.prefix_ids,
+            columns: self.columns.clone(),
+            texts_optional: self.kind == ImportAs::Run,
+            files_are_people: self.kind == ImportAs::Versions,
+            kept_kinds: matching.kept_kinds(),
+        }
+    }
+
     pub(crate) fn batch_name(&self, files: &[ImportFile]) -> Result<String> {
         let first =
             files.first().ok_or_else(|| Error::invalid("Choose at least one file to import."))?.name();
@@ -97,8 +129,14 @@ impl ImportFile {
 }
 
 impl ImportAs {
-    const ALL: [ImportAs; 5] =
-        [ImportAs::Versions, ImportAs::Text, ImportAs::Gold, ImportAs::Tests, ImportAs::Suggestions];
+    const ALL: [ImportAs; 6] = [
+        ImportAs::Versions,
+        ImportAs::Text,
+        ImportAs::Gold,
+        ImportAs::Tests,
+        ImportAs::Suggestions,
+        ImportAs::Run,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -107,6 +145,7 @@ impl ImportAs {
             ImportAs::Tests => "tests",
             ImportAs::Versions => "versions",
             ImportAs::Suggestions => "suggestions",
+            ImportAs::Run => "run",
         }
     }
 }
@@ -116,7 +155,7 @@ impl std::str::FromStr for ImportAs {
     fn from_str(name: &str) -> Result<ImportAs, String> {
         let found = ImportAs::ALL.into_iter().find(|kind| kind.name() == name);
         found.ok_or_else(|| {
-            format!("\"{name}\" is not a way to import; choose text, gold, suggestions, versions or tests")
+            format!("\"{name}\" is not a way to import; choose text, gold, suggestions, versions, tests or run:NAME")
         })
     }
 }

@@ -17,8 +17,8 @@ use crate::{Error, Result};
 
 /// A step is one transaction, so these bound how long an import holds the write lock.
 pub(super) const UNITS_PER_STEP: usize = 2048;
-const BYTES_PER_STEP: usize = 1 << 20;
-const BYTES_PER_SPAN: usize = 48;
+pub(super) const BYTES_PER_STEP: usize = 1 << 20;
+pub(super) const BYTES_PER_SPAN: usize = 48;
 const MOST_ANNOTATORS: u32 = 26;
 const NO_GOLD: &str = "it holds no annotations. A table needs a column of mentions or their offsets, and JSONL needs \"layers\"; \
                        texts alone are imported as text";
@@ -83,18 +83,7 @@ impl Preparer {
         let matching = Matching::new(kinds, &options).ok_or_else(|| {
             crate::LayerName::new(&first.project_name, options.layer.as_deref().unwrap_or_default()).missing()
         })?;
-        let annotations = options.kind != ImportAs::Text;
-        let read_options = ReadOptions {
-            format: options.format,
-            encoding: options.encoding.clone(),
-            layer: matching.default_layer().into(),
-            annotations,
-            prefix_ids: options.prefix_ids,
-            columns: options.columns.clone(),
-            texts_optional: false,
-            files_are_people: options.kind == ImportAs::Versions,
-            kept_kinds: matching.kept_kinds(),
-        };
+        let read_options = options.reading(&matching);
         let layers: Vec<_> =
             layers.into_iter().map(|(seat, schema, team)| (seat, Arc::new(schema), team)).collect();
         Ok(Preparer {

@@ -13,12 +13,12 @@ use super::document::{Prepared, PreparedLayer};
 use super::fitting::Census;
 use super::labelling::{Labelling, added_names};
 use super::preparing::{Preparer, Step};
-use super::{ImportFile, ImportLabelSet, ImportOptions, ImportReport};
+use super::{ImportAs, ImportFile, ImportLabelSet, ImportOptions, ImportReport};
 use crate::{Actor, Error, Result, Workbench};
 
 /// Large files are read for this long, and the rest is left to the import.
-const READING: Duration = Duration::from_secs(1);
-const FILES_SHOWN: usize = 50;
+pub(super) const READING: Duration = Duration::from_secs(1);
+pub(super) const FILES_SHOWN: usize = 50;
 const SAMPLES: usize = 5;
 const SAMPLE_CHARS: Offset = Offset(600);
 
@@ -92,6 +92,9 @@ impl Workbench {
         options: ImportOptions,
     ) -> Result<ImportPreview> {
         options.batch_name(&files)?;
+        if options.kind == ImportAs::Run {
+            return self.preview_run(actor, project, files, &options).await;
+        }
         let (_, preparer) = self.preparer(actor, project, &options).await?;
         tokio::task::spawn_blocking(move || preview(preparer, files)).await.map_err(Error::storage)
     }
@@ -134,19 +137,14 @@ fn preview(mut preparer: Preparer, files: Vec<ImportFile>) -> ImportPreview {
         let layer = &seat.layer_name;
         let labelling =
             Labelling { options, layer, base_version: seat.schema_version, schemas: first_schemas };
-        for ((of, name), mentions) in census {
-            let mapped = labelling.mapped(schema, &of, &name).unwrap_or(&name);
-            let read_as = of.has(schema, mapped).then(|| mapped.clone());
-            let likely = of.likely(schema, &name).filter(|_| read_as.is_none()).map(String::from);
-            preview.labels.push(PreviewLabel { layer: layer.clone(), of, name, mentions, read_as, likely });
-        }
+        preview.labels.extend(labelling.read(schema, census));
     }
     preview.layers.sort_by_key(|shown| layers.iter().position(|(seat, ..)| seat.layer_name == shown.name));
     preview
 }
 
 impl ImportPreview {
-    fn look_at(&mut self, document: &Document, holds_mentions: impl Fn(&str) -> bool) {
+    pub(super) fn look_at(&mut self, document: &Document, holds_mentions: impl Fn(&str) -> bool) {
         document.versions.keys().for_each(|person| *self.annotators.entry(person.clone()).or_default() += 1);
         if self.samples.len() < SAMPLES {
             let text = IndexedText::new(&document.text);

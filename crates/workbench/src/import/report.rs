@@ -6,6 +6,7 @@ use goldlens_formats::{Finding, FindingKind, Outcome};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ImportedRun;
 use crate::counted;
 
 const PROBLEMS_SHOWN: usize = 1000;
@@ -49,10 +50,18 @@ pub struct ImportReport {
     /// How far the reading has come.
     pub bytes_read: u64,
     pub bytes_total: u64,
+    /// For an import as a run. `documents` are then those of the project that it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<ImportedRun>,
 }
 
 impl fmt::Display for ImportReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(run) = &self.run {
+            let set_aside =
+                (self.set_aside > 0).then(|| format!(" {} set aside.", counted(self.set_aside, "row")));
+            return write!(f, "{run}{}", set_aside.unwrap_or_default());
+        }
         write!(f, "Imported {} in {}", counted(self.documents, "document"), counted(self.units, "unit"))?;
         let notes = [
             (self.gold_units, format!("{} became gold", counted(self.gold_units, "unit"))),

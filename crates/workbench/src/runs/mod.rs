@@ -150,6 +150,15 @@ pub(crate) async fn runs_of(source: &mut impl Source, layer: i64) -> Result<Vec<
     Ok(runs)
 }
 
+/// How many documents a project has, without walking them.
+pub(crate) async fn documents_in(source: &mut impl Source, project: i64) -> Result<u64> {
+    let imported = query!("SELECT documents FROM batch WHERE project = $1 AND state = 'released'", project);
+    let imported: u64 = imported.all::<u64>(source).await?.into_iter().sum();
+    let removed =
+        query!("SELECT COUNT(*) FROM document WHERE project = $1 AND standing <> 'present'", project);
+    Ok(imported.saturating_sub(removed.one(source).await?))
+}
+
 fn missing(name: &str) -> Error {
     Error::not_found(format!("The layer has no run \"{name}\"."))
 }
@@ -165,6 +174,18 @@ impl Workbench {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
         run_named(&mut reader, seat.layer, name).await
+    }
+
+    /// How many documents a run that left none out would have.
+    pub async fn documents_to_answer(&self, actor: &Actor, layer: &LayerName) -> Result<u64> {
+        let mut reader = self.db.read().await?;
+        let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
+        documents_in(&mut reader, seat.project).await
+    }
+
+    /// So that an upload can be refused before it is received.
+    pub async fn check_can_change_runs(&self, actor: &Actor, layer: &LayerName) -> Result<()> {
+        Seat::find(&mut self.db.read().await?, actor, layer).await?.managing().map(drop)
     }
 
     /// Also one of that name that is under way. Suggestions that came from it stay.

@@ -5,7 +5,9 @@ use axum::extract::multipart::MultipartRejection;
 use axum::extract::{Multipart, State};
 use axum::http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use axum::http::{HeaderMap, StatusCode};
-use goldlens_workbench::{Actor, Error, ImportAs, ImportOptions, ImportReport, Job, UploadPreview};
+use goldlens_workbench::{
+    Actor, Error, ImportAs, ImportOptions, ImportReport, Job, RunGranularity, UploadPreview,
+};
 use utoipa::ToSchema;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
 use utoipa_axum::routes;
@@ -32,6 +34,9 @@ struct ImportForm {
     #[schema(value_type = Vec<String>, format = Binary)]
     file: Vec<Vec<u8>>,
     r#as: Option<ImportAs>,
+    /// The name of the run, for `as=run`. `as=run:NAME` says the same.
+    run: Option<String>,
+    granularity: Option<RunGranularity>,
     layer: Option<String>,
     from: Option<String>,
     encoding: Option<String>,
