@@ -149,6 +149,7 @@ fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Op
     let own = user.map(|user| {
         view! {
             {user.is_admin().then(|| view! { <a class="button quiet accounts" href="/accounts">"Accounts"</a> })}
+            {user.is_admin().then(|| view! { <a class="button quiet accounts" href="/services">"Services"</a> })}
             <a class="button quiet" href="/account" title="Your account">
                 <bdi>{user.name().to_owned()}</bdi>
             </a>

@@ -21,6 +21,10 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         JobKind::Import => {
             (Tab::Import, "Import", button_link("", address::within(layer, "import"), "Import other files"))
         }
+        JobKind::Call => (Tab::Scores, "Calls", button_link("", address::within(layer, "runs"), "All runs")),
+        JobKind::Validation => {
+            (Tab::Scores, "Validation", button_link("", address::within(layer, "validate"), "Validate another"))
+        }
         JobKind::Export => {
             (Tab::Export, "Export", button_link("", address::within(layer, "export"), "Make another export"))
         }
@@ -28,7 +32,10 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
     let body = match &job.result {
         _ if job.is_under_way() => progress(layer, job),
         Some(JobResult::Import(imported)) => report::of_import(layer, job, imported),
+        Some(JobResult::Call(report)) => crate::services::call_report(layer, job, report),
+        Some(JobResult::Validation(summary)) => crate::validating::outcome(layer, job, summary),
         Some(JobResult::Export(file)) => report::of_export(job, file),
+        None if job.kind == JobKind::Call => (unfinished(job), crate::services::go_on(layer, job)).into_any(),
         None => unfinished(job),
     };
     let upkeep = job.expires_at.map(|expiry| {
@@ -46,7 +53,10 @@ fn progress(layer: &Layer, job: &Job) -> AnyView {
         _ if job.is_stopping => "Stopping…".into(),
         _ if job.state == JobState::Queued => "Waiting for its turn…".into(),
         _ if !is_measured => "Working…".into(),
-        JobKind::Import => format!("{} read: {} of {}", percent(done, total), size(done), size(total)),
+        JobKind::Import | JobKind::Validation => {
+            format!("{} read: {} of {}", percent(done, total), size(done), size(total))
+        }
+        JobKind::Call => format!("{} sent: {} of {} documents", percent(done, total), number(done), number(total)),
         JobKind::Export => {
             format!("{} written: {} of {} units", percent(done, total), number(done), number(total))
         }
@@ -69,12 +79,13 @@ fn unfinished(job: &Job) -> AnyView {
         if job.state == JobState::Failed { ("notice error", "alert") } else { ("notice", "status") };
     let message = job.message.clone().unwrap_or_else(|| match job.kind {
         JobKind::Import => "Cancelled. Nothing was imported.".into(),
-        JobKind::Export => "Cancelled.".into(),
+        JobKind::Call => "Cancelled.".into(),
+        JobKind::Export | JobKind::Validation => "Cancelled.".into(),
     });
     let problems =
         job.details.problems.iter().map(|problem| view! { <li dir="auto">{without_flags(problem)}</li> });
     let has_problems = !job.details.problems.is_empty();
-    let again = job.can_start.then(|| {
+    let again = (job.can_start && job.kind == JobKind::Import).then(|| {
         row((
             submit("primary", "revise", "Back to the preview"),
             has_problems.then(|| submit("", "retry", "Import and set aside what is faulty")),
@@ -98,7 +109,7 @@ pub(crate) fn recent(layer: &Layer, title: &'static str, jobs: &[Job]) -> Option
     (!jobs.is_empty()).then(|| section(title, view! { <div id="jobs" data-live=live>{list}</div> }))
 }
 
-fn state(job: &Job) -> AnyView {
+pub(crate) fn state(job: &Job) -> AnyView {
     match job.state {
         JobState::Uploaded => badge("warning", "Not yet imported"),
         JobState::Queued => badge("", "Waiting"),

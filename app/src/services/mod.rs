@@ -1,1 +1,58 @@
-//! Outside systems that can be called.
+//! Outside systems: the administrator's pages, and a manager's calls.
+
+mod calls;
+mod settings;
+mod trial;
+
+use goldlens_workbench::{Service, ServiceTrial};
+use leptos::prelude::*;
+
+pub use self::calls::{call_form, call_page, chosen_call, run_controls};
+pub(crate) use self::calls::{call_report, go_on};
+pub use self::settings::typed_settings;
+use crate::blocks::{Column, badge, button_link, empty, heading, link, row, section, table};
+use crate::{Feedback, Fields, Page, address};
+
+pub fn address(name: &str) -> String {
+    format!("/services/{}", address::escaped(name))
+}
+
+pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
+    let rows = services.iter().map(|Service { settings, has_credentials, .. }| {
+        let languages = Some(settings.all_languages().join(", ")).filter(|listed| !listed.is_empty());
+        [
+            link(address(&settings.name), &settings.name),
+            settings.protocol.title().into_any(),
+            row((
+                view! { <code>{settings.url.clone()}</code> },
+                has_credentials.then(|| badge("", "credentials")),
+            )),
+            languages.unwrap_or("any".into()).into_any(),
+        ]
+    });
+    let columns =
+        [Column::Text("Name"), Column::Text("Protocol"), Column::Wide("Address"), Column::Text("Languages")];
+    let list = match services {
+        [] => empty("No service is registered", "Until one is, no text leaves this machine.", None),
+        _ => table("Services", columns, rows),
+    };
+    let lead = "Systems that Goldlens can call, to score them. Any manager can have their layer's texts sent to any of these.";
+    let body = (
+        heading("Services", lead, None),
+        list,
+        section("Register a service", settings::form(None, feedback)),
+    );
+    Page::wide("Services", body.into_any())
+}
+
+/// `tried` is what was typed, and what came of it.
+pub fn page(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback: &Feedback) -> Page {
+    let name = &service.settings.name;
+    let back = button_link("", "/services".into(), "All services");
+    let body = (
+        heading(name, service.settings.protocol.title(), Some(back)),
+        section("Try it", trial::form(service, tried, feedback)),
+        section("Settings", settings::form(Some(service), feedback)),
+    );
+    Page::wide(&format!("{name} · Services"), body.into_any())
+}

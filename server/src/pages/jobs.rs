@@ -17,7 +17,7 @@ pub fn routes() -> Router<Site> {
     Router::new().route("/jobs/{id}", get(show_job).post(change_job))
 }
 
-async fn find_job(visit: &LayerVisit) -> Result<Job> {
+pub(super) async fn find_job(visit: &LayerVisit) -> Result<Job> {
     let missing = || Error::NotFound(format!("You have no job \"{}\" in this project.", visit.id));
     let job = visit.workbench.job(&visit.actor, visit.id.parse().map_err(|_| missing())?).await?;
     if job.project == visit.layer.project { Ok(job) } else { Err(missing()) }
@@ -69,6 +69,10 @@ async fn act(visit: &LayerVisit, job: Job, fields: &Fields) -> Result<Outcome> {
     let (workbench, actor, _) = visit.parts();
     let action = if fields.has("instead") { "preview" } else { fields.get("do") };
     let job = match (action, job.import_options().cloned(), job.export_options().cloned()) {
+        ("remove", ..) if job.kind == JobKind::Call => {
+            workbench.remove_job(actor, job.id).await?;
+            return Ok(Outcome::GoTo(address::within(&visit.layer, "runs")));
+        }
         ("remove", ..) => {
             workbench.remove_job(actor, job.id).await?;
             let list = if job.kind == JobKind::Import { "import" } else { "export" };

@@ -67,6 +67,7 @@ pub fn router() -> Router<Site> {
         .route("/", get(projects::show_projects))
         .route("/account", get(accounts::show_account).post(accounts::change_account))
         .route("/accounts", get(accounts::show_accounts).post(accounts::change_accounts))
+        .merge(services::site_routes())
         .route("/projects/new", get(projects::show_new_project).post(projects::create_project))
         .route("/projects/{project}", get(projects::show_project))
         .nest("/projects/{project}/layers/{layer}", layer)

@@ -47,7 +47,7 @@ pub(crate) struct GoldReader {
     pub keeps: bool,
     layers: Vec<(Seat, Arc<Schema>, LensChoice)>,
     set: Option<String>,
-    last_document: i64,
+    pub(crate) last_document: i64,
     /// Documents with gold that are yet to be read. Finding them walks all their units, so it is done once.
     found: VecDeque<DocumentRow>,
 }

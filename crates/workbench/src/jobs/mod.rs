@@ -3,6 +3,8 @@
 //! `engine` runs jobs of any kind, `chunks` keeps their files, and `upkeep` removes them. A new kind is a variant
 //! of `JobKind`, `Request` and `JobResult`, and a function from a `Run` to its `Product`.
 
+mod call_orders;
+mod calling;
 mod chunks;
 mod engine;
 mod exporting;
@@ -10,12 +12,14 @@ mod importing;
 mod spool;
 mod upkeep;
 mod uploads;
+mod validating;
 
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::calling::{CallOrder, CallReport};
 pub use self::chunks::JobFile;
 pub use self::engine::JOB_LEASE;
 pub(crate) use self::engine::JobRunners;
@@ -36,7 +40,10 @@ const MOST_PATIENCE: Duration = Duration::from_secs(60);
 #[serde(rename_all = "snake_case")]
 pub enum JobKind {
     Import,
+    /// Calls to a service, which fill a run.
+    Call,
     Export,
+    Validation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -56,7 +63,9 @@ stored_as_text!(JobKind, JobState);
 #[serde(rename_all = "snake_case")]
 enum Request {
     Import(ImportOptions),
+    Call(CallOrder),
     Export(ExportOptions),
+    Validation(crate::ValidationOptions),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -64,7 +73,9 @@ enum Request {
 pub enum JobResult {
     /// Without its lists, which are in the job's `details`.
     Import(ImportReport),
+    Call(CallReport),
     Export(ExportedFile),
+    Validation(crate::ValidatedDelivery),
 }
 
 /// What may quote a text, and so goes when a document is purged.
@@ -84,7 +95,7 @@ pub struct Job {
     pub kind: JobKind,
     pub title: String,
     pub state: JobState,
-    /// Of `total`: bytes for an import, units for an export.
+    /// Of `total`: bytes for an import or a validation, units for an export, documents for calls.
     pub done: u64,
     /// 0 until it is known.
     pub total: u64,
@@ -157,6 +168,10 @@ impl Job {
         if let Request::Import(options) = &self.request { Some(options) } else { None }
     }
 
+    pub fn call_order(&self) -> Option<&CallOrder> {
+        if let Request::Call(order) = &self.request { Some(order) } else { None }
+    }
+
     pub fn export_options(&self) -> Option<&ExportOptions> {
         if let Request::Export(options) = &self.request { Some(options) } else { None }
     }
@@ -175,14 +190,21 @@ impl Request {
     fn kind(&self) -> JobKind {
         match self {
             Request::Import(_) => JobKind::Import,
+            Request::Call(_) => JobKind::Call,
             Request::Export(_) => JobKind::Export,
+            Request::Validation(_) => JobKind::Validation,
         }
     }
 
     /// The layers that it touches. Never empty.
     async fn permitted(&self, source: &mut impl Source, actor: &Actor, project: &str) -> Result<Vec<Seat>> {
         match self {
+            Request::Validation(options) => options.seats(source, actor, project).await,
             Request::Import(_) => Seat::managing_project(source, actor, project).await,
+            Request::Call(order) => {
+                let seats = Seat::in_project(source, actor, project, Some(&order.layer)).await?;
+                seats.into_iter().map(Seat::managing).collect()
+            }
             Request::Export(options) => exporting::managed_layers(source, actor, project, options).await,
         }
     }

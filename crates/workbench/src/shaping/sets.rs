@@ -102,7 +102,7 @@ impl Workbench {
         self.change_sets(tx, project, vec![(name.to_owned(), Vec::new())], |_| {}).await
     }
 
-    pub(super) async fn set_named(&self, actor: &Actor, project: &str, name: &str) -> Result<DocumentSet> {
+    pub(crate) async fn set_named(&self, actor: &Actor, project: &str, name: &str) -> Result<DocumentSet> {
         let set = self.sets(actor, project).await?.into_iter().find(|set| set.name == name);
         set.ok_or_else(|| Error::not_found(format!("The project has no set named \"{name}\".")))
     }

@@ -1,0 +1,68 @@
+//! "Try it", and what came back.
+
+use goldlens_workbench::{SAMPLE_SENTENCE, Service, ServiceTrial};
+use leptos::prelude::*;
+
+use crate::blocks::{Column, table, tucked_away, words};
+use crate::form::{Input, submit};
+use crate::wording::{amount, number};
+use crate::{Feedback, Fields};
+
+pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback: &Feedback) -> AnyView {
+    let form = feedback.form("try").filled_with(tried.map(|(typed, _)| typed));
+    let mut languages = service.settings.all_languages();
+    if languages.is_empty() && !service.settings.language_urls.is_empty() {
+        languages =
+            [String::new()].into_iter().chain(service.settings.language_urls.keys().cloned()).collect();
+    }
+    let named =
+        |code: &String| (code.clone(), if code.is_empty() { "any other".into() } else { code.clone() });
+    let language = (languages.len() > 1).then(|| {
+        form.select(
+            Input { value: "en", ..Input::new("language", "Language") },
+            languages.iter().map(named).collect(),
+        )
+    });
+    let text = form.input(Input { value: SAMPLE_SENTENCE, ..Input::new("text", "Sentence") });
+    form.post(
+        "card stack",
+        (text, language, submit("", "try", "Try it"), tried.map(|(_, trial)| outcome(trial))),
+    )
+}
+
+fn outcome(trial: &ServiceTrial) -> AnyView {
+    let (tone, role, headline) = match &trial.fault {
+        Some(fault) => ("notice error", "alert", fault.clone()),
+        None => {
+            let found = amount(trial.spans.len() as u64, "mention");
+            (
+                "notice success",
+                "status",
+                format!("It answered in {} ms, with {found}.", number(trial.milliseconds)),
+            )
+        }
+    };
+    let rows = trial.spans.iter().map(|span| {
+        let label = if span.label.is_empty() { "none" } else { &span.label };
+        [
+            words(span.text.as_deref().unwrap_or_default()),
+            span.range().to_string().into_any(),
+            words(label),
+            words(span.link.as_ref().map_or("unlinked", |link| link.as_str())),
+        ]
+    });
+    let columns = [Column::Text("Mention"), Column::Text("At"), Column::Text("Label"), Column::Wide("Link")];
+    let reply = trial.reply.clone().map(|reply| {
+        tucked_away(
+            "What came back",
+            trial.fault.is_some(),
+            view! { <pre class="service-reply">{reply}</pre> },
+        )
+    });
+    view! {
+        <div class=tone role=role tabindex="-1" autofocus><p>{headline}</p></div>
+        {(!trial.spans.is_empty()).then(|| table("Mentions", columns, rows))}
+        {reply}
+    }
+    .into_any()
+}
