@@ -146,7 +146,7 @@ impl Convert {
 }
 
 /// Lenses are for mentions, so they never see a layer that is named after another kind.
-fn with_mentions_only<T>(document: &mut Document, look: impl FnOnce(&mut Document) -> T) -> T {
+pub(crate) fn with_mentions_only<T>(document: &mut Document, look: impl FnOnce(&mut Document) -> T) -> T {
     let is_other = |name: &String| LayerKind::named(name).is_some_and(|kind| kind != LayerKind::Entities);
     let others: Vec<_> = document.layers.extract_if(.., |name, _| is_other(name)).collect();
     let seen = look(document);

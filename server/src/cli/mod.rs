@@ -13,6 +13,7 @@ mod output;
 mod project;
 mod release;
 mod run;
+mod score;
 mod serve;
 mod service;
 mod set;
@@ -89,6 +90,8 @@ enum Command {
     Check(check::Check),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
     Agree(agree::Agree),
+    /// Score systems' output against the gold, without a database
+    Score(score::Score),
     /// Validate a delivered corpus against gold, without a database. Exits with 1 where it fails
     Validate(validate::Validate),
 }
@@ -101,6 +104,7 @@ impl Cli {
             Command::Convert(convert) => convert.run(),
             Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),
+            Command::Score(score) => score.run(),
             Command::Validate(validate) => validate.run(),
             Command::Serve(address) => {
                 on_database(database, true, async |workbench| serve::serve(workbench, address).await).await

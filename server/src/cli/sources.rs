@@ -41,7 +41,7 @@ pub struct Skipping {
     report: Option<PathBuf>,
 }
 
-fn column_role(entry: &str) -> Result<(String, String), String> {
+pub(crate) fn column_role(entry: &str) -> Result<(String, String), String> {
     let (name, role) = label_mapping(entry)?;
     match ColumnOutline::ROLES.contains(&role.as_str()) {
         true => Ok((name, role)),

@@ -6,5 +6,6 @@ mod layers;
 mod notation;
 mod papers;
 mod properties;
+mod runs;
 mod scoring;
 mod spans;
