@@ -7,6 +7,7 @@ pub mod measures;
 mod sampling;
 pub mod scoring;
 mod statistics;
+pub mod validation;
 
 pub use core_set::{ClassCounts, Closeness, CoreCandidates, CoreProperty, CoreReport, CoreSet};
 pub use sampling::{DocumentPool, Stratum};

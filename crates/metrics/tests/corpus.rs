@@ -1,5 +1,7 @@
 //! Published corpora, which are not in the repository. `GOLDLENS_CORPORA` names their folder.
 
+#[path = "corpus/consistency.rs"]
+mod consistency;
 #[path = "corpus/scorers.rs"]
 mod scorers;
 

@@ -138,13 +138,13 @@ async fn get_job_findings(
     Ok((attachment("findings.csv", Format::Csv.media_type()), findings_csv(&findings)).into_response())
 }
 
-fn attachment(name: &str, media_type: &str) -> [(axum::http::HeaderName, String); 2] {
+pub(super) fn attachment(name: &str, media_type: &str) -> [(axum::http::HeaderName, String); 2] {
     let name = goldlens_app::address::escaped(name);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)]
 }
 
-fn download(file: JobFile) -> Response {
+pub(super) fn download(file: JobFile) -> Response {
     let headers = (attachment(&file.name, &file.media_type), [(CONTENT_LENGTH, file.left)]);
     let chunks = futures_util::stream::try_unfold(file, async |mut file| {
         Ok::<_, Error>(file.next_chunk().await?.map(|chunk| (chunk, file)))

@@ -1,5 +1,6 @@
 //! Statistics, samples, splits and core sets.
 
+mod consistency;
 mod core_sets;
 mod corpus;
 mod sampling;

@@ -55,7 +55,12 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let id = self.add_job(&mut tx, actor, project, &title, &Request::Import(options)).await?;
         tx.commit().await?;
+        self.keep_upload(id, spool).await?;
+        self.job(actor, id).await
+    }
 
+    /// Stores the files of a job that has just been added.
+    pub(super) async fn keep_upload(&self, id: i64, spool: UploadSpool) -> Result<()> {
         let (mut chunks, mut files) = (ChunkWriter::new(self, id, UPLOAD), Vec::new());
         let mut buffer = vec![0; CHUNK_BYTES];
         for (name, path) in &spool.files {
@@ -72,7 +77,7 @@ impl Workbench {
             id, json(&files), bytes as i64, self.clock.now() + JOBS_KEPT_FOR
         )).await?;
         self.jobs.copies.keep(id, Arc::new(spool));
-        self.job(actor, id).await
+        Ok(())
     }
 
     /// Replaces the options of an import that has not succeeded, which then waits to be started.

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 impl LayerDefinition {
     /// The labels that `current` has by the same name keep their ids, and its others are retired.
-    pub(super) fn schema(&self, current: Option<&Schema>) -> Result<Schema> {
+    pub(crate) fn schema(&self, current: Option<&Schema>) -> Result<Schema> {
         let start = self.start()?;
         if let Some(kind) = current.map(|current| current.kind).filter(|kind| *kind != start.kind) {
             let kind = kind.name();
