@@ -1,1 +1,46 @@
-//! Runs scored against the gold.
+//! Runs scored against the gold: side by side, one by one, in pairs, and down to their errors.
+
+mod chart;
+mod choices;
+pub mod comparison;
+pub mod errors;
+mod figures;
+pub mod run;
+pub mod systems;
+mod trail;
+
+use goldlens_workbench::{Layer, ScoreProgress};
+use leptos::prelude::*;
+
+pub use self::trail::query_of;
+use crate::Page;
+use crate::blocks::heading;
+use crate::frame::Tab;
+use crate::wording::{amount, number};
+
+fn page(layer: &Layer, title: &str, body: impl IntoAny) -> Page {
+    let body = view! { <div class="scores">{body.into_any()}</div> };
+    Page::of_layer(layer, Tab::Scores, title, body.into_any())
+}
+
+fn top(layer: &Layer, lead: &str) -> AnyView {
+    heading("Scores", lead, Some(crate::runs::switch(layer, "scores")))
+}
+
+/// It gives way to the page that was asked for once the work has ended.
+pub fn under_way(layer: &Layer, ScoreProgress { units_done, units }: ScoreProgress) -> Page {
+    let so_far = match units {
+        0 => "Preparing the lenses.".to_owned(),
+        _ => format!("{} of {} read.", number(units_done), amount(units, "gold unit")),
+    };
+    let value = (units > 0).then(|| units_done.to_string());
+    let waiting = view! {
+        <div id="scoring" class="empty" data-live="until-done">
+            <p><strong>"Scoring"</strong></p>
+            <p><progress aria-label="Scoring" value=value max=units.max(1).to_string()></progress></p>
+            <p>{so_far}" The work goes on if you leave."</p>
+            <p class="without-script">"Reload the page to see how far it has come."</p>
+        </div>
+    };
+    page(layer, "Scores", (top(layer, ""), waiting))
+}

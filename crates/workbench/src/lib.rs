@@ -95,6 +95,7 @@ pub struct Workbench {
     clock: Clock,
     schemas: Arc<Mutex<SchemaCache>>,
     search: search::SearchIndexes,
+    scores: scores::ScoreCache,
     jobs: jobs::JobRunners,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
@@ -110,6 +111,7 @@ impl Workbench {
             clock: Clock::default(),
             schemas: Arc::default(),
             search: Default::default(),
+            scores: Default::default(),
             jobs: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
@@ -136,6 +138,7 @@ impl Workbench {
         self.tend_jobs().await?;
         self.tidy_releases().await?;
         self.tidy_inventories().await?;
+        self.tidy_runs().await?;
         self.resume_set_changes().await?;
         self.tend_activity().await?;
         self.tend_agreement().await?;

@@ -15,7 +15,7 @@ mod projects;
 mod reading;
 mod releases;
 mod runs;
-mod scores;
+pub(crate) mod scores;
 mod search;
 mod services;
 mod shaping;

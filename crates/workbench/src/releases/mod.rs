@@ -210,7 +210,7 @@ impl Workbench {
     }
 }
 
-fn no_release(name: &str) -> Error {
+pub(crate) fn no_release(name: &str) -> Error {
     Error::not_found(format!("The project has no release \"{name}\"."))
 }
 
@@ -241,6 +241,8 @@ fn date(at: Timestamp) -> String {
     at.to_string().chars().take_while(|c| *c != 'T').collect()
 }
 
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+pub(crate) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::storage)?
 }

@@ -48,9 +48,9 @@ pub(crate) struct FrozenLayer {
 
 /// Gives a release's documents in order, from one snapshot.
 pub(crate) struct ChunkReader {
-    snapshot: Connection,
+    pub(crate) snapshot: Connection,
     release: i64,
-    last_document: i64,
+    pub(crate) last_document: i64,
 }
 
 impl StoredRelease {

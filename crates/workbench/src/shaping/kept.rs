@@ -22,12 +22,12 @@ pub(super) struct Kept<T> {
     pub figures: T,
 }
 
-pub(super) fn digest(basis: &impl Serialize) -> String {
+pub(crate) fn digest(basis: &impl Serialize) -> String {
     hex::encode(Sha256::digest(json(basis)))
 }
 
 /// Changes whenever the project's documents, partitions or sets do.
-pub(super) async fn documents_basis(source: &mut impl Source, project: i64) -> Result<String> {
+pub(crate) async fn documents_basis(source: &mut impl Source, project: i64) -> Result<String> {
     let lists = [
         "SELECT id FROM batch WHERE project = $1 AND state = 'released' ORDER BY id",
         "SELECT id FROM document WHERE project = $1 AND standing <> 'present' ORDER BY id",

@@ -4,7 +4,7 @@ mod census;
 mod changes;
 mod counting;
 mod drawing;
-mod kept;
+pub(crate) mod kept;
 mod moving;
 mod recipe;
 mod sets;
