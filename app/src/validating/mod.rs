@@ -83,11 +83,7 @@ pub fn report_file(report: &Report) -> String {
 }
 
 fn title(report: &Report, beside: Option<AnyView>) -> AnyView {
-    heading(
-        &format!("Validation of {}", report.title),
-        &format!("Against the gold of {}.", report.gold),
-        beside,
-    )
+    heading(&format!("Validation of {}", report.title), &format!("Gold: {}", report.gold), beside)
 }
 
 pub(crate) fn verdict_badge(verdict: Verdict) -> AnyView {

@@ -18,10 +18,10 @@ pub(super) enum Extent {
 }
 
 const PURPOSES: [&str; 4] = [
-    "The files are well formed, and hold only what their layers allow.",
+    "Whether the files are well formed, and hold only what their layers allow.",
     "The delivery against the gold, wherever their texts coincide.",
     "A silver set against ten sections of the delivery. The level does not matter; a section that departs from the others does.",
-    "The text is intact, the counts match, and the ids follow the rule.",
+    "Whether the text is intact, the counts match, and the ids follow the rule.",
 ];
 
 pub(super) fn all(report: &Report, extent: &Extent) -> AnyView {

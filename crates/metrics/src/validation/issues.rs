@@ -77,7 +77,9 @@ impl Context {
 }
 
 pub(super) fn amount(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn quoted(words: &str) -> String {

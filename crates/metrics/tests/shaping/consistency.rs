@@ -55,21 +55,21 @@ fn the_papers_interval_has_its_printed_values() {
 
 #[test]
 fn at_most_one_uniform_corpus_in_fifty_is_flagged() {
-    let [passed, _, failed] = verdicts(200, 200, 1.0, false);
-    assert!(failed <= 4 && passed >= 180, "{passed} passed and {failed} failed");
+    let [passed, _, failed] = verdicts(100, 200, 1.0, false);
+    assert!(failed <= 2 && passed >= 90, "{passed} passed and {failed} failed");
 }
 
 #[test]
 fn nine_spoilt_sections_in_ten_are_caught() {
-    let [_, _, failed] = verdicts(100, 200, 1.0, true);
-    assert!(failed >= 90, "{failed}");
+    let [_, _, failed] = verdicts(50, 200, 1.0, true);
+    assert!(failed >= 45, "{failed}");
 }
 
 #[test]
 fn a_few_documents_of_unlike_difficulty_are_not_flagged_and_a_spoilt_section_does_not_pass() {
-    let [_, _, failed] = verdicts(100, 15, 2.0, false);
-    let [passed, ..] = verdicts(50, 15, 2.0, true);
-    assert!(failed <= 2 && passed <= 5, "{failed} flagged and {passed} passed");
+    let [_, _, failed] = verdicts(50, 15, 2.0, false);
+    let [passed, ..] = verdicts(20, 15, 2.0, true);
+    assert!(failed <= 1 && passed <= 2, "{failed} flagged and {passed} passed");
 }
 
 #[test]

@@ -177,13 +177,10 @@ impl Faults {
             } else if are_named_alike && run.len() == original.sentences.len() {
                 self.lacks_document(strand, original);
             } else {
-                let place = Place {
-                    file: strand.name(),
-                    line: None,
-                    offset: None,
-                    ..original.place_of(run[0].number)
-                };
-                self.tell(MISSING_SENTENCE, None, place, missing(run, &letters));
+                // A sample does not tell where in the delivery its sentences belong.
+                let place =
+                    Place { partition: original.partition.clone(), file: strand.name(), ..Place::default() };
+                self.issues.add(Issue::error(MISSING_SENTENCE.0, place, missing(run, &letters)));
             }
         }
         true

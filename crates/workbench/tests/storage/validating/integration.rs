@@ -110,7 +110,7 @@ fn a_sample_of_sentences_is_looked_for_anywhere() {
         faults(changed),
         ["changed_text at names.iob2 line 1121, document d40, sentence 5, offset 101"]
     );
-    assert_eq!(faults(iob(40, true)), ["missing_sentence at names.iob2, document 24, sentence 1"]);
+    assert_eq!(faults(iob(40, true)), ["missing_sentence at names.iob2"]);
 }
 
 #[test]

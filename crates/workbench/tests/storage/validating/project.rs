@@ -55,7 +55,7 @@ async fn a_delivery_is_held_to_the_projects_gold_and_definition() {
     assert_eq!(failed.contents.differences.len(), 1);
     assert_eq!(
         found(&failed.integration.found),
-        ["changed_text at names.iob2 line 30, document d2, sentence 1, offset 18"]
+        ["changed_text at delivery/names.iob2 line 30, document d2, sentence 1, offset 18"]
     );
     let unknown = sound.replacen("B-LOC", "B-CITY", 1);
     assert_eq!(report(&world, &[(DeliveryPart::Delivery, &unknown)], options()).await.format.errors, 1);
@@ -80,4 +80,19 @@ async fn only_a_manager_validates_and_has_then_seen_the_gold() {
     assert_refused(world.validation_report(&world.admin, job.id).await, "NotFound", "no job");
     world.remove(&manager).await;
     assert!(world.validation_report(&manager, job.id).await.is_err());
+}
+
+#[tokio::test]
+async fn a_stored_run_is_a_silver_set() {
+    let world = World::new().await;
+    import(&world, iob(1, true), as_gold()).await;
+    let (sound, mut as_run) = (iob(201, true), ImportOptions::default());
+    import(&world, sound.clone(), ImportOptions::default()).await;
+    as_run.set_kind("run:tagger").unwrap();
+    import(&world, sound.clone(), as_run).await;
+    let (early, late) = sound.split_at(sound.find("# newdoc id = d182\n").unwrap());
+    let delivery = early.to_owned() + &late.replace("Bern\tB-LOC", "Bern\tB-ORG");
+    let options = ValidationOptions { silver_run: Some("tagger".into()), ..Default::default() };
+    let stage = report(&world, &[(DeliveryPart::Delivery, &delivery)], options).await.consistency;
+    assert_eq!((stage.verdict, &*stage.summary), (Verdict::Fail, "Section 10 departs from the others."));
 }
