@@ -1,6 +1,7 @@
 //! `score`.
 
 mod files;
+mod in_step;
 mod json;
 mod printing;
 mod runs;
@@ -10,9 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use goldlens_formats::Format;
+use goldlens_formats::{Format, ReadOptions};
 use goldlens_lenses::Lens;
-use goldlens_metrics::scoring::{SameAs, SplitField, Subset, TableFormat, Unanswered};
+use goldlens_metrics::scoring::{SameAs, ScoringRules, SplitField, Subset, TableFormat, Unanswered};
 
 use super::output::Output;
 use study::Study;
@@ -114,8 +115,13 @@ impl Score {
             "CSV holds one table; give only one of --errors, --by and --reference"
         );
         let same_as = self.same_as.as_deref().map(same_as).transpose()?.unwrap_or_default();
-        let (gold, runs) = files::read(&self)?;
-        let study = Study::new(&self, gold, runs, &same_as)?;
+        let (gold_fragments_only, unanswered, seed) = (self.gold_fragments_only, self.unanswered, self.seed);
+        let rules =
+            ScoringRules { same_as, gold_fragments_only, unanswered, seed, ..ScoringRules::default() };
+        let study = match in_step::score(&self, rules.clone()) {
+            Some(scores) => Study::of_one_run(&self, scores)?,
+            None => files::read(&self).and_then(|(gold, runs)| Study::new(&self, gold, runs, &rules))?,
+        };
         let mut output = Output::create(Path::new("-"))?;
         if self.json || self.table.is_some() {
             study.notes().iter().for_each(|note| eprintln!("note: {note}"));
@@ -126,6 +132,22 @@ impl Score {
             None => write!(output, "{}", printing::text(&study))?,
         }
         output.finish()
+    }
+
+    /// Where a format that names no layer puts its mentions.
+    fn mentions_layer(&self) -> &str {
+        self.layer.as_deref().unwrap_or("entities")
+    }
+
+    fn options(&self, columns: &[(String, String)]) -> ReadOptions {
+        ReadOptions {
+            format: self.from,
+            encoding: self.encoding.clone(),
+            layer: self.mentions_layer().into(),
+            annotations: true,
+            columns: columns.iter().cloned().collect(),
+            ..ReadOptions::default()
+        }
     }
 
     fn subset(&self) -> Subset {

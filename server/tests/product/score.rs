@@ -74,6 +74,24 @@ fn a_text_that_differs_is_named_and_a_missing_one_is_told() {
     assert_eq!([recall("missed"), recall("left-out")], [0.5, 1.0]);
 }
 
+/// `--errors` needs the documents, so with it the files are read whole.
+#[test]
+fn files_that_are_read_in_step_give_the_same_figures() {
+    let site = installation();
+    let file = |sentences: usize, wrong: usize| -> String {
+        (1..=sentences)
+            .map(|at| format!("w{at}\tB-{}\n\n", if at % wrong == 0 { "ORG" } else { "PER" }))
+            .collect()
+    };
+    for (gold, run, recall) in [(256, 256, 0.75), (300, 300, 0.75), (320, 256, 0.6)] {
+        write(&site, "gold.iob2", file(gold, 1000));
+        write(&site, "run.iob2", file(run, 4));
+        let layers = &score(&site, &["gold.iob2", "run.iob2"])["layers"];
+        assert_eq!(layers["entities"]["typed"]["recall"], recall);
+        assert_eq!(*layers, score(&site, &["gold.iob2", "run.iob2", "--errors"])["layers"]);
+    }
+}
+
 #[test]
 fn answers_take_the_golds_texts() {
     let site = installation();
@@ -179,5 +197,31 @@ fn two_sense_keys_have_their_counted_values() {
     for (result, right) in report["results"].as_array().unwrap().iter().zip([785, 784]) {
         assert_eq!(result["layers"]["senses"]["accuracy"]["value"], right as f64 / 955.0);
         assert_eq!(result["details"]["senses"]["errors"].as_array().unwrap().len(), 955 - right);
+    }
+}
+
+/// No source gives these values, so each lens is checked against the gold as `convert` writes it.
+#[test]
+fn kore50_outputs_are_scored_under_each_lens() {
+    let Some(path) = published("nif-finegrained") else { return };
+    let names = [
+        "Gold/2019_05_19_KORE50.ttl",
+        "SystemsResults/AIDA_KORE50.ttl",
+        "SystemsResults/DBpediaSpotlight_KORE50.ttl",
+    ];
+    let (site, [gold, aida, spotlight]) = (installation(), names.map(path));
+    let by_lens = score(&site, &[&gold, &aida, &spotlight, "--lens", "all"]);
+    let results = by_lens["results"].as_array().unwrap();
+    let f1 = results
+        .iter()
+        .map(|own| format!("{:.4}", own["layers"]["entities"]["linked"]["f1"].as_f64().unwrap()));
+    assert_eq!(Vec::from_iter(f1), ["0.3445", "0.3235", "0.3077", "0.2532", "0.2260", "0.2314"]);
+    for (lens, result) in ["min", "max", "omax"].into_iter().zip(results) {
+        site.run(&["convert", &gold, "--to", "jsonl", "--lens", lens, "-o", "lens.jsonl"]).unwrap();
+        let converted = score(&site, &["lens.jsonl", &aida]);
+        assert_eq!(
+            converted["layers"]["entities"]["linked"], result["layers"]["entities"]["linked"],
+            "{lens}"
+        );
     }
 }

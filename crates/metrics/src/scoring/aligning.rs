@@ -16,6 +16,25 @@ pub enum Aligned {
 /// Moves `layer`, which is of the text of `run`, to that of `gold`. The error says where the texts part, and leaves
 /// the layer of no use.
 pub fn align_texts(gold: &Document, run: &Document, layer: &mut DocumentLayer) -> Result<Aligned, String> {
+    align_within(Leeway::Spelling, gold, run, layer)
+}
+
+/// How far two texts may differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Leeway {
+    WhiteSpace,
+    /// Most words start alike.
+    Spelling,
+    /// There are as many words. That is enough where the rest of the file shows that it is the same text.
+    Words,
+}
+
+pub(super) fn align_within(
+    leeway: Leeway,
+    gold: &Document,
+    run: &Document,
+    layer: &mut DocumentLayer,
+) -> Result<Aligned, String> {
     if gold.text == run.text {
         return Ok(Aligned::Nothing);
     } else if letters(&gold.text).eq(letters(&run.text)) {
@@ -30,7 +49,7 @@ pub fn align_texts(gold: &Document, run: &Document, layer: &mut DocumentLayer) -
         let text = IndexedText::new(&document.text);
         pieces.iter().map(|piece| text.slice(*piece).unwrap_or_default()).collect::<Vec<_>>()
     });
-    if !is_respelling(&expected, &found) {
+    if !is_respelling(leeway, &expected, &found) {
         return Err(parting(gold, run));
     } else if has_tokens {
         return align(gold, run, layer).map(|alignment| Aligned::Spelling(alignment.respelt));
@@ -50,8 +69,8 @@ pub fn align_texts(gold: &Document, run: &Document, layer: &mut DocumentLayer) -
     Ok(Aligned::Spelling(expected.iter().zip(&found).filter(|(a, b)| a != b).count() as u64))
 }
 
-/// As many words, which mostly start alike, and of which no two in a row have slipped by a place.
-fn is_respelling(expected: &[&str], found: &[&str]) -> bool {
+/// As many words, of which no three in a row have slipped by a place.
+fn is_respelling(leeway: Leeway, expected: &[&str], found: &[&str]) -> bool {
     let initial =
         |word: &str| word.chars().find(|c| c.is_alphanumeric()).and_then(|c| c.to_lowercase().next());
     let alike = expected.iter().zip(found).filter(|(a, b)| initial(a) == initial(b)).count();
@@ -59,7 +78,7 @@ fn is_respelling(expected: &[&str], found: &[&str]) -> bool {
         a.iter().zip(b).all(|(a, b)| a != b) && (a[1..] == b[..2] || a[..2] == b[1..])
     };
     expected.len() == found.len()
-        && alike * 2 >= found.len()
+        && (leeway == Leeway::Words || alike * 2 >= found.len())
         && !expected.windows(3).zip(found.windows(3)).any(has_slipped)
 }
 

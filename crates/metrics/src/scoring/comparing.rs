@@ -9,7 +9,7 @@ use super::resampling::{Sums, interval, support, total};
 use super::{Metric, Resampled, ScoreFigure, ScoredDocument, Scores, SplitField, Subset};
 use crate::lots::Lots;
 
-const SHUFFLES: usize = 9999;
+const SHUFFLES: usize = 4999;
 
 /// On the documents that both runs were scored on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -70,9 +70,8 @@ impl Scores {
             let mut lots = Lots::new(self.rules.seed, "swaps");
             let as_far = (0..SHUFFLES).filter(|_| {
                 let mut moved = Sums::default();
-                for swap in &swaps {
-                    let times = lots.below(2) as f64;
-                    moved.iter_mut().zip(swap).for_each(|(sum, change)| *sum += times * change);
+                for swap in swaps.iter().filter(|_| lots.below(2) == 1) {
+                    moved.iter_mut().zip(swap).for_each(|(sum, change)| *sum += change);
                 }
                 let [a, b] = [(0, 1.0), (1, -1.0)]
                     .map(|(side, sign)| std::array::from_fn(|at| totals[side][at] + sign * moved[at]));

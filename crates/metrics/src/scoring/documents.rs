@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use goldlens_model::{Document, DocumentLayer, IndexedText};
 
-use super::aligning::{Aligned, align_texts, letters, parting};
+use super::aligning::{Aligned, Leeway, align_within, letters, parting};
 use super::recutting::recut;
 use super::report::counted;
 
@@ -51,11 +51,14 @@ pub fn pair_documents(gold: &[Document], run: Vec<RunDocument>) -> DocumentPairi
     let mut pairer = Pairer { gold, run, documents, partners, is_taken, respaced: 0, respelt: [0; 2] };
     // Files without ids number their documents, so an id tells nothing unless the text bears it out.
     let namesakes = pairer.namesakes();
-    let mut by_id = pairer.pair_all(&namesakes, false);
-    let by_text = pairer.pair_all(&pairer.twins(), false);
-    by_id += pairer.pair_all(&namesakes, true);
+    let mut by_id = pairer.pair_all(&namesakes, Leeway::WhiteSpace);
+    let by_text = pairer.pair_all(&pairer.twins(), Leeway::WhiteSpace);
+    by_id += pairer.pair_all(&namesakes, Leeway::Spelling);
     let neighbours = pairer.neighbours();
-    let by_order = pairer.pair_all(&neighbours, true);
+    let mut by_order = pairer.pair_all(&neighbours, Leeway::Spelling);
+    if pairer.is_token_for_token() {
+        by_order += pairer.pair_all(&neighbours, Leeway::Words);
+    }
     let (recut, lost) = pairer.recut();
     let is_ordered = by_text > by_id;
     for &(own, other) in neighbours.iter().filter(|_| is_ordered).chain(&namesakes) {
@@ -165,27 +168,38 @@ impl Pairer<'_> {
         pairs
     }
 
+    /// Whether nine in ten documents are paired, and all have as many tokens as the one in their place.
+    fn is_token_for_token(&self) -> bool {
+        let tokens =
+            self.run.iter().map(|other| Some(other.document.tokens.len()).filter(|count| *count > 0));
+        self.partners.iter().flatten().count() * 10 >= self.gold.len() * 9
+            && tokens.eq(self.gold.iter().map(|own| Some(own.tokens.len())))
+    }
+
     /// Returns how many of the candidates became pairs.
-    fn pair_all(&mut self, candidates: &[(usize, usize)], may_respell: bool) -> u64 {
+    fn pair_all(&mut self, candidates: &[(usize, usize)], leeway: Leeway) -> u64 {
         candidates
             .iter()
-            .filter(|(own, other)| self.is_free(*own, *other) && self.pair(*own, *other, may_respell))
+            .filter(|(own, other)| self.is_free(*own, *other) && self.pair(*own, *other, leeway))
             .count() as u64
     }
 
-    fn pair(&mut self, own: usize, other: usize, may_respell: bool) -> bool {
+    fn pair(&mut self, own: usize, other: usize, leeway: Leeway) -> bool {
         let (gold, RunDocument { document, lacks_text }) = (&self.gold[own], &mut self.run[other]);
         if *lacks_text || gold.text == document.text {
             let misplaced = lacks_text.then(|| misplaced(gold, document)).flatten();
             let layers = std::mem::take(&mut document.layers);
             self.take(own, other, misplaced.map_or(PairedDocument::Given(layers), PairedDocument::Mismatch));
             return true;
-        } else if !may_respell && letters(&gold.text).ne(letters(&document.text)) {
+        } else if leeway == Leeway::WhiteSpace && letters(&gold.text).ne(letters(&document.text)) {
             return false;
         }
-        let Ok(aligned) = align_texts(gold, document, &mut DocumentLayer::default()) else { return false };
+        let Ok(aligned) = align_within(leeway, gold, document, &mut DocumentLayer::default()) else {
+            return false;
+        };
         let mut layers = std::mem::take(&mut document.layers);
-        let moved = layers.values_mut().try_for_each(|layer| align_texts(gold, document, layer).map(drop));
+        let moved =
+            layers.values_mut().try_for_each(|layer| align_within(leeway, gold, document, layer).map(drop));
         match aligned {
             Aligned::Spelling(words) => self.respelt = [self.respelt[0] + 1, self.respelt[1] + words],
             _ => self.respaced += 1,

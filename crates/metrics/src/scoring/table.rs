@@ -133,13 +133,19 @@ impl ScoreTable {
     }
 }
 
-/// One long cell does not widen its column past this.
-const WIDEST: usize = 48;
+/// A cell that is longer than this does not widen its column.
+const WIDEST: usize = 72;
 
 fn padded(lines: &[Vec<String>], are_text: &[bool]) -> String {
-    let width =
-        |at: usize| lines.iter().filter_map(|cells| cells.get(at)).map(|cell| cell.chars().count()).max();
-    let widths: Vec<usize> = (0..are_text.len()).map(|at| width(at).unwrap_or(0).min(WIDEST)).collect();
+    let width = |at: usize| {
+        lines
+            .iter()
+            .filter_map(|cells| cells.get(at))
+            .map(|cell| cell.chars().count())
+            .filter(|width| *width <= WIDEST)
+            .max()
+    };
+    let widths: Vec<usize> = (0..are_text.len()).map(|at| width(at).unwrap_or(0)).collect();
     let line = |cells: &Vec<String>| {
         let cells = cells.iter().zip(&widths).zip(are_text).map(|((cell, &width), is_text)| match is_text {
             true => format!("  {cell:width$}"),

@@ -40,14 +40,7 @@ struct Attempt<'a> {
 pub fn read(score: &Score) -> Result<(Corpus, Vec<Corpus>)> {
     let attempt = |path, columns: &[(String, String)], mut beside: Vec<PathBuf>| {
         beside.extend(own_answers(path));
-        let options = ReadOptions {
-            format: score.from,
-            encoding: score.encoding.clone(),
-            layer: score.layer.clone().unwrap_or_else(|| "entities".into()),
-            annotations: true,
-            columns: columns.iter().cloned().collect(),
-            ..ReadOptions::default()
-        };
+        let options = score.options(columns);
         Attempt { path, beside, texts: None, options, skip_bad: score.skip_bad }
     };
     let gold = attempt(&score.gold, &score.gold_column, score.texts.clone());

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use goldlens_lenses::{FileLenses, Lens};
 use goldlens_metrics::measures::schema_for;
 use goldlens_metrics::scoring::{
-    Answer, LanguageShare, Metric, Mistake, PairedTest, SameAs, ScoreFigure, ScoreReport, ScoreSplit, Scores,
+    Answer, LanguageShare, Metric, Mistake, PairedTest, ScoreFigure, ScoreReport, ScoreSplit, Scores,
     Scoring, ScoringRules, SplitField,
 };
 use goldlens_model::{Document, DocumentLayer, Style};
@@ -20,7 +20,7 @@ use crate::cli::convert::with_mentions_only;
 /// With more runs than this, each is tested against the best alone.
 const MOST_ALL_PAIRS: usize = 5;
 /// So few documents are cut into sentences, for intervals.
-const FEW_DOCUMENTS: usize = 20;
+pub const FEW_DOCUMENTS: usize = 20;
 
 pub struct Study {
     pub gold: String,
@@ -30,8 +30,11 @@ pub struct Study {
     file_notes: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct LayerStudy {
     pub name: String,
+    /// The first lens chooses it for all.
+    metric: Option<Metric>,
     /// The name and the title of the measure that was chosen.
     pub measure: [String; 2],
     /// For each lens, each run's.
@@ -49,7 +52,7 @@ pub struct Outcome {
 }
 
 impl Study {
-    pub fn new(score: &Score, mut gold: Corpus, runs: Vec<Corpus>, same_as: &SameAs) -> Result<Study> {
+    pub fn new(score: &Score, mut gold: Corpus, runs: Vec<Corpus>, rules: &ScoringRules) -> Result<Study> {
         let named =
             |name: &str, notes: &[String]| Vec::from_iter(notes.iter().map(|note| format!("{name}: {note}")));
         let (mut file_notes, golds) = (named(&gold.name, &gold.notes), layers_of(&gold)?);
@@ -68,7 +71,7 @@ impl Study {
                 .for_each(goldlens_segmenter::segment);
         }
         let gold = ManuallyDrop::new(gold);
-        let layers = names.into_iter().map(|name| LayerStudy::new(score, &gold, &runs, name, same_as));
+        let layers = names.into_iter().map(|name| LayerStudy::new(score, &gold, &runs, name, rules));
         let layers = layers.collect::<Result<_>>()?;
         Ok(Study {
             gold: gold.name.clone(),
@@ -76,6 +79,14 @@ impl Study {
             layers,
             file_notes,
         })
+    }
+
+    pub fn of_one_run(score: &Score, scores: Scores) -> Result<Study> {
+        let [gold, run] = [&score.gold, &score.runs[0]].map(|path| path.display().to_string());
+        let (runs, mut layer) =
+            (vec![run], LayerStudy { name: score.mentions_layer().into(), ..LayerStudy::default() });
+        layer.add_lens(score, None, &runs, &[scores], |_| std::iter::empty())?;
+        Ok(Study { gold, runs, layers: vec![layer], file_notes: Vec::new() })
     }
 
     /// Each once.
@@ -101,7 +112,13 @@ impl Study {
 }
 
 impl LayerStudy {
-    fn new(score: &Score, gold: &Corpus, runs: &[Run], name: String, same_as: &SameAs) -> Result<LayerStudy> {
+    fn new(
+        score: &Score,
+        gold: &Corpus,
+        runs: &[Run],
+        name: String,
+        rules: &ScoringRules,
+    ) -> Result<LayerStudy> {
         let annotations = gold.documents.iter().filter_map(|own| Some(&own.layers.get(&name)?.annotation));
         let mut schema = schema_for(&name, Style::Nested, annotations);
         schema.features.retain(|feature| {
@@ -109,16 +126,14 @@ impl LayerStudy {
                 matches!(answer, Answer::Given(own) if own.annotation.spans.iter().any(|span| span.features.contains_key(&feature.name)))
             })
         });
-        let gold_fragments_only = score.gold_fragments_only || gold.is_task_13;
-        let (unanswered, seed) = (score.unanswered, score.seed);
-        let rules = ScoringRules { schema, same_as: same_as.clone(), gold_fragments_only, unanswered, seed };
+        let gold_fragments_only = rules.gold_fragments_only || gold.is_task_13;
+        let rules = ScoringRules { schema, gold_fragments_only, ..rules.clone() };
         let lenses = match score.lens.as_ref().filter(|_| is_of_mentions(&name)) {
             Some(lenses) => lenses.iter().copied().map(Some).collect(),
             None => vec![None],
         };
-        let mut study =
-            LayerStudy { name, measure: Default::default(), lenses: Vec::new(), tests: Vec::new() };
-        let mut chosen = None;
+        let mut study = LayerStudy { name: name.clone(), ..LayerStudy::default() };
+        let names = Vec::from_iter(runs.iter().map(|run| run.name.clone()));
         for lens in lenses {
             let documents = under_lens(&gold.documents, lens, score.verified_only);
             let all = runs.iter().map(|run| {
@@ -128,29 +143,39 @@ impl LayerStudy {
                 scoring.finish()
             });
             let all: Vec<Scores> = all.collect();
-            let metric = *chosen.insert(chosen.map_or_else(|| choose(score, &study.name, &all), Ok)?);
-            let about = metric.describe(&rules.schema);
-            study.measure = [about.name, about.title];
-            let outcomes = runs.iter().zip(&all).map(|(run, scores)| {
-                Outcome::new(score, scores, metric, run.answers(&documents, &study.name))
-            });
-            let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
-            let mut ranking: Vec<usize> = (0..runs.len()).collect();
-            let value = |run: &usize| outcomes[*run].figure.value.unwrap_or(-1.0);
-            ranking.sort_by(|a, b| value(b).total_cmp(&value(a)));
-            for (rank, &better) in
-                ranking.iter().enumerate().filter(|(rank, _)| *rank == 0 || runs.len() <= MOST_ALL_PAIRS)
-            {
-                for &worse in &ranking[rank + 1..] {
-                    let test = all[better].paired_test(&all[worse], metric, &score.subset());
-                    study.tests.extend(
-                        test.map(|test| (lens, [better, worse].map(|at| runs[at].name.clone()), test)),
-                    );
-                }
-            }
-            study.lenses.push((lens, outcomes));
+            study.add_lens(score, lens, &names, &all, |run| runs[run].answers(&documents, &name))?;
         }
         Ok(study)
+    }
+
+    /// `all` has each run's scores, and `answers` gives a run's documents by its position.
+    fn add_lens<'a, I: Iterator<Item = (&'a Document, &'a DocumentLayer, Answer<'a>)>>(
+        &mut self,
+        score: &Score,
+        lens: Option<Lens>,
+        runs: &[String],
+        all: &[Scores],
+        answers: impl Fn(usize) -> I,
+    ) -> Result<()> {
+        let metric = self.metric.map_or_else(|| choose(score, &self.name, all), Ok)?;
+        let about = metric.describe(&all[0].rules().schema);
+        (self.metric, self.measure) = (Some(metric), [about.name, about.title]);
+        let outcomes =
+            all.iter().enumerate().map(|(run, scores)| Outcome::new(score, scores, metric, answers(run)));
+        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+        let mut ranking: Vec<usize> = (0..runs.len()).collect();
+        let value = |run: &usize| outcomes[*run].figure.value.unwrap_or(-1.0);
+        ranking.sort_by(|a, b| value(b).total_cmp(&value(a)));
+        for (rank, &better) in
+            ranking.iter().enumerate().filter(|(rank, _)| *rank == 0 || runs.len() <= MOST_ALL_PAIRS)
+        {
+            for &worse in &ranking[rank + 1..] {
+                let test = all[better].paired_test(&all[worse], metric, &score.subset());
+                self.tests.extend(test.map(|test| (lens, [better, worse].map(|at| runs[at].clone()), test)));
+            }
+        }
+        self.lenses.push((lens, outcomes));
+        Ok(())
     }
 }
 
