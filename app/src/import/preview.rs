@@ -68,15 +68,19 @@ fn actions(preview: &ImportPreview) -> AnyView {
         true => ("import", "Import".to_owned()),
         false => ("skip", format!("Import and set aside {least}{}", lost.join(" and "))),
     };
-    let can_import = !preview.is_blocked && report.documents > 0;
     view! {
         <div class="row">
             {submit("without-script", "preview", "Preview again")}
             {submit("", "remove", "Discard")}
-            {can_import.then(|| submit(if unlabelled(preview) > 0 { "" } else { "primary" }, action, &label))}
+            {can_import(preview).then(|| submit(if unlabelled(preview) > 0 { "" } else { "primary" }, action, &label))}
         </div>
     }
     .into_any()
+}
+
+/// The start of a run may match nothing until the rest has been read.
+fn can_import(ImportPreview { is_blocked, is_partial, report, .. }: &ImportPreview) -> bool {
+    !is_blocked && (report.documents > 0 || *is_partial && report.run.is_some())
 }
 
 /// Mentions that would be set aside only because no label has been chosen for them.
@@ -115,7 +119,7 @@ fn notices(
             </div>
         }
     });
-    let blocked = (preview.is_blocked || preview.report.documents == 0).then(|| {
+    let blocked = (!can_import(preview)).then(|| {
         view! { <p class="notice error" role="alert">"The files cannot be imported like this. The findings below say why."</p> }
     });
     let partial = preview.is_partial.then(|| {

@@ -10,7 +10,7 @@ use crate::form::{Form, Input};
 use crate::wording::amount;
 
 pub(crate) fn name_fields(form: &Form, name: &str, granularity: Option<RunGranularity>) -> AnyView {
-    let hint = "Letters, digits, - _ and . The same name again replaces a run.";
+    let hint = "Such as spacy-3.8, with no spaces. The same name again replaces a run.";
     let ways =
         [("", "Not known"), ("sentence", "Sentence by sentence"), ("document", "Document by document")];
     let way = Input {
@@ -31,7 +31,6 @@ pub(crate) fn import_counts(report: &ImportReport, run: &ImportedRun) -> AnyView
             None,
         ),
         (run.layers.iter().map(|layer| layer.spans).sum(), "spans", None),
-        (run.missing, "of the project's not answered", None),
         (report.set_aside + report.skipped, "to set aside", None),
     ])
 }

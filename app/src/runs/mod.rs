@@ -115,7 +115,7 @@ fn state(run: &Run, services: Option<&CallChoices>) -> Option<AnyView> {
 
 fn origin(run: &Run) -> AnyView {
     let way = run.granularity.map(|unit| format!(", {0} by {0}", unit.name()));
-    view! { <p class="muted note">{words(&run.source)}{way}</p> }.into_any()
+    view! { <p class="muted note">"From "{words(&run.source)}{way}</p> }.into_any()
 }
 
 /// A run under way is measured against what it set out to answer.
@@ -150,7 +150,7 @@ fn actions(layer: &Layer, run: &Run, feedback: &Feedback) -> AnyView {
     .into_any()
 }
 
-const SUGGESTING: &str = "It takes the place of earlier suggestions, in the units that it answered.";
+const SUGGESTING: &str = "The run takes the place of earlier suggestions, in the units that it answered.";
 const DELETING: &str = "Its scores go with it. Suggestions that came from it stay.";
 
 fn download_address(layer: &Layer, name: &str) -> String {

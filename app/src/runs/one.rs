@@ -83,7 +83,7 @@ fn suggesting(layer: &Layer, found: &[PreviewLabel], feedback: &Feedback) -> Any
         labels(&form, std::slice::from_ref(layer), found, Unknown::LeftOut),
         row(submit("", "suggest", "Use as suggestions")),
     );
-    section("Suggestions", form.post("", controls))
+    section("Suggestions", form.post("run-labels", controls))
 }
 
 fn suggested(report: &RunSuggestions) -> AnyView {

@@ -33,7 +33,7 @@ pub enum RunCommand {
     Suggest {
         #[command(flatten)]
         run: Named,
-        /// Read a label of the run as one of the layer's; FROM= leaves it out. May be repeated
+        /// Read a label of the run as one of the layer's; FROM= leaves it out, and =TO labels what has none. May be repeated
         #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
         map_label: Vec<(String, String)>,
     },

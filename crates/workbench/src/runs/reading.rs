@@ -61,16 +61,6 @@ pub(crate) async fn run_outcomes(
     Ok(outcomes.all(source).await?.into_iter().collect())
 }
 
-/// In order, after the document `after`. Withdrawn ones are left out.
-pub(crate) async fn failed_run_documents(
-    source: &mut impl Source,
-    run: i64,
-    after: i64,
-    limit: usize,
-) -> Result<Vec<i64>> {
-    Ok(failures(source, run, after, limit).await?.into_iter().map(|failure| failure.number).collect())
-}
-
 async fn failures(source: &mut impl Source, run: i64, after: i64, limit: usize) -> Result<Vec<RunFailure>> {
     query!(
         "SELECT x.document, d.name, x.failure FROM run_document x JOIN document d ON d.id = x.document
@@ -127,15 +117,6 @@ pub(crate) async fn bare_documents(source: &mut impl Source, ids: &[i64]) -> Res
 }
 
 impl Workbench {
-    /// Without a check of permission.
-    pub(crate) async fn run_documents(
-        &self,
-        run: i64,
-        documents: &[i64],
-    ) -> Result<BTreeMap<i64, RunAnswer>> {
-        read_run_documents(&mut self.db.read().await?, run, documents).await
-    }
-
     pub async fn read_run(&self, actor: &Actor, layer: &LayerName, name: &str) -> Result<RunReader> {
         self.run(actor, layer, name).await?;
         let turn = self.exporters.clone().acquire_owned().await.map_err(Error::storage)?;

@@ -129,12 +129,6 @@ pub(crate) async fn finish_run(tx: &mut Tx, run: i64) -> Result<bool> {
     Ok(true)
 }
 
-/// Puts a run under way again, to ask for what it lacks. False if it has been deleted or replaced.
-pub(crate) async fn reopen_run(tx: &mut Tx, run: i64) -> Result<bool> {
-    tx.stage(query!("UPDATE run SET state = 'under_way' WHERE id = $1 AND state = 'ready'", run));
-    is_alive(tx, run).await
-}
-
 /// It is gone at once, and its rows are cleared in the background.
 pub(crate) async fn discard_run(tx: &mut Tx, run: i64) -> Result<()> {
     if is_alive(tx, run).await? {

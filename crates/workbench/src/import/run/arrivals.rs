@@ -19,7 +19,7 @@ use crate::{Error, Result};
 
 pub(super) const DOCUMENTS_PER_STEP: usize = 2048;
 const NO_ANSWERS: &str =
-    "it holds no annotations for the layers that it is imported into; name the layer with --layer";
+    "it holds no annotations for the layers that it is imported into; give the file that the system wrote";
 
 /// A document of the files. Its layers are under the names of the project's.
 pub(super) struct Arrival {

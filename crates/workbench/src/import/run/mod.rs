@@ -189,6 +189,11 @@ impl<'a> RunImport<'a> {
             let from = rest.placed.len().saturating_sub(arrivals::DOCUMENTS_PER_STEP);
             self.store(rest.placed.split_off(from)).await?;
         }
+        // The rest of the files may hold what seems to be lacking, or be needed to place what was read.
+        if preview.as_ref().is_some_and(|preview| preview.is_partial) {
+            (self.outcome.unknown, self.outcome.missing) = (0, 0);
+            return Ok(preview);
+        }
         if self.report.documents == 0 && !self.is_blocked && self.report.skipped == 0 {
             self.lose(Fault { file: first_file, line: None, message: NO_MATCH.into(), fatal: true });
         }

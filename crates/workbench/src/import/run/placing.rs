@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use goldlens_formats::{Finding, FindingKind, Outcome};
 use goldlens_metrics::scoring::{DocumentPairing, PairedDocument, RunDocument, pair_documents};
-use goldlens_model::Document;
+use goldlens_model::{Document, Range};
 
 use super::arrivals::{Arrival, DOCUMENTS_PER_STEP};
 use crate::db::{from_columns, query};
@@ -151,7 +151,12 @@ impl Placing {
 
     fn pair(self, stored: Vec<Stored>, mut texts: BTreeMap<i64, Document>) -> Rest {
         // Documents may pair by their order, so those that are placed keep their places, under ids that none can have.
-        let marker = |row: i64| Document { id: format!("\0{row}"), ..Document::default() };
+        let marker = |row: i64| Document {
+            id: format!("\0{row}"),
+            text: "_".into(),
+            tokens: vec![Range::new(0, 1)],
+            ..Document::default()
+        };
         let own: Vec<Document> =
             stored.iter().map(|own| texts.remove(&own.row).unwrap_or_else(|| marker(own.row))).collect();
         let places: HashMap<String, (String, u64)> =

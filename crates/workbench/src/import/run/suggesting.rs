@@ -187,7 +187,12 @@ fn labels_of(Preparer { layers, first_schemas, options, census, .. }: &Preparer)
 /// Suggestions with nothing in them would only hide the ones that are there.
 fn check_some_are_left(report: &ImportReport, labels: &[PreviewLabel]) -> Result<()> {
     let of_spans = || labels.iter().filter(|label| label.of == ImportLabelSet::Spans);
-    if of_spans().next().is_some() && of_spans().all(|label| label.read_as.is_none()) {
+    let is_none_read = of_spans().next().is_some() && of_spans().all(|label| label.read_as.is_none());
+    if is_none_read && of_spans().all(|label| label.name.is_empty()) {
+        return Err(Error::invalid(
+            "The run's mentions have no labels, so nothing was suggested. Choose one of the layer's for them.",
+        ));
+    } else if is_none_read {
         let names: Vec<String> =
             of_spans().take(LABELS_LISTED).map(|label| format!("\"{}\"", label.name)).collect();
         return Err(Error::invalid(format!(
