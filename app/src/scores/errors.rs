@@ -69,7 +69,9 @@ fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView 
             || view! { <span class="muted">"Nothing"</span> }.into_any(),
             |said| words(&said.to_string()),
         );
-        let drawn = drawn(layer, excerpt, annotation, &stressed);
+        // In coreference, words that are pointed out look like a mention.
+        let is_plain = said.is_none() && layer.schema.kind == LayerKind::Coreference;
+        let drawn = drawn(layer, excerpt, annotation, if is_plain { &[] } else { &stressed });
         view! { <div><dt>{words(name)}</dt><dd><p class="score-said">{says}</p>{drawn}</dd></div> }
     };
     let action = match error.unit {

@@ -78,7 +78,7 @@ fn sentence_of(document: &Document, whole: Range, range: Range) -> Range {
     Range { start: sentences.start.max(range.start - AROUND), end: sentences.end.min(end).min(whole.end) }
 }
 
-/// The spans of the stretches, and those `near` that their arcs reach.
+/// The spans of the stretches, those `near` that their arcs reach, and the first two of their chains.
 fn cut(whole: &Annotation, stretches: &[Range], near: Range) -> Annotation {
     let is_inside = |span: &Span| stretches.iter().any(|stretch| holds(*stretch, span.range()));
     let own: HashSet<&String> =
@@ -87,7 +87,11 @@ fn cut(whole: &Annotation, stretches: &[Range], near: Range) -> Annotation {
         whole.arcs.iter().filter(|arc| own.contains(&arc.from)).map(|arc| &arc.to).collect();
     let is_reached =
         |span: &Span| near.contains(span.range()) && span.id.as_ref().is_some_and(|id| reached.contains(id));
+    // A mention that is left alone in its chain would look like a singleton.
+    let chains = whole.chains.iter().filter(|chain| chain.spans.iter().any(|id| own.contains(id)));
+    let chained: HashSet<&String> = chains.flat_map(|chain| chain.spans.iter().take(2)).collect();
+    let is_chained = |span: &Span| span.id.as_ref().is_some_and(|id| chained.contains(id));
     let mut part = whole.clone();
-    part.retain_spans(|span| is_inside(span) || is_reached(span));
+    part.retain_spans(|span| is_inside(span) || is_reached(span) || is_chained(span));
     part
 }
