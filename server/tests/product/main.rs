@@ -13,6 +13,7 @@ mod releases;
 mod runs;
 mod services;
 mod score;
+mod scores;
 mod shaping;
 mod transfer;
 mod treebanks;

@@ -34,6 +34,7 @@ mod offsets;
 mod releases;
 mod reviews;
 mod runs;
+mod scores;
 mod search;
 mod services;
 mod shaping;
