@@ -109,6 +109,7 @@ impl<'a> Input<'a> {
 }
 
 fn line_ends(text: &str) -> u64 {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
-    ends.filter(|&at| !text.as_bytes()[at..].starts_with(b"\r\n")).count() as u64
+    let bytes = text.as_bytes();
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u64
 }

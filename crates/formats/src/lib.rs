@@ -57,3 +57,7 @@ pub use record::Record;
 pub use soundness::language_tag;
 pub use source::Source;
 pub use writer::Writer;
+
+/// For what is looked up once a word or more, where the standard hash shows in the time that reading takes.
+type QuickMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+type QuickSet<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use goldlens_model::{Annotation, Document, DocumentLayer, Feature, IndexedText, Range, limits};
+use goldlens_model::{Annotation, Document, DocumentLayer, Feature, Range, limits};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::coverage::Coverage;
 use crate::fault::excerpt;
-use crate::{Fault, Record};
+use crate::{Fault, QuickSet, Record};
 
 const ID_CHARS: usize = 512;
 
@@ -63,8 +63,8 @@ fn check_document(document: &Document) -> Result<(), String> {
             "{id} cannot be an id; use up to {ID_CHARS} characters, with no tab or line break"
         ));
     }
-    let text = IndexedText::new(&document.text);
-    if text.range().len() > limits::DOCUMENT_CHARS {
+    let text = Range::of(&document.text);
+    if text.len() > limits::DOCUMENT_CHARS {
         return Err(format!("the text is longer than {} characters; split it", limits::DOCUMENT_CHARS));
     }
     let strings = [&document.text].into_iter().chain(&document.partition).chain(&document.sets);
@@ -75,23 +75,25 @@ fn check_document(document: &Document) -> Result<(), String> {
         .chain(document.kept.iter().flat_map(|(format, kept)| [format, kept]))
         .try_for_each(|string| check_no_nul(string))?;
     check_meta(&document.meta)?;
-    check_ranges("sentence", &document.sentences, text.range())?;
-    check_ranges("token", &document.tokens, text.range())?;
+    check_ranges("sentence", &document.sentences, text)?;
+    check_ranges("token", &document.tokens, text)?;
     layers().try_for_each(|(name, layer)| {
-        check_layer(&text, layer)
+        check_layer(text, layer)
             .map_err(|fault| format!("in {} of {}, {fault}", excerpt(name), excerpt(&document.id)))
     })
 }
 
-fn check_layer(text: &IndexedText, layer: &DocumentLayer) -> Result<(), String> {
+fn check_layer(text: Range, layer: &DocumentLayer) -> Result<(), String> {
     let annotation = &layer.annotation;
-    strings_of(annotation).try_for_each(|string| check_no_nul(string))?;
-    let mut ids = HashSet::with_capacity(annotation.arcs.len());
+    string_with_nul(annotation).map_or(Ok(()), check_no_nul)?;
+    let has_ids = !annotation.arcs.is_empty() || !annotation.chains.is_empty();
+    let mut ids =
+        QuickSet::with_capacity_and_hasher(usize::from(has_ids) * annotation.spans.len(), Default::default());
     if let Some(id) = annotation.spans.iter().flat_map(|span| &span.id).find(|id| !ids.insert(*id)) {
         return Err(format!("two spans have the id {}; give each its own", excerpt(id)));
     }
     let Some(covered) = &layer.covered else { return Ok(()) };
-    check_ranges("covered range", covered, text.range())?;
+    check_ranges("covered range", covered, text)?;
     let coverage = Coverage::new(covered);
     // The end of an arc, such as an antecedent, may lie in a sentence that was not annotated itself.
     let ends: HashSet<&String> = annotation.arcs.iter().flat_map(|arc| [&arc.from, &arc.to]).collect();
@@ -116,9 +118,27 @@ fn check_ranges(kind: &str, ranges: &[Range], text: Range) -> Result<(), String>
     }
 }
 
+/// Most strings are labels and words, which a few overlapping reads cover without a loop.
+#[inline(always)]
+fn has_nul(string: &str) -> bool {
+    let bytes = string.as_bytes();
+    let is_in = |four: &[u8; 4]| {
+        let four = u32::from_ne_bytes(*four);
+        four.wrapping_sub(0x0101_0101) & !four & 0x8080_8080 != 0
+    };
+    match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.len()) {
+        (None, 0) => false,
+        (None, length) => (bytes[0] == 0) | (bytes[length / 2] == 0) | (bytes[length - 1] == 0),
+        (Some((first, last)), length @ ..=12) => {
+            is_in(first) | bytes[length / 2 - 2..].first_chunk().is_some_and(is_in) | is_in(last)
+        }
+        _ => memchr::memchr(0, bytes).is_some(),
+    }
+}
+
 /// PostgreSQL cannot store a NUL.
 fn check_no_nul(string: &str) -> Result<(), String> {
-    match string.contains('\0') {
+    match has_nul(string) {
         true => Err(format!("{} holds a NUL character; remove it", excerpt(string))),
         false => Ok(()),
     }
@@ -136,18 +156,51 @@ fn check_meta(meta: &Map<String, Value>) -> Result<(), String> {
     meta.iter().try_for_each(|(key, value)| check_no_nul(key).and_then(|()| check_value(value)))
 }
 
-fn strings_of(annotation: &Annotation) -> impl Iterator<Item = &String> {
-    let of_spans = annotation.spans.iter().flat_map(|span| {
-        let values = span.features.values().flat_map(|feature| {
-            let (text, segments) = match feature {
-                Feature::Text(text) => (Some(text), &[][..]),
-                Feature::Segments(segments) => (None, &segments[..]),
-            };
-            text.into_iter().chain(segments.iter().flat_map(|s| [&s.form, &s.tag]))
-        });
-        let labels = span.parts.iter().flatten().map(|part| &part.label).chain([&span.label]);
-        labels.chain(&span.id).chain(&span.entity).chain(span.features.keys()).chain(values)
-    });
-    let of_arcs = annotation.arcs.iter().flat_map(|arc| [&arc.from, &arc.to, &arc.label]);
-    of_spans.chain(of_arcs).chain(annotation.chains.iter().flat_map(|chain| &chain.spans))
+/// In plain loops, since nested iterators take several times as long over a treebank.
+fn string_with_nul(annotation: &Annotation) -> Option<&str> {
+    macro_rules! visit {
+        ($($string:expr),*) => {{
+            $(if has_nul($string) {
+                return Some($string);
+            })*
+        }};
+    }
+    for span in &annotation.spans {
+        for part in span.parts.as_deref().unwrap_or_default() {
+            visit!(&part.label);
+        }
+        visit!(
+            &span.label,
+            span.id.as_deref().unwrap_or_default(),
+            span.entity.as_deref().unwrap_or_default()
+        );
+        for (name, feature) in &span.features {
+            visit!(name);
+            match feature {
+                Feature::Text(text) => visit!(text),
+                Feature::Segments(segments) => {
+                    for segment in segments {
+                        visit!(&segment.form, &segment.tag);
+                    }
+                }
+            }
+        }
+    }
+    for arc in &annotation.arcs {
+        visit!(&arc.from, &arc.to, &arc.label);
+    }
+    annotation.chains.iter().flat_map(|chain| &chain.spans).map(String::as_str).find(|id| has_nul(id))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_nul_is_found_wherever_it_stands() {
+        for filler in ["a", "\u{1}", "\u{80}", "가"] {
+            for (before, after) in (0..16).flat_map(|before| (0..16).map(move |after| (before, after))) {
+                let parts = [filler.repeat(before), filler.repeat(after)];
+                assert!(super::has_nul(&parts.join("\0")) && !super::has_nul(&parts.concat()));
+            }
+        }
+    }
 }

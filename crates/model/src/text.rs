@@ -145,9 +145,16 @@ pub struct IndexedText<'a> {
     range: Range,
     /// The byte position of every `STRIDE`th code point; empty for ASCII, where the two coincide.
     checkpoints: Vec<usize>,
+    /// The lowest byte of each code point's position, which tells how far it lies after its checkpoint.
+    low_bytes: Vec<u8>,
 }
 
 const STRIDE: usize = 32;
+
+/// The first position from `from` on that has this lowest byte.
+fn next_with(from: usize, low: u8) -> usize {
+    from + usize::from(low.wrapping_sub(from as u8))
+}
 
 impl<'a> IndexedText<'a> {
     pub fn new(text: &'a str) -> IndexedText<'a> {
@@ -156,11 +163,21 @@ impl<'a> IndexedText<'a> {
 
     /// An excerpt whose first character has the offset `start`.
     pub fn starting_at(text: &'a str, start: Offset) -> IndexedText<'a> {
-        let checkpoints = match text.is_ascii() {
-            true => Vec::new(),
-            false => text.char_indices().step_by(STRIDE).map(|(byte, _)| byte).collect(),
-        };
-        IndexedText { text, range: Range::of(text).shifted(start), checkpoints }
+        let (mut count, mut checkpoints, mut low_bytes) = (text.len(), Vec::new(), Vec::new());
+        if !text.is_ascii() {
+            (count, low_bytes) = (0, vec![0; text.chars().count() + 1]);
+            for (at, byte) in text.bytes().enumerate() {
+                low_bytes[count] = at as u8;
+                count += usize::from(byte & 0xc0 != 0x80);
+            }
+            let mut at = 0;
+            for &low in low_bytes[..count].iter().step_by(STRIDE) {
+                at = next_with(at, low);
+                checkpoints.push(at);
+            }
+        }
+        let range = Range { start, end: start + Offset::from_count(count) };
+        IndexedText { text, range, checkpoints, low_bytes }
     }
 
     pub fn as_str(&self) -> &'a str {
@@ -172,10 +189,12 @@ impl<'a> IndexedText<'a> {
     }
 
     /// `None` when the range is reversed or leaves the text.
+    #[inline]
     pub fn slice(&self, range: Range) -> Option<&'a str> {
         self.text.get(self.byte(range.start)?..self.byte(range.end)?)
     }
 
+    #[inline]
     pub fn byte(&self, offset: Offset) -> Option<usize> {
         if offset == self.range.end {
             return Some(self.text.len());
@@ -184,8 +203,7 @@ impl<'a> IndexedText<'a> {
         if self.checkpoints.is_empty() {
             return Some(index);
         }
-        let from = self.checkpoints[index / STRIDE];
-        self.text[from..].char_indices().nth(index % STRIDE).map(|(byte, _)| from + byte)
+        Some(next_with(self.checkpoints[index / STRIDE], self.low_bytes[index]))
     }
 
     /// The offset of a byte position, which must be a character boundary of the text.

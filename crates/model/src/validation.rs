@@ -67,22 +67,24 @@ fn span_problems(annotation: &Annotation, check: impl Fn(&Span) -> Check) -> Vec
 
 fn check_offsets(text: &IndexedText, span: &Span) -> Check {
     require(span.start <= span.end, || "ends before it starts".into())?;
-    let words = text
-        .slice(span.range())
-        .ok_or_else(|| format!("lies outside the text, which is {}", text.range()))?;
+    require(text.range().contains(span.range()), || {
+        format!("lies outside the text, which is {}", text.range())
+    })?;
     if let (Some(first), Some(last)) = (span.fragments.first(), span.fragments.last()) {
         let fits =
             first.start == span.start && last.end == span.end && are_in_order(span.fragments.iter().copied());
         require(fits, || "has fragments that do not run in order from its start to its end".into())?;
     }
-    if let Some(claimed) = span.text.as_deref().filter(|claimed| *claimed != words) {
+    if let Some(claimed) = &span.text
+        && let Some(words) = text.slice(span.range()).filter(|words| words != claimed)
+    {
         return Err(format!(
             "holds {}, not {}; offsets count Unicode code points",
             quoted(words),
             quoted(claimed)
         ));
     }
-    let parts = span.parts.as_deref().unwrap_or_default();
+    let Some(parts) = &span.parts else { return Ok(()) };
     let whole = span.range().shifted(-span.start);
     let fit = parts.iter().all(|part| whole.contains(part.range()))
         && are_in_order(parts.iter().map(|p| p.range()));

@@ -1,7 +1,6 @@
 //! Reports what breaks the constraints of a layer that is named after a kind. The model's `validate` judges one
 //! unit by a project's labels, and stops at the first faulty arc; a file has neither, and needs every fault told.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, LayerKind, Range, Schema, Span};
@@ -9,7 +8,7 @@ use goldlens_model::{Annotation, Document, DocumentLayer, IndexedText, LayerKind
 use super::Notes;
 use crate::coverage::Coverage;
 use crate::fault::excerpt;
-use crate::{FindingKind, Outcome};
+use crate::{FindingKind, Outcome, QuickMap};
 
 /// The preset of a layer with this name, unless it is one of entities, which has no constraints.
 pub(super) fn preset_of(name: &str) -> Option<&'static Schema> {
@@ -119,16 +118,20 @@ impl Review<'_, '_> {
         if arcs.is_empty() && chains.is_empty() {
             return ends;
         }
-        let mut index_of = HashMap::with_capacity(spans.len());
+        let mut index_of = QuickMap::with_capacity_and_hasher(spans.len(), Default::default());
         index_of.extend(spans.iter().enumerate().filter_map(|(at, span)| Some((span.id.as_deref()?, at))));
         let Schema { referents, constraints: rules, .. } = self.schema;
-        for arc in arcs {
-            let [from, to] = [&arc.from, &arc.to].map(|end| index_of.get(end.as_str()).copied());
+        for (at, arc) in arcs.iter().enumerate() {
+            // A tree's arcs mostly come in the order of their words.
+            let is_in_step = spans.get(at).is_some_and(|span| span.id.as_ref() == Some(&arc.to));
+            let to = if is_in_step { Some(at) } else { index_of.get(&*arc.to).copied() };
+            let from = index_of.get(&*arc.from).copied();
             from.into_iter().for_each(|from| ends[from].leaving += 1);
             to.into_iter()
                 .for_each(|to| ends[to] = Ends { arriving: ends[to].arriving + 1, head: from, ..ends[to] });
             let both = [(from, &arc.from), (to, &arc.to)];
-            let [from_label, to_label] = both.map(|(at, end)| at.map_or(end, |at| &spans[at].label));
+            let from_label = from.map_or(&arc.from, |at| &spans[at].label);
+            let to_label = to.map_or(&arc.to, |at| &spans[at].label);
             if let Some((_, end)) = both.iter().find(|(at, end)| at.is_none() && !referents.contains(end)) {
                 let others: String = referents.iter().map(|name| format!(" or {name}")).collect();
                 let message = format!("an arc ends at {}; give it the id of a span{others}", excerpt(end));
@@ -185,12 +188,19 @@ impl Review<'_, '_> {
     /// Without `sentences`, nothing tells a second root from the root of the next sentence.
     fn trees(&mut self, sentences: &[Range], ends: &[Ends]) {
         let spans = self.spans;
-        let sentence_of = |at: usize| sentences.partition_point(|sentence| sentence.end <= spans[at].start);
+        let mut latest = 0;
+        let sentence_of = spans.iter().map(|span| {
+            if !sentences.get(latest).is_some_and(|it| (it.start..it.end).contains(&span.start)) {
+                latest = sentences.partition_point(|sentence| sentence.end <= span.start);
+            }
+            latest
+        });
+        let sentence_of: Vec<usize> = sentence_of.collect();
         let mut roots = vec![None; sentences.len()];
         let mut reached_from = vec![usize::MAX; spans.len()];
         for (start, end) in ends.iter().enumerate().filter(|(_, end)| end.arriving > 0) {
-            let sentence = sentence_of(start);
-            if end.head.is_some_and(|head| sentence_of(head) != sentence) {
+            let sentence = sentence_of[start];
+            if end.head.is_some_and(|head| sentence_of[head] != sentence) {
                 self.blame(
                     start,
                     "has its head in another sentence; join the sentences, or choose another head",

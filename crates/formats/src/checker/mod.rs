@@ -88,14 +88,21 @@ fn examine_annotation(
     note_twins(text, &annotation.spans, &mut notes);
 }
 
+#[inline]
+fn is_padded(text: &str) -> bool {
+    let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    (!is_visible(text.as_bytes().first()) && text.starts_with(char::is_whitespace))
+        || (!is_visible(text.as_bytes().last()) && text.ends_with(char::is_whitespace))
+}
+
 fn examine_span(text: &IndexedText, span: &mut Span, index: usize, notes: &mut Notes) {
     let words = text.slice(span.range()).unwrap_or_default();
-    if words.trim().len() != words.len() {
+    if is_padded(words) {
         let message =
             format!("the mention {} begins or ends with white space; move its edge", excerpt(words));
         notes.add(index, FindingKind::StraySpace, Outcome::Kept, words, &message);
     }
-    if span.label.trim().len() != span.label.len() {
+    if is_padded(&span.label) {
         let message = format!("the label {} has white space around it; removed", excerpt(&span.label));
         notes.add(index, FindingKind::StraySpace, Outcome::Mended, &span.label, &message);
         span.label = span.label.trim().into();

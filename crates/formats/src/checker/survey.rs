@@ -60,20 +60,23 @@ impl Survey {
             self.mentions += annotation.spans.len() as u64;
             self.arcs += annotation.arcs.len() as u64;
             self.chains += annotation.chains.len() as u64;
-            for (index, span) in annotation.spans.iter().enumerate() {
+            let mut index = 0;
+            for run in annotation.spans.chunk_by(|one, other| one.label == other.label) {
+                let (span, count) = (&run[0], run.len() as u64);
                 match self.labels.get_mut(&span.label) {
                     Some(known) => {
-                        known.count += 1;
+                        known.count += count;
                         known.is_of_mentions |= is_of_mentions;
                     }
                     None => {
                         let (file, line) = record.place_of(name, index);
                         self.labels.insert(
                             span.label.clone(),
-                            LabelUse { count: 1, is_of_mentions, file: file.into(), line },
+                            LabelUse { count, is_of_mentions, file: file.into(), line },
                         );
                     }
                 }
+                index += run.len();
             }
         }
     }

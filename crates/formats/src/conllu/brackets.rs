@@ -1,8 +1,10 @@
 //! The brackets of `Entity=`: which rows each mention has, and its fields as they are spelt.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use super::cuts;
 use super::table::{Found, Table};
+use crate::QuickMap;
 use crate::fault::excerpt;
 
 pub const ENTITY: &str = "Entity";
@@ -29,8 +31,8 @@ fn split_part(id: &str) -> (&str, usize, usize) {
 pub fn parse<'a>(table: &'a Table, id_field: usize, found: &mut Found) -> Vec<Bracketed<'a>> {
     const OPEN: usize = usize::MAX;
     let mut mentions: Vec<Bracketed> = Vec::new();
-    let mut open: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
-    let mut waiting: HashMap<(&str, usize, usize), Vec<usize>> = HashMap::new();
+    let mut open: QuickMap<&str, Vec<(usize, usize)>> = QuickMap::default();
+    let mut waiting: QuickMap<(&str, usize, usize), Vec<usize>> = QuickMap::default();
     let fault = |row: usize, id: &str, fault: &str| {
         (row, id.into(), format!("the mention {} {fault}; mend the brackets of Entity=", excerpt(id)))
     };
@@ -42,7 +44,7 @@ pub fn parse<'a>(table: &'a Table, id_field: usize, found: &mut Found) -> Vec<Br
                 body.split_at(body.bytes().position(|b| b == b'(' || b == b')').unwrap_or(body.len()));
             let closes = after.starts_with(')');
             left = &after[usize::from(closes)..];
-            let name = body.split('-').nth(if opens { id_field } else { 0 }).unwrap_or(body);
+            let name = cuts::split(body, b'-').nth(if opens { id_field } else { 0 }).unwrap_or(body);
             if opens {
                 let (id, part, count) = split_part(name);
                 let earlier = (part > 1).then(|| waiting.get_mut(&(id, part, count))?.pop()).flatten();

@@ -1,7 +1,7 @@
 //! The comments of a sentence: what they say of the document, and how they follow a change.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use goldlens_model::{Document, IndexedText, Offset};
 use serde_json::Value;
@@ -20,15 +20,23 @@ pub const ANNOTATED: &str = "goldlens.annotated";
 pub const UNANNOTATED: &str = "goldlens.unannotated";
 const META: &str = "meta::";
 
+#[inline]
 fn body(comment: &str) -> &str {
-    comment.strip_prefix('#').unwrap_or_default().trim_start()
+    let body = comment.strip_prefix('#').unwrap_or_default();
+    // Each comment is asked many times, and nearly all have one space.
+    match body.as_bytes() {
+        [b' ', b'!'..=b'~', ..] => &body[1..],
+        _ => body.trim_start(),
+    }
 }
 
 /// The value of `# key = value`.
+#[inline]
 pub fn value_of<'c>(comment: &'c str, key: &str) -> Option<&'c str> {
     Some(body(comment).strip_prefix(key)?.trim_start().strip_prefix('=')?.trim())
 }
 
+#[inline]
 fn is_mark(comment: &str, mark: &str) -> bool {
     body(comment).strip_prefix(mark).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '=']))
 }
@@ -121,9 +129,41 @@ pub fn write_heading(
     comments.splice(at..at, added.into_iter().map(Cow::Owned));
 }
 
+/// A sentence says each thing once. Translations run on, and of other values that differ the first stands.
+fn join<'c, 'a: 'c>(
+    comments: &mut Vec<Cow<'a, str>>,
+    later: impl Iterator<Item = &'c Cow<'a, str>>,
+    losses: &mut Losses,
+) {
+    fn parts(comment: &str) -> (&str, &str) {
+        let pair = body(comment).split_once('=').filter(|(key, _)| !key.starts_with("goldlens."));
+        pair.map_or((comment, ""), |(key, value)| (key.trim(), value.trim()))
+    }
+    let earlier: HashMap<String, usize> =
+        comments.iter().enumerate().map(|(at, comment)| (parts(comment).0.into(), at)).collect();
+    for comment in later {
+        let (key, value) = parts(comment);
+        match earlier.get(key).map(|&at| &mut comments[at]) {
+            None => comments.push(comment.clone()),
+            Some(first) if key.starts_with("text_") || key == "translit" => first.to_mut().extend([" ", value]),
+            Some(first) => losses.add(
+                "leaves out a comment in which a joined sentence differs from the first",
+                usize::from(parts(first).1 != value),
+            ),
+        }
+    }
+}
+
 /// Gives each sentence the comments of the kept ones that start in it. One that is new or changed also gets its id,
 /// its text and its spacing; with `completes`, so does every other.
-pub fn write<'a>(table: &mut Table<'a>, kept: &Table<'a>, text: &IndexedText, id: &str, completes: bool) {
+pub fn write<'a>(
+    table: &mut Table<'a>,
+    kept: &Table<'a>,
+    text: &IndexedText,
+    id: &str,
+    completes: bool,
+    losses: &mut Losses,
+) {
     let (id, mut olds) = (escaped(id, "/"), kept.sentences.iter().peekable());
     let gap = |start: Offset, end: Offset| text.slice((start, end).into()).unwrap_or_default();
     for at in 0..table.sentences.len() {
@@ -135,7 +175,8 @@ pub fn write<'a>(table: &mut Table<'a>, kept: &Table<'a>, text: &IndexedText, id
             let is_single = |it: &str| {
                 is_newpar(it) || ["sent_id", "text", "parallel_id"].iter().any(|key| is_mark(it, key))
             };
-            comments.extend(old.comments.iter().filter(|comment| !is_later || !is_single(comment)).cloned());
+            let own = old.comments.iter().filter(|comment| !is_later || !is_single(comment));
+            join(&mut comments, own, losses);
             // The sentence that opened a paragraph may now start earlier, even inside a word.
             comments.retain(|comment| is_later || old.range.start == range.start || !is_newpar(comment));
             is_later = true;

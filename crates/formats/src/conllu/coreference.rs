@@ -1,14 +1,14 @@
 //! What the fields of `Entity=` mean: mentions in chains as CorefUD has them, or else named entities by their types.
 
-use std::collections::HashMap;
-
 use goldlens_model::vocabulary::MENTION;
 use goldlens_model::{Chain, Link, Range, Span};
 
 use super::brackets::{self, Bracketed, ENTITY};
+use super::cuts;
 use super::escapes::unescaped;
 use super::placement::Attributes;
 use super::table::{Found, Table};
+use crate::QuickMap;
 
 pub const USUAL_FIELDS: &str = "eid-etype-head-other";
 /// The items of MISC that name entities by their ids.
@@ -64,7 +64,7 @@ impl Fields {
     }
 
     pub fn values<'a>(&self, mention: &Bracketed<'a>) -> impl Iterator<Item = &'a str> {
-        mention.rest.split('-')
+        cuts::split(mention.rest, b'-')
     }
 
     fn span(&self, table: &Table, mention: &Bracketed) -> Span {
@@ -107,6 +107,9 @@ pub fn bare(table: &Table, parts: &[(usize, usize)]) -> Span {
         let Some(range) = ends.or(Some(table.rows[first].chars).filter(|chars| !chars.is_empty())) else {
             continue;
         };
+        if parts.len() == 1 {
+            return Span::new(range, "");
+        }
         match fragments.last_mut().filter(|before| before.end > range.start) {
             Some(before) => *before = before.union(range),
             None => fragments.push(range),
@@ -119,7 +122,9 @@ pub fn bare(table: &Table, parts: &[(usize, usize)]) -> Span {
 
 /// Each mention with its span. Those that only their rows tell apart are numbered by `morpheme`.
 pub fn mentions<'a>(table: &'a Table, fields: &Fields, found: &mut Found) -> Vec<(Bracketed<'a>, Span)> {
-    let mut twins: HashMap<(Range, Vec<Range>), u16> = HashMap::new();
+    let mut twins: QuickMap<(Range, Vec<Range>), u16> = QuickMap::default();
+    let bracketed = brackets::parse(table, fields.id, found);
+    twins.reserve(bracketed.len());
     let with_span = |mention: Bracketed<'a>| {
         let mut span = fields.span(table, &mention);
         if !fields.is_typed && span.morpheme.is_none() {
@@ -128,12 +133,14 @@ pub fn mentions<'a>(table: &'a Table, fields: &Fields, found: &mut Found) -> Vec
         }
         (mention, span)
     };
-    brackets::parse(table, fields.id, found).into_iter().map(with_span).collect()
+    bracketed.into_iter().map(with_span).collect()
 }
 
 pub fn read(table: &Table, fields: &Fields) -> Found {
-    let (mut found, mut chain_of, mut chains) = (Found::default(), HashMap::new(), Vec::new());
-    for (mention, span) in mentions(table, fields, &mut found) {
+    let (mut found, mut chain_of, mut chains) = (Found::default(), QuickMap::default(), Vec::new());
+    let mentions = mentions(table, fields, &mut found);
+    found.annotation.spans.reserve(mentions.len());
+    for (mention, span) in mentions {
         if fields.is_typed {
             found.push(span, mention.parts[0].0);
             continue;

@@ -17,9 +17,23 @@ fn is_composed(value: &str) -> bool {
         || NFC.is_normalized(value)
 }
 
+/// Whether `cell` leaves it as it is.
+pub fn fits_cell(value: &str, space: &str) -> bool {
+    is_plain(value) || cell(value, space) == value
+}
+
+fn is_plain(value: &str) -> bool {
+    // Latin, Greek, Cyrillic, Hebrew, Chinese and Korean letters that nothing composes or changes.
+    let is_simple = |letter| matches!(letter, '!'..='~' | '\u{a1}'..'\u{300}' | 'Α'..='ώ' | 'Ѐ'..='џ' | 'א'..='ת' | '\u{4e00}'..='\u{d7a3}');
+    !value.is_empty()
+        && (value.bytes().all(|byte| byte.is_ascii_graphic())
+            || value.chars().all(is_simple)
+            || (!value.contains(is_blank) && is_composed(value)))
+}
+
 /// The value as UD wants it: composed, not empty, and with no white space but one `space` between words.
 pub fn cell<'a>(value: &'a str, space: &str) -> Cow<'a, str> {
-    if !value.is_empty() && !value.contains(is_blank) && is_composed(value) {
+    if is_plain(value) {
         return value.into();
     }
     let words: Vec<&str> = value.split(is_blank).filter(|word| !word.is_empty()).collect();
@@ -43,6 +57,9 @@ pub fn escaped(value: &str, reserved: &str) -> String {
 }
 
 pub fn unescaped(value: &str) -> Cow<'_, str> {
+    if !value.bytes().any(|byte| byte == b'%') {
+        return value.into();
+    }
     percent_decode_str(value).decode_utf8().ok().filter(|plain| !plain.contains('\0')).unwrap_or(value.into())
 }
 

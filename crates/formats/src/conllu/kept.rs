@@ -10,8 +10,8 @@ use std::fmt::Write;
 
 use goldlens_model::{IndexedText, LayerKind, Offset, Range};
 
-use super::Layout;
 use super::table::{DEPREL, DEPS, FEATS, FORM, HEAD, Kind, LEMMA, MISC, Row, Sentence, Table, UPOS, XPOS};
+use super::{Layout, cuts};
 
 /// The commonest first, so that most rows end early.
 const COLUMNS: [usize; 9] = [MISC, HEAD, DEPREL, DEPS, FORM, LEMMA, UPOS, XPOS, FEATS];
@@ -113,21 +113,27 @@ fn encode_row(row: &Row, end: &mut Offset, out: &mut String) {
         out.push('*');
         push_number(out, count.into());
     }
-    let mut length = out.len();
-    for column in COLUMNS {
-        let cell = &*row.cells[column];
-        out.push('\t');
-        match column {
-            FORM if row.is_token() && row.get(super::spacing::KEYS[3]).is_none() => continue,
-            _ if cell == "_" && column != FORM => continue,
-            DEPS if cell.split_once(':') == Some((&row.cells[HEAD], &row.cells[DEPREL])) => {
-                out.push_str(AS_EXPECTED)
-            }
-            _ => out.push_str(cell),
+    // Tabs wait for a cell that says something.
+    let mut tabs = 0;
+    let has_own_form = !row.is_token() || row.get(super::spacing::KEYS[3]).is_some();
+    for (at, &column) in COLUMNS.iter().enumerate() {
+        if !(if column == FORM { has_own_form } else { row.has(column) }) {
+            continue;
         }
-        length = out.len();
+        let cell = &*row.cells[column];
+        (tabs..at + 1).for_each(|_| out.push('\t'));
+        out.push_str(if column == DEPS && repeats_tree(cell, row) { AS_EXPECTED } else { cell });
+        tabs = at + 1;
     }
-    if row.tail.is_empty() { out.truncate(length) } else { out.push_str(&row.tail) }
+    if !row.tail.is_empty() {
+        (tabs..COLUMNS.len()).for_each(|_| out.push('\t'));
+        out.push_str(&row.tail);
+    }
+}
+
+fn repeats_tree(deps: &str, row: &Row) -> bool {
+    let (head, rest) = cuts::before(deps, b':');
+    head == row.cells[HEAD] && rest.strip_prefix(':') == Some(&row.cells[DEPREL])
 }
 
 /// `token` is the latest, and `parts` are the words that it still waits for.

@@ -4,26 +4,31 @@ use std::borrow::Cow;
 
 use goldlens_model::{Range, limits};
 
-use super::Layout;
 use super::spacing::Text;
 use super::table::{Kind, MISC, Row, Sentence, Table};
+use super::{Layout, cuts};
 use crate::fault::excerpt;
 use crate::{Finding, FindingKind, Outcome};
 
 /// Each line without its end, and with the bytes that it takes.
+#[inline]
 pub fn lines(mut rest: &str) -> impl Iterator<Item = (&str, usize)> {
     std::iter::from_fn(move || {
         let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-        let length = if rest[end..].starts_with("\r\n") { end + 2 } else { rest.len().min(end + 1) };
+        let (line, after) = rest.split_at(end);
+        let length = if after.starts_with("\r\n") { end + 2 } else { rest.len().min(end + 1) };
         // Files that were joined keep their byte order marks.
-        let line = rest[..end].strip_prefix('\u{feff}').unwrap_or(&rest[..end]);
+        let line = line.strip_prefix("\u{feff}").unwrap_or(line);
         rest = &rest[length..];
         (length > 0).then_some((line, length))
     })
 }
 
+#[inline]
 pub fn is_row(line: &str) -> bool {
-    !line.starts_with('#') && !line.trim_start().is_empty()
+    line.as_bytes()
+        .first()
+        .is_some_and(|first| first.is_ascii_digit() || (*first != b'#' && !line.trim_start().is_empty()))
 }
 
 /// The rows and their text. A sentence with a faulty row is left out, with a finding.
@@ -41,9 +46,8 @@ pub fn parse<'a>(
     for (line, number) in lines(source).map(|(line, _)| line).chain([""]).zip(first_line..) {
         if is_row(line) {
             last_row = Some((line, number));
-            match row(line, layout, &mut numbering) {
-                Ok(row) => table.rows.push(Row { line: number, ..row }),
-                Err(message) => _ = fault.get_or_insert((line, number, message)),
+            if let Err(message) = add_row(&mut table.rows, (line, number), layout, &mut numbering) {
+                fault.get_or_insert((line, number, message));
             }
             continue;
         }
@@ -78,18 +82,32 @@ pub fn parse<'a>(
     table
 }
 
-fn row<'a>(line: &'a str, layout: Layout, numbering: &mut Numbering) -> Result<Row<'a>, String> {
-    let (mut row, mut start, mut count) = (Row::new(Kind::Word, Range::default()), 0, 0);
-    let tabs = line.bytes().enumerate().filter(|(_, byte)| *byte == b'\t').map(|(at, _)| at);
-    for end in tabs.chain([line.len()]).take(layout.columns()) {
-        let cell = if count == MISC { line[start..end].trim_end() } else { &line[start..end] };
-        if !cell.is_empty() {
-            row.cells[count] = cell.into();
+fn add_row<'a>(
+    rows: &mut Vec<Row<'a>>,
+    (line, number): (&'a str, u64),
+    layout: Layout,
+    numbering: &mut Numbering,
+) -> Result<(), String> {
+    let (mut cells, mut count, mut start) = (["_"; 10], 0, 0);
+    let mut tabs = cuts::dense_places(line, b'\t');
+    for cell in &mut cells[..layout.columns()] {
+        let tab = tabs.next();
+        let end = tab.unwrap_or(line.len());
+        if start < end {
+            *cell = &line[start..end];
         }
         (start, count) = (end + 1, count + 1);
+        if tab.is_none() {
+            break;
+        }
+    }
+    if !cells[MISC].as_bytes().last().is_some_and(u8::is_ascii_graphic) {
+        cells[MISC] = Some(cells[MISC].trim_end()).filter(|cell| !cell.is_empty()).unwrap_or("_");
     }
     let tail = &line[start - 1..];
-    if count < layout.columns() || (layout == Layout::Plain && !tail.trim().is_empty()) {
+    if count < layout.columns()
+        || (layout == Layout::Plain && tail.contains(|letter: char| !letter.is_whitespace()))
+    {
         let remedy = match count {
             1 => "part the columns with tabs",
             10 => "for columns of semantic roles, give --from up",
@@ -98,19 +116,29 @@ fn row<'a>(line: &'a str, layout: Layout, numbering: &mut Numbering) -> Result<R
         let count = line.split('\t').count();
         return Err(format!("the row {} has {count} columns, not 10; {remedy}", excerpt(line)));
     }
-    if layout != Layout::Plain {
-        row.tail = tail.into();
-    }
-    row.kind = numbering.next(&row.cells[0]).ok_or_else(|| match numbering.words as usize {
+    let kind = numbering.next(cells[0]).ok_or_else(|| match numbering.words as usize {
         limits::UNIT_SPANS.. => format!("the sentence has more than {} words; split it", limits::UNIT_SPANS),
         words => format!(
             "the ID {} cannot stand where word {} is due; number the words from 1, and end each sentence with an \
              empty line",
-            excerpt(&row.cells[0]),
+            excerpt(cells[0]),
             words + 1
         ),
     })?;
-    Ok(row)
+    let (cells, place) = (cells.map(Cow::Borrowed), Range::default());
+    let tail = Cow::Borrowed(if layout == Layout::Plain { "" } else { tail });
+    rows.push(Row {
+        kind,
+        id: (0, 0),
+        sentence: 0,
+        token: place,
+        chars: place,
+        cells,
+        tail,
+        line: number,
+        origin: None,
+    });
+    Ok(())
 }
 
 #[derive(Default)]

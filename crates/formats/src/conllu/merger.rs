@@ -98,8 +98,9 @@ impl Merger<'_, '_> {
             marked.annotated = (0..marked.annotated.len()).map(is_told).collect();
         }
         propositions::write(&mut self.table, self.layout, &marked.annotation, &marked.annotated, self.losses);
-        for at in (0..marked.annotated.len()).filter(|&at| marked.annotated[at] && !shows(&self.table, at)) {
-            self.notes.entry((at, ANNOTATED)).or_default().push(kind.name());
+        for at in (0..marked.annotated.len()).filter(|&at| marked.annotated[at] != shows(&self.table, at)) {
+            let key = if marked.annotated[at] { ANNOTATED } else { UNANNOTATED };
+            self.notes.entry((at, key)).or_default().push(kind.name());
         }
     }
 

@@ -1,6 +1,7 @@
 //! A document's layers, made ready to be merged into its rows.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::LazyLock;
 
 use goldlens_model::{Annotation, Document, DocumentLayer, LayerKind, Range, Span};
 
@@ -28,11 +29,17 @@ pub fn over_kept<'d>(
     mut layers: BTreeMap<LayerKind, &'d DocumentLayer>,
     kept: &mut Kept,
 ) -> BTreeMap<LayerKind, &'d DocumentLayer> {
-    let replaces = |kind| layers.contains_key(&kind) && !kept.given.contains(&kind);
+    static TAKEN_AWAY: LazyLock<DocumentLayer> =
+        LazyLock::new(|| DocumentLayer { covered: Some(Vec::new()), ..Default::default() });
+    // What became a layer goes with that layer.
+    let replaces = |kind| layers.contains_key(&kind) != kept.given.contains(&kind);
     let (has_morphology, has_trees) = (replaces(LayerKind::Morphology), replaces(LayerKind::Dependencies));
     for sentence in &mut kept.table.sentences {
         sentence.keeps_morphology &= !has_morphology;
         sentence.keeps_tree &= !has_trees;
+    }
+    for &kind in &kept.given {
+        layers.entry(kind).or_insert(&TAKEN_AWAY);
     }
     layers.retain(|&kind, layer| {
         if layer.covered.as_deref() != Some(&[]) {

@@ -1,31 +1,39 @@
 //! The items of the last column.
 
+use super::cuts;
 use super::table::{BLANK, MISC, Row};
 
 pub fn key_of(item: &str) -> &str {
     item.split_once('=').map_or(item, |(key, _)| key)
 }
 
+/// The item's value, if it has this key.
+#[inline]
+pub fn value_in<'i>(item: &'i str, key: &str) -> Option<&'i str> {
+    (item.as_bytes().get(key.len()) == Some(&b'=') && item.starts_with(key)).then(|| &item[key.len() + 1..])
+}
+
+/// The items that start with this letter, which is quicker than cutting out all.
+#[inline]
+pub fn items_from(cell: &str, initial: u8) -> impl Iterator<Item = &str> {
+    let starts = cuts::places(cell, initial).filter(|&at| at == 0 || cell.as_bytes()[at - 1] == b'|');
+    starts.filter_map(|at| cuts::split(&cell[at..], b'|').next())
+}
+
 impl Row<'_> {
+    #[inline]
     pub fn items(&self) -> impl Iterator<Item = &str> {
-        self.has(MISC).then(|| self.cells[MISC].split('|')).into_iter().flatten()
+        let has_any = self.has(MISC);
+        cuts::split(&self.cells[MISC], b'|').filter(move |_| has_any)
     }
 
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&str> {
         // Most cells are too short to hold it, and this is asked of every row.
         if self.cells[MISC].len() <= key.len() {
             return None;
         }
-        let mut rest = &*self.cells[MISC];
-        loop {
-            let end = memchr::memchr(b'|', rest.as_bytes());
-            if let Some(value) = rest[..end.unwrap_or(rest.len())].strip_prefix(key)
-                && let Some(value) = value.strip_prefix('=')
-            {
-                return Some(value);
-            }
-            rest = &rest[end? + 1..];
-        }
+        items_from(&self.cells[MISC], *key.as_bytes().first()?).find_map(|item| value_in(item, key))
     }
 
     pub fn remove(&mut self, keys: &[&str]) {

@@ -8,6 +8,7 @@ mod arrangement;
 mod brackets;
 mod comments;
 mod coreference;
+mod cuts;
 mod enhanced;
 mod escapes;
 mod kept;
@@ -51,16 +52,17 @@ impl Layout {
     }
 }
 
-fn word_rows(head: &str) -> impl Iterator<Item = Vec<&str>> {
+fn word_rows(head: &str) -> impl Iterator<Item = &str> {
     // The last line may be cut short.
     let whole = head.rfind(['\n', '\r']).map_or(head, |end| &head[..end]);
-    let rows = whole.split(['\n', '\r']).map(|line| line.split('\t').collect::<Vec<_>>());
-    rows.filter(|cells| cells[0].parse::<u32>().is_ok())
+    let rows = lines::lines(whole).map(|(line, _)| line);
+    rows.filter(|row| cuts::before(row, b'\t').0.parse::<u32>().is_ok())
 }
 
 /// Which of the two formats a file is in, if it starts like either.
 pub fn recognise(head: &str) -> Option<Format> {
-    let is_row = |cells: &Vec<&str>| {
+    let is_row = |row: &str| {
+        let cells: Vec<&str> = row.split('\t').collect();
         cells.len() >= 10 && (cells[6] == "_" || cells[6].parse::<u32>().is_ok()) && {
             let last = cells[9].trim();
             last == "_" || last.contains('=') || cells[8] == "Y" || head.starts_with("# ")
@@ -68,19 +70,20 @@ pub fn recognise(head: &str) -> Option<Format> {
     };
     let first = head.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'))?;
     let opens = ["1\t", "1-", "0.1\t"].iter().any(|id| first.starts_with(id));
-    let has_roles = |cells: Vec<&str>| {
-        cells.get(8) == Some(&"Y") || cells.iter().skip(10).any(|cell| !cell.trim().is_empty())
+    let has_roles = |row: &str| {
+        let Some(tab) = cuts::places(row, b'\t').nth(7) else { return false };
+        let mut cells = cuts::split(&row[tab + 1..], b'\t');
+        cells.next() == Some("Y") || cells.skip(1).any(|cell| !cell.trim().is_empty())
     };
-    (opens && word_rows(head).next().as_ref().is_some_and(is_row))
+    (opens && word_rows(head).next().is_some_and(is_row))
         .then(|| if word_rows(head).any(has_roles) { Format::Up } else { Format::Conllu })
 }
 
 pub fn open(format: Format, source: &Source, options: &ReadOptions) -> Result<Records, Fault> {
     let head = source.head(options.encoding.as_deref())?;
+    let is_short = |row: &str| row.split('\t').count() == 10 || row.split('\t').nth(8) == Some("Y");
     let layout = match format {
-        Format::Up if word_rows(&head).any(|cells| cells.len() == 10 || cells.get(8) == Some(&"Y")) => {
-            Layout::RolesAfterEight
-        }
+        Format::Up if word_rows(&head).any(is_short) => Layout::RolesAfterEight,
         Format::Up => Layout::RolesAfterTen,
         _ => Layout::Plain,
     };

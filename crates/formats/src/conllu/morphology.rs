@@ -2,54 +2,89 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
-use goldlens_model::tag_sets::{SEJONG, UNIVERSAL, has};
+use goldlens_model::tag_sets::{SEJONG, UNIVERSAL};
 use goldlens_model::{Annotation, Feature, Segment, Span, vocabulary as names};
 
-use super::escapes::{cell, is_blank};
+use super::cuts;
+use super::escapes::{cell, fits_cell, is_blank};
 use super::table::{BLANK, FEATS, FORM, LEMMA, Row, Table, UPOS, XPOS};
+use crate::QuickSet;
 use crate::losses::Losses;
 
 pub const COLUMNS: std::ops::RangeInclusive<usize> = LEMMA..=FEATS;
+
+/// A tag of up to five bytes as a number, which no other tag has.
+fn packed(tag: &str) -> Option<u64> {
+    let bytes = tag.as_bytes();
+    let (last, length) = (bytes.len().checked_sub(1).filter(|last| *last < 5)?, bytes.len() as u64);
+    Some((0..5).fold(length, |number, at| number << 8 | u64::from(bytes[last.min(at)])))
+}
+
+fn is_sejong(tag: &str) -> bool {
+    static TAGS: LazyLock<QuickSet<u64>> =
+        LazyLock::new(|| SEJONG.iter().filter_map(|tag| packed(tag.0)).collect());
+    packed(tag).is_some_and(|tag| TAGS.contains(&tag))
+}
+
+fn is_universal(tag: &str) -> bool {
+    static TAGS: LazyLock<QuickSet<u64>> =
+        LazyLock::new(|| UNIVERSAL.iter().filter_map(|tag| packed(tag.0)).collect());
+    packed(tag).is_some_and(|tag| TAGS.contains(&tag))
+}
 
 /// Other tag sets share a few tags with Sejong's, such as NNP and VV.
 pub fn is_korean(table: &Table) -> bool {
     let tagged = || table.rows.iter().filter(|row| row.is_word() && row.has(XPOS)).take(200);
     tagged().any(|row| row.cells[FORM].contains(|letter| matches!(letter, '가'..='힣')))
-        && tagged().filter(|row| row.cells[XPOS].split('+').all(|tag| has(SEJONG, tag))).count() * 2
-            > tagged().count()
+        && tagged().filter(|row| row.cells[XPOS].split('+').all(is_sejong)).count() * 2 > tagged().count()
 }
 
 /// A plus sign can be a morpheme too, so each form takes at least one character.
-fn segments(mut lemma: &str, xpos: &str) -> Option<Vec<Segment>> {
-    let (mut tags, mut segments) = (xpos.split('+').peekable(), Vec::new());
-    while let Some(tag) = tags.next() {
-        let first = lemma.chars().next()?.len_utf8();
-        let is_last = tags.peek().is_none();
-        let is_one_of_several = !(is_last && segments.is_empty());
-        if !(has(SEJONG, tag) || (is_one_of_several && has(UNIVERSAL, tag))) {
+fn segments(mut lemma: &str, mut xpos: &str) -> Option<Vec<Segment>> {
+    let mut segments = Vec::with_capacity(4);
+    loop {
+        let (tag, later) = cuts::before(xpos, b'+');
+        let is_one_of_several = !(later.is_empty() && segments.is_empty());
+        if lemma.is_empty() || !(is_sejong(tag) || (is_one_of_several && is_universal(tag))) {
             return None;
         }
-        let end = if is_last { lemma.len() } else { first + lemma[first..].find('+')? };
+        let end = match later {
+            "" => lemma.len(),
+            _ => 1 + lemma.as_bytes()[1..].iter().position(|&byte| byte == b'+')?,
+        };
         segments.push(Segment { form: lemma[..end].into(), tag: tag.into() });
-        lemma = lemma.get(end + 1..).unwrap_or_default();
+        if later.is_empty() {
+            return Some(segments);
+        }
+        (lemma, xpos) = (&lemma[end + 1..], &later[1..]);
     }
-    Some(segments)
 }
 
-pub fn word(row: &Row) -> Span {
-    let mut span = row.span(names::WORD);
-    if span.morpheme.is_some() {
-        span.set_feature(names::FORM, &row.cells[FORM]);
+type Features = BTreeMap<String, Feature>;
+
+/// Those that a word has in any layer.
+#[inline]
+pub fn word_features(row: &Row) -> Features {
+    let mut features = BTreeMap::new();
+    if row.part().is_some() && !row.cells[FORM].is_empty() {
+        features.insert(names::FORM.into(), Feature::Text(row.cells[FORM].to_string()));
     }
-    span
+    features
 }
 
-/// `None` where the word has no tag.
-pub fn read(row: &Row, is_korean: bool) -> Option<Span> {
+#[inline]
+pub fn word(row: &Row, features: Features) -> Span {
+    Span { morpheme: row.part(), features, ..Span::new(row.token, names::WORD) }
+}
+
+/// The features of a word, or `None` where it has no tag.
+#[inline]
+pub fn read(row: &Row, is_korean: bool) -> Option<Features> {
     let [lemma, xpos] = [LEMMA, XPOS].map(|column| &*row.cells[column]);
     let upos = if row.cells[UPOS] == "CONJ" { "CCONJ" } else { &row.cells[UPOS] };
-    let may_be_split = is_korean || !row.has(UPOS) || xpos.contains('+');
+    let may_be_split = is_korean || !row.has(UPOS) || xpos.bytes().any(|byte| byte == b'+');
     let (segments, other) = match may_be_split.then(|| segments(lemma, xpos)).flatten() {
         Some(segments) => (segments, (names::UPOS, upos)),
         None if row.has(UPOS) => {
@@ -57,22 +92,39 @@ pub fn read(row: &Row, is_korean: bool) -> Option<Span> {
         }
         None => return None,
     };
-    let mut span = word(row);
-    span.features.insert(names::MORPHEMES.into(), Feature::Segments(segments));
-    for (name, value) in [other, (names::FEATS, &row.cells[FEATS])] {
-        if value != "_" {
-            span.set_feature(name, value);
+    let mut features = word_features(row);
+    features.insert(names::MORPHEMES.into(), Feature::Segments(segments));
+    for &(name, value) in &[other, (names::FEATS, &row.cells[FEATS])] {
+        if value != "_" && !value.is_empty() {
+            features.insert(name.into(), Feature::Text(value.into()));
         }
     }
-    Some(span)
+    Some(features)
 }
 
-/// Whether writing the word that was read gives these very cells.
-pub fn is_spelt_as_usual(row: &Row) -> bool {
-    has(UNIVERSAL, &row.cells[UPOS])
-        && cell(&row.cells[LEMMA], " ") == row.cells[LEMMA]
-        && cell(&row.cells[XPOS], "_") == row.cells[XPOS]
-        && (!row.has(FEATS) || are_in_order(&row.cells[FEATS]))
+/// FEATS that were found to be in order. A treebank has a few hundred, which it repeats.
+#[derive(Default)]
+pub struct Spellings(QuickSet<String>);
+
+impl Spellings {
+    const MOST: usize = 4096;
+    const MOST_BYTES: usize = 256;
+
+    /// Whether writing the word that was read gives these very cells.
+    pub fn is_usual(&mut self, row: &Row) -> bool {
+        is_universal(&row.cells[UPOS])
+            && fits_cell(&row.cells[LEMMA], " ")
+            && fits_cell(&row.cells[XPOS], "_")
+            && (!row.has(FEATS) || self.0.contains(&*row.cells[FEATS]) || self.learn(&row.cells[FEATS]))
+    }
+
+    fn learn(&mut self, feats: &str) -> bool {
+        let is_usual = are_in_order(feats);
+        if is_usual && self.0.len() < Self::MOST && feats.len() <= Self::MOST_BYTES {
+            self.0.insert(feats.into());
+        }
+        is_usual
+    }
 }
 
 fn lower(text: &str) -> impl Iterator<Item = u8> {
@@ -82,7 +134,7 @@ fn lower(text: &str) -> impl Iterator<Item = u8> {
 /// Several values need sorting too, so they are left to `ordered`.
 fn are_in_order(feats: &str) -> bool {
     let mut last = ("", "");
-    feats.split('|').all(|feature| {
+    cuts::split(feats, b'|').all(|feature| {
         feature.split_once('=').is_some_and(|(name, value)| {
             let (before, its_name) = std::mem::replace(&mut last, (feature, name));
             is_name(name) && is_value(value) && name != its_name && lower(before).lt(lower(feature))
@@ -148,7 +200,7 @@ fn universal_tag(segments: &[Segment]) -> &str {
         "SF" | "SP" | "SS" | "SE" | "SO" => Some("PUNCT"),
         "JKS" | "JKC" | "JKG" | "JKO" | "JKB" | "JKV" | "JKQ" | "JX" => Some("ADP"),
         "EP" | "EF" | "EC" | "ETN" | "ETM" | "XSN" => Some("PART"),
-        tag => has(UNIVERSAL, tag).then_some(tag),
+        tag => is_universal(tag).then_some(tag),
     });
     segments.iter().rev().find_map(of_suffix).or(of_stem.min_by_key(|tag| *tag == "PUNCT")).unwrap_or("X")
 }
@@ -157,8 +209,8 @@ fn spell(span: &Span, row: &mut Row, losses: &mut Losses) {
     let parts = span.segments(names::MORPHEMES);
     let joined = |part: fn(&Segment) -> &str| parts.iter().map(part).collect::<Vec<_>>().join("+");
     let (lemma, tags) = (joined(|part| &part.form), joined(|part| &part.tag));
-    let given = span.feature(names::UPOS).filter(|tag| has(UNIVERSAL, tag));
-    let (upos, xpos) = match has(UNIVERSAL, &tags) {
+    let given = span.feature(names::UPOS).filter(|tag| is_universal(tag));
+    let (upos, xpos) = match is_universal(&tags) {
         true => (&*tags, span.feature(names::XPOS).unwrap_or_default()),
         false => (given.unwrap_or_else(|| universal_tag(parts)), &*tags),
     };
@@ -187,8 +239,8 @@ pub fn write(
         let rows = &mut table.rows[sentence.rows.clone()];
         for row in rows.iter_mut().filter(|row| row.is_word()) {
             let says = |span: &Span| {
-                let as_read = [false, true].into_iter().filter_map(|is_korean| read(row, is_korean));
-                keeps_spelling && as_read.map(|read| read.features).any(|read| read == span.features)
+                let mut as_read = [false, true].into_iter().filter_map(|is_korean| read(row, is_korean));
+                keeps_spelling && as_read.any(|read| read == span.features)
             };
             match words.remove(&(row.token, row.part())) {
                 Some(span) if says(span) => {}

@@ -36,11 +36,14 @@ fn renamed(role: &str, from: &str, to: &str) -> String {
     rest.strip_prefix(from).filter(is_role).map_or_else(|| role.into(), |rest| format!("{prefix}{to}{rest}"))
 }
 
-/// Only the longer layout tells a sentence without predicates from one that nobody looked at: by empty cells.
+/// Only the longer layout has a way to say that nobody looked at a sentence: empty cells.
 pub fn is_annotated(rows: &[Row], layout: Layout) -> bool {
-    let tells =
-        |cell: &str| if layout == Layout::RolesAfterEight { is_given(cell) } else { !cell.is_empty() };
-    rows.iter().any(|row| cells(row).take(lead(layout)).any(tells))
+    layout == Layout::RolesAfterEight
+        || rows.iter().any(|row| cells(row).next().is_some_and(|cell| !cell.is_empty()))
+}
+
+pub fn has_predicate(rows: &[Row], layout: Layout) -> bool {
+    rows.iter().any(|row| cells(row).take(lead(layout)).any(is_given))
 }
 
 pub fn read(table: &Table, layout: Layout) -> Found {

@@ -6,7 +6,8 @@ use goldlens_model::{IndexedText, Offset, Range};
 
 use super::comments::{is_newpar, value_of};
 use super::escapes::{escaped, is_blank, read_spaces, spelt_spaces, unescaped};
-use super::table::{FORM, Row};
+use super::misc::{items_from, value_in};
+use super::table::{FORM, MISC, Row};
 
 pub const SPACE_AFTER: &str = "SpaceAfter";
 const SPACES_AFTER: &str = "SpacesAfter";
@@ -35,8 +36,17 @@ impl Text {
 
     fn push(&mut self, piece: &str) -> Range {
         let start = self.end;
-        self.text.push_str(piece);
-        self.end = start + Offset::end_of(piece);
+        let count = match piece {
+            " " => {
+                self.text.push(' ');
+                1
+            }
+            _ => {
+                self.text.push_str(piece);
+                piece.chars().count()
+            }
+        };
+        self.end = start + Offset::from_count(count);
         Range { start, end: self.end }
     }
 
@@ -47,7 +57,7 @@ impl Text {
         let (mut token, mut is_first) = (Range::default(), true);
         for row in rows {
             if row.is_token() {
-                let told = gaps.next();
+                let (told, [space_after, spaces_after, spaces_before, exact]) = (gaps.next(), values(row));
                 let usual = match told {
                     _ if self.text.is_empty() => "",
                     _ if is_first && comments.iter().any(|comment| is_newpar(comment)) => PARAGRAPH_BREAK,
@@ -58,14 +68,13 @@ impl Text {
                 };
                 let spaces = self.spaces.take();
                 self.push(spaces.as_deref().unwrap_or(usual));
-                if let Some(before) = is_first.then(|| row.get(SPACES_BEFORE).and_then(read_spaces)).flatten()
-                {
+                if let Some(before) = spaces_before.filter(|_| is_first).and_then(read_spaces) {
                     self.push(&before);
                 }
-                let exact = row.get(EXACT_FORM).filter(|exact| !exact.is_empty()).map(unescaped);
+                let exact = exact.filter(|exact| !exact.is_empty()).map(unescaped);
                 token = self.push(exact.as_deref().unwrap_or(&row.cells[FORM]));
-                self.spaces = row.get(SPACES_AFTER).and_then(read_spaces);
-                (self.is_glued, is_first) = (row.get(SPACE_AFTER) == Some("No"), false);
+                self.spaces = spaces_after.and_then(read_spaces);
+                (self.is_glued, is_first) = (space_after == Some("No"), false);
             }
             (row.token, row.chars) = (token, token);
         }
@@ -73,6 +82,23 @@ impl Text {
 
     pub fn finish(self) -> String {
         self.text + self.spaces.as_deref().unwrap_or_default()
+    }
+}
+
+/// What a row has under each of `KEYS`.
+fn values<'r>(row: &'r Row) -> [Option<&'r str>; 4] {
+    match &*row.cells[MISC] {
+        "_" => [None; 4],
+        "SpaceAfter=No" => [Some("No"), None, None, None],
+        cell => {
+            let mut values = [None, None, None, row.get(EXACT_FORM)];
+            for item in items_from(cell, b'S') {
+                for (value, key) in values.iter_mut().zip([SPACE_AFTER, SPACES_AFTER, SPACES_BEFORE]) {
+                    *value = value.or_else(|| value_in(item, key));
+                }
+            }
+            values
+        }
     }
 }
 

@@ -77,18 +77,24 @@ pub struct Found {
 
 impl Found {
     /// Adds a span with an id, and gives that.
+    #[inline]
     pub fn add(&mut self, mut span: Span, row: usize) -> String {
-        let mut id = String::with_capacity(8);
-        let digits =
-            std::iter::successors(Some(self.rows.len()), |rest| Some(rest / 10).filter(|rest| *rest > 0));
         // By hand, since formatting a number for every word shows in the time that reading takes.
-        digits.for_each(|rest| id.insert(0, char::from(b'0' + (rest % 10) as u8)));
-        id.insert(0, 's');
+        fn push_digits(id: &mut String, number: usize) {
+            if number >= 10 {
+                push_digits(id, number / 10);
+            }
+            id.push(char::from(b'0' + (number % 10) as u8));
+        }
+        let mut id = String::with_capacity(8);
+        id.push('s');
+        push_digits(&mut id, self.rows.len());
         span.id = Some(id.clone());
         self.push(span, row);
         id
     }
 
+    #[inline]
     pub fn push(&mut self, span: Span, row: usize) {
         self.annotation.spans.push(span);
         self.rows.push(row);
@@ -96,6 +102,7 @@ impl Found {
 }
 
 impl<'a> Row<'a> {
+    #[inline]
     pub fn new(kind: Kind, token: Range) -> Row<'a> {
         let (cells, tail) = ([BLANK; 10], Cow::Borrowed(""));
         Row { kind, id: (0, 0), sentence: 0, token, chars: token, cells, tail, line: 0, origin: None }
@@ -117,12 +124,19 @@ impl<'a> Row<'a> {
         if let Kind::Part(part) = self.kind { Some(part) } else { None }
     }
 
+    #[inline]
     pub fn has(&self, column: usize) -> bool {
         self.cells[column] != "_"
     }
 
+    #[inline]
     pub fn span(&self, label: &str) -> Span {
         Span { morpheme: self.part(), ..Span::new(self.token, label) }
+    }
+
+    #[inline]
+    pub fn clear(&mut self, columns: ops::RangeInclusive<usize>) {
+        self.cells[columns].iter_mut().for_each(|cell| *cell = BLANK);
     }
 
     pub fn name(&self) -> String {
@@ -172,7 +186,10 @@ impl<'a> Table<'a> {
 
     /// The rows of a sentence's words, so that word n is at n - 1.
     pub fn words_of(&self, sentence: usize) -> Vec<usize> {
-        self.sentences[sentence].rows.clone().filter(|&at| self.rows[at].is_word()).collect()
+        let rows = self.sentences[sentence].rows.clone();
+        let mut words = Vec::with_capacity(rows.len());
+        words.extend(rows.filter(|&at| self.rows[at].is_word()));
+        words
     }
 
     pub fn node(&self, sentence: usize, id: (u32, u32)) -> Option<usize> {

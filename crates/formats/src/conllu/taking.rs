@@ -6,7 +6,8 @@ use super::brackets::ENTITY;
 use super::comments::{ANNOTATED, ENTITY_FIELDS, UNANNOTATED, value_of};
 use super::coreference::{self, Fields};
 use super::kept::Kept;
-use super::table::{BLANK, DEPREL, DEPS, FORM, Found, HEAD, Kind, MISC, Sentence, Table};
+use super::misc::value_in;
+use super::table::{DEPREL, DEPS, FORM, Found, HEAD, Kind, MISC, Sentence, Table};
 use super::{Layout, enhanced, marks, morphology, propositions, tree};
 use crate::fault::excerpt;
 use crate::{FindingKind, Outcome, ReadOptions, Record};
@@ -17,12 +18,14 @@ pub struct Wishes {
     annotations: bool,
     kept_kinds: Vec<LayerKind>,
     has_noted_untagged: bool,
+    has_noted_roles: bool,
+    spellings: morphology::Spellings,
 }
 
 impl Wishes {
     pub fn new(layout: Layout, options: &ReadOptions) -> Wishes {
         let (annotations, kept_kinds) = (options.annotations, options.kept_kinds.clone());
-        Wishes { layout, annotations, kept_kinds, has_noted_untagged: false }
+        Wishes { layout, annotations, kept_kinds, has_noted_untagged: false, has_noted_roles: false, spellings: Default::default() }
     }
 
     /// `fields` are those of the `global.Entity` in force, and `declares` is whether this document has that comment.
@@ -131,11 +134,15 @@ impl Taking<'_, '_> {
                 }),
                 Fate::Layer if in_columns => {
                     let is_annotated = |(at, sentence)| {
-                        propositions::is_annotated(self.table.rows_of(at), layout)
-                            || names(sentence, ANNOTATED, kind)
+                        let rows = self.table.rows_of(at);
+                        match names(sentence, UNANNOTATED, kind) {
+                            true => propositions::has_predicate(rows, layout),
+                            false => propositions::is_annotated(rows, layout) || names(sentence, ANNOTATED, kind),
+                        }
                     };
                     let annotated: Vec<bool> =
                         self.table.sentences.iter().enumerate().map(is_annotated).collect();
+                    self.note_without_roles(&annotated);
                     self.give(kind, propositions::read(&self.table, layout), &annotated);
                 }
                 Fate::Layer => {
@@ -167,21 +174,32 @@ impl Taking<'_, '_> {
         keeps_fields
     }
 
+    fn note_without_roles(&mut self, annotated: &[bool]) {
+        let Some(at) = annotated.iter().position(|is_annotated| !is_annotated) else { return };
+        if !std::mem::replace(&mut self.wishes.has_noted_roles, true) {
+            let message = "the sentence is marked as not annotated, by an empty sense column or a comment, so it and any \
+                           like it have no roles; where there is no predicate, write \"_\" and no such comment";
+            self.record.note(FindingKind::NotRead, Outcome::Kept, self.table.rows_of(at)[0].line, "", message);
+        }
+    }
+
     /// One pass over MISC, so that a layer without marks costs nothing.
     fn keys_in_use(&self, kinds: &[LayerKind]) -> Vec<&'static str> {
         let mut absent: Vec<&str> =
             kinds.iter().flat_map(|kind| marks::keys(*kind)).copied().chain([ENTITY]).collect();
         let mut found = Vec::new();
-        for item in self
-            .table
-            .rows
+        let mut is_initial = [false; 256];
+        absent
             .iter()
-            .filter(|row| row.cells[MISC] != "SpaceAfter=No")
-            .flat_map(|row| row.items())
-        {
-            let is_its_key =
-                |key: &&str| item.as_bytes().get(key.len()) == Some(&b'=') && item.starts_with(key);
-            found.extend(absent.iter().position(is_its_key).map(|at| absent.swap_remove(at)));
+            .flat_map(|key| key.bytes().next())
+            .for_each(|first| is_initial[usize::from(first)] = true);
+        for row in self.table.rows.iter().filter(|row| row.has(MISC) && row.cells[MISC] != "SpaceAfter=No") {
+            for item in row.items() {
+                if item.bytes().next().is_some_and(|first| is_initial[usize::from(first)]) {
+                    let own = absent.iter().position(|key| value_in(item, key).is_some());
+                    found.extend(own.map(|at| absent.swap_remove(at)));
+                }
+            }
         }
         found
     }
@@ -197,8 +215,11 @@ impl Taking<'_, '_> {
                 .clone()
                 .zip(rows.iter())
                 .filter(|(_, row)| row.is_word() && fate == Fate::Layer);
-            let untagged = words
-                .find(|(at, row)| morphology::read(row, is_korean).map(|it| found.push(it, *at)).is_none());
+            let untagged = words.find(|(at, row)| {
+                morphology::read(row, is_korean)
+                    .map(|it| found.push(morphology::word(row, it), *at))
+                    .is_none()
+            });
             let untagged = untagged.map(|(_, row)| (row.line, row.cells[FORM].to_string()));
             let is_taken = fate == Fate::Layer && untagged.is_none();
             annotated.push(is_taken);
@@ -227,8 +248,8 @@ impl Taking<'_, '_> {
                 );
             }
             let words = rows.iter_mut().filter(|row| row.is_word() && !sentence.keeps_morphology);
-            for row in words.filter(|row| !is_taken || morphology::is_spelt_as_usual(row)) {
-                row.cells[morphology::COLUMNS].fill(BLANK);
+            for row in words.filter(|row| !is_taken || self.wishes.spellings.is_usual(row)) {
+                row.clear(morphology::COLUMNS);
             }
         }
         self.give(LayerKind::Morphology, found, &annotated);
@@ -242,7 +263,9 @@ impl Taking<'_, '_> {
         }
         // DEPS can follow a change only if the tree that they came with is known.
         let is_enhanced = enhanced::is_enhanced(&self.table);
-        found.annotation.spans.reserve(if fate == Fate::Layer { self.table.rows.len() } else { 0 });
+        let words = if fate == Fate::Layer { self.table.rows.len() } else { 0 };
+        found.annotation.spans.reserve(words);
+        found.annotation.arcs.reserve(words);
         for sentence in 0..self.table.sentences.len() {
             let words = self.table.words_of(sentence);
             let has_heads = fate == Fate::Layer && words.iter().any(|&at| self.table.rows[at].has(HEAD));
@@ -251,9 +274,9 @@ impl Taking<'_, '_> {
             if let Some(Ok(heads)) = &heads {
                 tree::read(&self.table, &words, heads, &mut found);
                 for at in words.into_iter().filter(|_| !is_enhanced) {
-                    let cells = &mut self.table.rows[at].cells;
-                    if tree::is_spelt_as_usual(&cells[DEPREL]) {
-                        cells[HEAD..=DEPREL].fill(BLANK);
+                    let row = &mut self.table.rows[at];
+                    if tree::is_spelt_as_usual(&row.cells[DEPREL]) {
+                        row.clear(HEAD..=DEPREL);
                     }
                 }
                 continue;
@@ -283,7 +306,7 @@ impl Taking<'_, '_> {
         let mut rows = rows.into_iter();
         for sentence in sentences {
             for mut row in rows.by_ref().take(sentence.rows.len()) {
-                row.cells[HEAD..=DEPS].fill(BLANK);
+                row.clear(HEAD..=DEPS);
                 if row.kind != Kind::Empty || row.get(ENTITY).or(row.get(marks::ZERO_KEY)).is_some() {
                     self.table.rows.push(row);
                 }

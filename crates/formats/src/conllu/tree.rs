@@ -7,16 +7,18 @@ use goldlens_model::tag_sets::{RELATIONS, has};
 use goldlens_model::vocabulary::ROOT;
 use goldlens_model::{Annotation, Arc, Range};
 
+use super::cuts;
 use super::escapes::cell;
+use super::morphology::{word, word_features};
 use super::placement::Words;
 use super::table::{BLANK, DEPREL, Found, HEAD, Table};
 use crate::fault::excerpt;
 use crate::losses::Losses;
 
 /// The relation under its name in version 2 of UD.
+#[inline]
 fn modern(relation: &str) -> Cow<'_, str> {
-    let (base, subtype) =
-        relation.split_at(relation.bytes().position(|b| b == b':').unwrap_or(relation.len()));
+    let (base, subtype) = cuts::before(relation, b':');
     let renamed = match base {
         "ROOT" => ROOT,
         "dobj" => "obj",
@@ -46,7 +48,7 @@ fn spelt(relation: &str) -> Cow<'_, str> {
 }
 
 pub fn is_spelt_as_usual(relation: &str) -> bool {
-    relation.bytes().all(|byte| byte.is_ascii_lowercase()) && modern(relation) == relation
+    relation.bytes().all(|byte| byte.is_ascii_lowercase()) && matches!(modern(relation), Cow::Borrowed(_))
         || spelt(&modern(relation)) == relation
 }
 
@@ -55,7 +57,8 @@ pub fn heads(table: &Table, words: &[usize]) -> Result<Vec<usize>, (usize, Strin
     let (mut heads, mut has_root) = (Vec::with_capacity(words.len()), false);
     for &at in words {
         let (head, relation) = (&*table.rows[at].cells[HEAD], &*table.rows[at].cells[DEPREL]);
-        let is_root = relation.split(':').next().is_some_and(|base| base == ROOT || base == "ROOT");
+        let is_root =
+            relation.starts_with(['r', 'R']) && matches!(cuts::before(relation, b':').0, ROOT | "ROOT");
         let fault = match head.parse().ok().filter(|head| *head <= words.len()) {
             None => format!("the head {} is not a word of the sentence", excerpt(head)),
             Some(0) if has_root => "a second word has the head 0".into(),
@@ -86,7 +89,7 @@ pub fn heads(table: &Table, words: &[usize]) -> Result<Vec<usize>, (usize, Strin
 pub fn read(table: &Table, words: &[usize], heads: &[usize], found: &mut Found) {
     let before = found.rows.len();
     for (&at, &head) in words.iter().zip(heads) {
-        let to = found.add(super::morphology::word(&table.rows[at]), at);
+        let to = found.add(word(&table.rows[at], word_features(&table.rows[at])), at);
         let from = if head == 0 { ROOT.into() } else { String::new() };
         found.annotation.arcs.push(Arc {
             from,

@@ -12,7 +12,7 @@ use super::kept::Kept;
 use super::merger::{Layers, Merger};
 use super::merging;
 use super::placement::Words;
-use super::table::{Row, Table};
+use super::table::{Kind, Row, Table};
 use super::{KEPT, Layout, enhanced, marks, morphology, tree};
 use crate::Format;
 use crate::losses::{Holds, Losses};
@@ -113,6 +113,7 @@ impl Corpus {
             text,
             &document.id,
             kept.layout == Layout::RolesAfterEight && !is_as_laid_out,
+            losses,
         );
 
         let mut merger = Merger { table, kept, layers, layout, losses, notes: BTreeMap::new() };
@@ -205,6 +206,13 @@ impl Corpus {
                 && row.items().any(|item| !item.starts_with("Space") && !item.starts_with("Entity="))
         });
         losses.add("may drop the MISC of a word that was cut anew", orphans.count());
+        // Only in morphology can people decide that a token is one word.
+        if !layers.contains_key(&LayerKind::Morphology) {
+            let is_multiword = |row: &&Row| matches!(row.kind, Kind::Multiword(_));
+            let split: HashSet<_> = table.rows.iter().filter(is_multiword).map(|row| row.token).collect();
+            let joined = kept.table.rows.iter().filter(is_multiword).filter(|row| !split.contains(&row.token));
+            losses.add("leaves out the words of a multiword token that was annotated as one word", joined.count());
+        }
         if wanted.is_empty() { table } else { arrange(text, segments, &kept.table, &sources, &wanted, stays) }
     }
 }
