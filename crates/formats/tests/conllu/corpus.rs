@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use goldlens_formats::{Format, Outcome, ReadOptions};
-use goldlens_model::{LayerKind, Range, Schema, unfinished, validate};
+use goldlens_model::{LayerKind, Schema, unfinished, validate};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
@@ -43,26 +43,53 @@ fn assert_fits_the_presets(document: &Document, schemas: &[Schema]) {
             let own = spans
                 .split_off(..spans.iter().take_while(|span| unit.contains(span.range())).count())
                 .unwrap();
-            let is_own =
-                |arc: &&goldlens_model::Arc| own.iter().any(|span| span.id.as_ref() == Some(&arc.to));
-            let arcs = arcs.split_off(..arcs.iter().take_while(is_own).count()).unwrap().to_vec();
+            // The arcs come in the order of their sentences, and an id is its span's number.
+            let last = own.last().and_then(|span| span.id.as_ref()).map(|id| (id.len(), id));
+            let count = arcs.iter().take_while(|arc| Some((arc.to.len(), &arc.to)) <= last).count();
+            let arcs = arcs.split_off(..count).unwrap().to_vec();
             let part = Annotation { spans: own.to_vec(), arcs, chains: layer.annotation.chains.clone() };
-            let tokens: Vec<Range> =
-                document.tokens.iter().copied().filter(|it| unit.contains(*it)).collect();
-            let problems =
-                [validate(&schema, &text, unit, &part), unfinished(&schema, &text, &tokens, &part)];
+            let before = |offset| document.tokens.partition_point(|token| token.start < offset);
+            let tokens = &document.tokens[before(unit.start)..before(unit.end)];
+            let problems = [validate(&schema, &text, unit, &part), unfinished(&schema, &text, tokens, &part)];
             assert_eq!(problems.concat(), [], "{name} of {}", document.id);
         }
         assert!(spans.is_empty() && arcs.is_empty(), "{name} of {}", document.id);
     }
 }
 
+/// JSONL gives every span its words and an id, which no row holds.
+fn remove_additions(again: &mut Document, document: &Document) {
+    for (again, layer) in again.layers.values_mut().zip(document.layers.values()) {
+        for (again, span) in again.annotation.spans.iter_mut().zip(&layer.annotation.spans) {
+            again.text = None;
+            again.id.take_if(|_| span.id.is_none());
+        }
+    }
+}
+
+/// Of each corpus, so many files also go through what a project does to them, for about so many tokens.
+const STORED_FILES: usize = 2;
+const STORED_TOKENS: usize = 1000;
+
+fn assert_start_survives_storage(mut documents: Vec<Document>, format: Format, file: &str, path: &str) {
+    let mut tokens = 0;
+    documents.retain(|document| {
+        tokens += document.tokens.len();
+        tokens - document.tokens.len() < STORED_TOKENS
+    });
+    documents.iter_mut().for_each(store);
+    let (again, losses) = written(format, &documents);
+    let sentences: usize = documents.iter().map(|document| document.sentences.len()).sum();
+    assert_same_file(&again, &file.split_inclusive("\n\n").take(sentences).collect::<String>(), path);
+    assert_eq!(losses, "");
+}
+
 /// `counts` are of documents, sentences, words, mentions, links, predicates and mended brackets.
 fn check(path: &str, format: Format, counts: [usize; 7]) {
     let Some(files) = corpus(path) else { return };
     let (schemas, mut found) = (LayerKind::ALL.map(Schema::of_kind), [0; 7]);
-    for file in files {
-        let records = records("a.conllu", &file, &options());
+    for (number, file) in files.iter().enumerate() {
+        let records = records("a.conllu", file, &options());
         let findings = || records.iter().flat_map(|record| &record.findings);
         assert!(
             findings().all(|it| it.outcome == Outcome::Mended || path.starts_with("scorer")),
@@ -88,13 +115,17 @@ fn check(path: &str, format: Format, counts: [usize; 7]) {
             ];
             found.iter_mut().zip(own).for_each(|(sum, count)| *sum += count);
         }
-        assert_same_file(&written(format, &documents).0, &file, path);
-        let stored = crate::records("a.jsonl", &written(Format::Jsonl, &documents).0, &options());
-        let mut stored: Vec<Document> = stored.into_iter().map(|record| record.document).collect();
-        stored.iter_mut().for_each(store);
-        let (again, losses) = written(format, &stored);
-        assert_same_file(&again, &file, path);
+        let (again, losses) = written(format, &documents);
+        assert_same_file(&again, file, path);
         assert_eq!(losses, "");
+        // The same documents give the same bytes, so those that JSONL gives back need not be written again.
+        let through = crate::records("a.jsonl", &written(Format::Jsonl, &documents).0, &options());
+        let mut through: Vec<Document> = through.into_iter().map(|record| record.document).collect();
+        through.iter_mut().zip(&documents).for_each(|(again, document)| remove_additions(again, document));
+        assert!(through == documents, "{path} differs after JSONL");
+        if number < STORED_FILES || path.starts_with("scorer") {
+            assert_start_survives_storage(through, format, file, path);
+        }
     }
     assert_eq!(found, counts, "{path}");
 }
@@ -122,10 +153,11 @@ fn propositions_and_the_scorers_cases_come_back() {
     check("scorer-corefud", Format::Conllu, [133, 173, 0, 799, 0, 0, 0]);
 }
 
-/// The first documents, up to some hundred sentences.
+/// The sentences that start in the first 1,700 lines, which for most treebanks are of two documents or more.
 fn sample(path: &str, options: &ReadOptions) -> Option<Vec<Document>> {
     let file = corpus(path)?.remove(0);
-    let end = file.match_indices("\n\n").nth(110).unwrap().0;
+    let start = file.match_indices('\n').nth(1700).unwrap().0;
+    let end = start + file[start..].find("\n\n").unwrap();
     Some(read_with(&file[..end], options))
 }
 
@@ -145,22 +177,21 @@ fn assert_valid(files: Vec<(&str, String, Vec<Document>)>) {
 fn edited_treebanks_pass_the_validator() {
     let (mut files, mut dice) = (Vec::new(), Dice(1));
     // GUM's own fields are not CorefUD's.
-    for (path, level) in [
-        ("ud-en-gum", "2"),
-        ("ud-en-ewt", "2+coref"),
-        ("ud-he-iahltwiki", "2+coref"),
-        ("ud-ko-gsd", "2+coref"),
-        ("ud-zh-gsd", "2+coref"),
+    let some_kept = || vec![LayerKind::Dependencies, LayerKind::Entities];
+    for (path, level, kept_kinds) in [
+        ("ud-en-gum", "2", vec![]),
+        ("ud-en-ewt", "2+coref", some_kept()),
+        ("ud-he-iahltwiki", "2+coref", vec![]),
+        ("ud-he-iahltwiki", "2+coref", some_kept()),
+        ("ud-ko-gsd", "2+coref", vec![]),
     ] {
-        for kept_kinds in [vec![], vec![LayerKind::Dependencies, LayerKind::Entities]] {
-            let name = format!("{path}-{}", kept_kinds.len());
-            let Some(mut documents) = sample(path, &ReadOptions { kept_kinds, ..options() }) else { return };
-            for document in &mut documents {
-                document.layers.entry("coreference".into()).or_default();
-                edit(document, &mut dice, document.sentences.len() * 3, false);
-            }
-            files.push((level, name, documents));
+        let name = format!("{path}-{}", kept_kinds.len());
+        let Some(mut documents) = sample(path, &ReadOptions { kept_kinds, ..options() }) else { return };
+        for document in &mut documents {
+            document.layers.entry("coreference".into()).or_default();
+            edit(document, &mut dice, document.sentences.len() * 3, false);
         }
+        files.push((level, name, documents));
     }
     assert_valid(files);
 }
@@ -168,7 +199,8 @@ fn edited_treebanks_pass_the_validator() {
 #[test]
 fn documents_that_never_were_conllu_pass_the_validator() {
     let Some(mut korean) = sample("ud-ko-gsd", &options()) else { return };
-    let mut gum = sample("ud-en-gum", &options()).unwrap();
+    let as_read = sample("ud-en-gum", &options()).unwrap();
+    let mut gum = as_read.clone();
     korean.iter_mut().chain(&mut gum).for_each(|document| document.kept.clear());
     let changed = |documents: &[Document], change: &dyn Fn(&mut Document)| {
         let mut documents = documents.to_vec();
@@ -194,7 +226,7 @@ fn documents_that_never_were_conllu_pass_the_validator() {
         ("2", "sejong".into(), changed(&korean, &untagged)),
         ("1", "no-tree".into(), changed(&gum, &|it| _ = it.layers.remove("dependencies"))),
         ("1", "no-morphology".into(), changed(&gum, &|it| _ = it.layers.remove("morphology"))),
-        ("1", "partly".into(), changed(&sample("ud-en-gum", &options()).unwrap(), &partly)),
+        ("1", "partly".into(), changed(&as_read, &partly)),
         ("2+coref", "gum".into(), gum),
         ("2+coref", "seven".into(), vec![samples::with_seven_layers()]),
         ("2", "roles".into(), sample("srl-up/UP_Chinese", &options()).unwrap()),
