@@ -145,7 +145,9 @@ fn join<'c, 'a: 'c>(
         let (key, value) = parts(comment);
         match earlier.get(key).map(|&at| &mut comments[at]) {
             None => comments.push(comment.clone()),
-            Some(first) if key.starts_with("text_") || key == "translit" => first.to_mut().extend([" ", value]),
+            Some(first) if key.starts_with("text_") || key == "translit" => {
+                first.to_mut().extend([" ", value])
+            }
             Some(first) => losses.add(
                 "leaves out a comment in which a joined sentence differs from the first",
                 usize::from(parts(first).1 != value),

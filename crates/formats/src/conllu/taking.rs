@@ -25,7 +25,14 @@ pub struct Wishes {
 impl Wishes {
     pub fn new(layout: Layout, options: &ReadOptions) -> Wishes {
         let (annotations, kept_kinds) = (options.annotations, options.kept_kinds.clone());
-        Wishes { layout, annotations, kept_kinds, has_noted_untagged: false, has_noted_roles: false, spellings: Default::default() }
+        Wishes {
+            layout,
+            annotations,
+            kept_kinds,
+            has_noted_untagged: false,
+            has_noted_roles: false,
+            spellings: Default::default(),
+        }
     }
 
     /// `fields` are those of the `global.Entity` in force, and `declares` is whether this document has that comment.
@@ -137,7 +144,9 @@ impl Taking<'_, '_> {
                         let rows = self.table.rows_of(at);
                         match names(sentence, UNANNOTATED, kind) {
                             true => propositions::has_predicate(rows, layout),
-                            false => propositions::is_annotated(rows, layout) || names(sentence, ANNOTATED, kind),
+                            false => {
+                                propositions::is_annotated(rows, layout) || names(sentence, ANNOTATED, kind)
+                            }
                         }
                     };
                     let annotated: Vec<bool> =
@@ -179,7 +188,13 @@ impl Taking<'_, '_> {
         if !std::mem::replace(&mut self.wishes.has_noted_roles, true) {
             let message = "the sentence is marked as not annotated, by an empty sense column or a comment, so it and any \
                            like it have no roles; where there is no predicate, write \"_\" and no such comment";
-            self.record.note(FindingKind::NotRead, Outcome::Kept, self.table.rows_of(at)[0].line, "", message);
+            self.record.note(
+                FindingKind::NotRead,
+                Outcome::Kept,
+                self.table.rows_of(at)[0].line,
+                "",
+                message,
+            );
         }
     }
 

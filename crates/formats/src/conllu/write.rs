@@ -210,8 +210,12 @@ impl Corpus {
         if !layers.contains_key(&LayerKind::Morphology) {
             let is_multiword = |row: &&Row| matches!(row.kind, Kind::Multiword(_));
             let split: HashSet<_> = table.rows.iter().filter(is_multiword).map(|row| row.token).collect();
-            let joined = kept.table.rows.iter().filter(is_multiword).filter(|row| !split.contains(&row.token));
-            losses.add("leaves out the words of a multiword token that was annotated as one word", joined.count());
+            let joined =
+                kept.table.rows.iter().filter(is_multiword).filter(|row| !split.contains(&row.token));
+            losses.add(
+                "leaves out the words of a multiword token that was annotated as one word",
+                joined.count(),
+            );
         }
         if wanted.is_empty() { table } else { arrange(text, segments, &kept.table, &sources, &wanted, stays) }
     }

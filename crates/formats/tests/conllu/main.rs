@@ -2,6 +2,7 @@
 
 mod corpus;
 mod edits;
+mod kept;
 mod reading;
 mod samples;
 mod writing;

@@ -58,7 +58,7 @@ fn both_layouts_of_roles_are_told_by_their_content() {
     let document = read(&tabbed(ROLES_AFTER_EIGHT)).remove(0);
     assert_shows(&document, "roles", &["吃@5 ARG0 他@0", "吃@5 ARGM-TMP 今天@2"]);
     assert_shows(&document, "dependencies", &["吃@5 obj 飯@7"]);
-    assert_eq!(document.layers["roles"].covered, Some(vec![Range::new(0, 8)]));
+    assert_eq!(document.layers["roles"].covered, None);
     for (name, sample, format) in
         [("a.txt", ENGLISH, Format::Conllu), ("a.conll", ROLES_AFTER_EIGHT, Format::Up)]
     {

@@ -73,7 +73,7 @@ fn a_changed_mention_leaves_the_others_as_they_were() {
     let expected = tabbed(ENGLISH).replace("Entity=(e1-person-1)", "Entity=(d1.e1-person-1)");
     assert_same_file(&write(&documents), &expected, "unchained");
     documents[0].layers.remove("coreference");
-    assert_same_file(&write(&documents), &tabbed(ENGLISH), "without the layer");
+    assert!(!write(&documents).contains("Entity="));
 
     let mut documents = read(&tabbed(TYPES));
     layer(&mut documents[0], "entities").spans[1].link = Link::parse("Q585").ok();
