@@ -91,8 +91,12 @@ fn check(path: &str, format: Format, counts: [usize; 7]) {
     for (number, file) in files.iter().enumerate() {
         let records = records("a.conllu", file, &options());
         let findings = || records.iter().flat_map(|record| &record.findings);
+        // Nobody gave roles to some of the English documents.
+        let is_known = |message: &str| path.contains("UP_English") && message.ends_with("have no roles");
         assert!(
-            findings().all(|it| it.outcome == Outcome::Mended || path.starts_with("scorer")),
+            findings().all(|it| it.outcome == Outcome::Mended
+                || path.starts_with("scorer")
+                || is_known(&it.message)),
             "{:?}",
             findings().next()
         );
