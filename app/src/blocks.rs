@@ -26,6 +26,11 @@ pub fn note(text: &str) -> AnyView {
     view! { <p class="muted note">{text.to_owned()}</p> }.into_any()
 }
 
+pub fn notices(texts: &[String]) -> AnyView {
+    let notice = |text: &String| view! { <p class="notice warning">{text.clone()}</p> };
+    texts.iter().map(notice).collect_view().into_any()
+}
+
 pub fn badge(tone: &str, text: &str) -> AnyView {
     view! { <span class=format!("badge {tone}")>{text.to_owned()}</span> }.into_any()
 }

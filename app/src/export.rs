@@ -73,9 +73,15 @@ fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<AnyView> {
     };
     let is_open =
         form.typed().is_some_and(|typed| rest.iter().any(|format| format.name() == typed.get("format")));
-    let merging = Format::WRITABLE.into_iter().filter(|format| format.holds_many_layers()).map(Format::title);
-    let merging = has_others
-        .then(|| note(&format!("Several layers fit in {}.", merging.collect::<Vec<_>>().join(", "))));
+    let by_kind = Format::WRITABLE.into_iter().filter(|it| it.holds_many_layers() && *it != Format::Jsonl);
+    let merging = has_others.then(|| {
+        note(&format!(
+            "JSONL holds every layer. These hold one layer of each kind that they know, and a layer of your own counts \
+             as entities: {}. Any other format holds only {}.",
+            by_kind.map(Format::title).collect::<Vec<_>>().join(", "),
+            layer.name
+        ))
+    });
     let others = (!rest.is_empty())
         .then(|| tucked_away("Formats that are made for other layers", is_open, radios(&rest)));
     [Some(radios(&suited)), others, merging].into_iter().flatten().collect()
@@ -84,8 +90,8 @@ fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<AnyView> {
 fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
     let (has_others, has_lenses) = (offer.layers.len() > 1, layer.schema.kind == LayerKind::Entities);
     let layers = [
+        ("all".into(), "All that the format holds, as one corpus".to_owned()),
         (String::new(), format!("Only {}", layer.name)),
-        ("all".into(), format!("All {}, as one corpus", offer.layers.len())),
     ];
     let narrowing = |name, label, whole: &str, names: &[String]| {
         let options = [(String::new(), whole.to_owned())]
@@ -94,7 +100,8 @@ fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
         (!names.is_empty()).then(|| form.select(Input::new(name, label), options.collect()))
     };
     let scope = [
-        has_others.then(|| form.select(Input::new("layers", "Layers"), layers.into())),
+        has_others
+            .then(|| form.select(Input { value: "all", ..Input::new("layers", "Layers") }, layers.into())),
         narrowing("release", "Release", "None: the gold as it is now", &offer.releases),
         narrowing("set", "Set", "All documents", &offer.sets),
     ];

@@ -4,7 +4,7 @@ use goldlens_model::{Schema, Style, UnitKind};
 use goldlens_workbench::{Actor, Layer, LayerPreparation, LayerProgress, Workload};
 use leptos::prelude::*;
 
-use crate::blocks::{button_link, empty, gold_bar, heading, link, note, row, section, words};
+use crate::blocks::{button_link, empty, gold_bar, heading, link, note, notices, row, section, words};
 use crate::form::{Input, submit};
 use crate::layers::presets;
 use crate::overview::{start_button, waiting_line};
@@ -31,34 +31,51 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
                 None,
             ),
         ),
-        _ => (heading("Projects", "", create("")), cards(layers, false)),
+        _ => (heading("Projects", "", create("")), projects(layers)),
     };
     Page::wide("Projects", body.into_any())
 }
 
 /// One project's layers, and how far those that the person oversees have come.
-pub fn project_page(name: &str, layers: &[(Layer, Workload)], progress: &[LayerProgress]) -> Page {
+pub fn project_page(
+    name: &str,
+    layers: &[(Layer, Workload)],
+    progress: &[LayerProgress],
+    advice: &[String],
+) -> Page {
     let chart = (!progress.is_empty()).then(|| section("Progress", stage_chart::of_layers(name, progress)));
     let is_live = chart.is_some().then_some("");
-    let body = view! { <div id="layers" data-live=is_live>{cards(layers, true)}{chart}</div> };
+    let body = view! { <div id="layers" data-live=is_live>{cards(layers, false)}{chart}</div> };
     let managed = layers.iter().map(|(layer, _)| layer).find(|layer| layer.roles.manager);
     let add = managed.map(|layer| button_link("", address::within(layer, "add-layer"), "Add a layer"));
-    Page::wide(name, (heading(name, "", add), body).into_any())
+    Page::wide(name, (heading(name, "", add), notices(advice), body).into_any())
 }
 
-fn cards(layers: &[(Layer, Workload)], is_one_project: bool) -> AnyView {
+/// A project of one layer is one card. Several layers stand under their project's name.
+fn projects(layers: &[(Layer, Workload)]) -> AnyView {
+    let project = |layers: &[(Layer, Workload)]| match layers {
+        [(layer, workload)] => {
+            let title = view! { <h2>{link(address::home(layer), &layer.project)}</h2> }.into_any();
+            view! { <ul class="layers">{card(layer, workload, title, words(&layer.name))}</ul> }.into_any()
+        }
+        _ => {
+            let name = &layers[0].0.project;
+            view! { <section><h2>{link(address::project(name), name)}</h2>{cards(layers, true)}</section> }
+                .into_any()
+        }
+    };
+    let projects = layers.chunk_by(|one, other| one.0.project == other.0.project).map(project);
+    view! { <div class="projects">{projects.collect_view()}</div> }.into_any()
+}
+
+fn cards(layers: &[(Layer, Workload)], is_under_heading: bool) -> AnyView {
     let cards = layers.iter().map(|(layer, workload)| {
-        let has_siblings =
-            layers.iter().any(|(other, _)| other.project == layer.project && other.name != layer.name);
-        let home = address::home(layer);
-        let (title, about) = match (is_one_project, has_siblings) {
-            (true, _) => (link(home, &layer.name), words(&format!("By {}", layer.unit.name()))),
-            (false, true) => {
-                (link(address::project(&layer.project), &layer.project), link(home, &layer.name))
-            }
-            (false, false) => (link(home, &layer.project), words(&layer.name)),
+        let name = link(address::home(layer), &layer.name);
+        let title = match is_under_heading {
+            true => view! { <h3>{name}</h3> }.into_any(),
+            false => view! { <h2>{name}</h2> }.into_any(),
         };
-        card(layer, workload, title, about)
+        card(layer, workload, title, words(&format!("By {}", layer.unit.name())))
     });
     view! { <ul class="layers">{cards.collect_view()}</ul> }.into_any()
 }
@@ -84,7 +101,7 @@ fn card(layer: &Layer, workload: &Workload, title: AnyView, about: AnyView) -> A
     view! {
         <li class="card">
             <div>
-                <h2>{title}</h2>
+                {title}
                 <p class="muted note">{about}{base}" · "{role_names(layer.roles)}</p>
                 {layer.roles.works().then(|| view! { <p>{waiting_line(workload)}</p> })}
             </div>

@@ -22,6 +22,11 @@ test("a project starts with several presets, and each one's settings fit its kin
   await expect(page.locator(".layers li")).toContainText(["By sentence", "By document", "builds on morphology", "builds on dependencies"]);
   await expectAccessible(page);
 
+  await page.goto("/");
+  const group = page.locator(".projects section", { has: page.getByRole("heading", { name: "treebank", exact: true }) });
+  await expect(group.getByRole("heading", { level: 3 })).toHaveCount(4);
+  await expectAccessible(page);
+
   await page.goto("/projects/treebank/layers/morphology/settings");
   await expect(page.getByLabel("Tags of morphemes")).not.toHaveValue(/PROPN/);
   await press(page, "Add the UD tags");

@@ -170,6 +170,8 @@ test("a treebank goes into several layers, and comes out as one corpus", async (
 
   await page.goto(`${home}/export`);
   await expect(page.getByRole("radio").first()).toBeChecked();
+  await expect(page.locator(".tiles li").first()).toContainText("2 gold units");
+  await page.getByLabel("Layers", { exact: true }).selectOption("");
   await expect(page.locator(".tiles li").first()).toContainText("1 gold unit");
   await page.getByLabel("Layers", { exact: true }).selectOption("all");
   await expect(page.locator(".tiles li").first()).toContainText("2 gold units");

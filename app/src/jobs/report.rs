@@ -95,6 +95,7 @@ pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
     let look = if file.needs_flat_lens { "button" } else { "button primary" };
     view! {
         {fit}
+        {crate::blocks::notices(&file.notes)}
         {tiles(counts)}
         <div class="card row">
             <a class=look href=format!("/api/v1/jobs/{}/result", job.id) autofocus=file.losses.is_empty()>"Download"</a>

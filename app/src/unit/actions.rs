@@ -119,6 +119,8 @@ fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
         <div class="stack">
             {note("New units take its place. Work that covers all of a new unit carries over. Gold that covers only a part \
                    becomes its suggestions, and such a version goes back to its author.")}
+            {note("Sentences are shared: where this layer goes by sentence, the same units are joined or split in every \
+                   other layer that does, and their gold is treated in the same way.")}
             {joining.post("row", joins)}
             {splitting.post("stack", split)}
         </div>

@@ -19,17 +19,27 @@ pub fn routes() -> OpenApiRouter<Site> {
     OpenApiRouter::new().routes(routes!(add_layer)).routes(routes!(get_definition, put_definition))
 }
 
+#[derive(serde::Serialize, utoipa::ToSchema)]
+struct AddedLayer {
+    #[serde(flatten)]
+    layer: Layer,
+    /// How to fill it from files that were imported before, and which layers could now build on it.
+    notes: Vec<String>,
+}
+
 /// Adds a layer, for a manager of any of the project's. In a large project it comes back with `preparing`, which
 /// turns null once every document has its units.
-#[utoipa::path(post, path = "/projects/{project}/layers", params(("project" = String, Path)), request_body = NewLayer, responses((status = 201, body = Layer)))]
+#[utoipa::path(post, path = "/projects/{project}/layers", params(("project" = String, Path)), request_body = NewLayer, responses((status = 201, body = AddedLayer)))]
 async fn add_layer(
     State(site): State<Site>,
     Caller(actor): Caller,
     Path(project): Path<String>,
     Body(new): Body<NewLayer>,
-) -> Reply<(StatusCode, Json<Layer>)> {
+) -> Reply<(StatusCode, Json<AddedLayer>)> {
     let name = LayerName::new(&project, site.workbench.add_layer(&actor, &project, new).await?.name);
-    Ok((StatusCode::CREATED, Json(site.workbench.prepare_layer_in_background(&actor, &name).await?)))
+    let layer = site.workbench.prepare_layer_in_background(&actor, &name).await?;
+    let notes = site.workbench.advice_on_layer(&actor, &name).await?;
+    Ok((StatusCode::CREATED, Json(AddedLayer { layer, notes })))
 }
 
 /// The layer's definition, as a file that can be edited and loaded again.

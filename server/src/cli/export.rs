@@ -45,7 +45,7 @@ impl Export {
         }
         output.finish()?;
         drop(bar);
-        export.losses.iter().for_each(|loss| eprintln!("note: {loss}"));
+        export.losses.iter().chain(&export.notes).for_each(|note| eprintln!("note: {note}"));
         eprintln!("Exported {}.", export.summary);
         Ok(())
     }

@@ -95,6 +95,11 @@ impl LayerCommand {
                 let units = counted(workbench.progress(&operator, &name).await?.stages.total, "unit");
                 let base = layer.requires.map(|base| format!(" It builds on {base}.")).unwrap_or_default();
                 eprintln!("Added {}, with {units}.{base}", layer.name);
+                workbench
+                    .advice_on_layer(&operator, &name)
+                    .await?
+                    .iter()
+                    .for_each(|it| eprintln!("note: {it}"));
             }
             LayerCommand::Show { project, layer } => {
                 let layer = workbench.layer(&operator, &LayerName::new(project, layer)).await?;

@@ -19,9 +19,14 @@ pub async fn show_project(visit: Visit, Path(name): Path<String>) -> Reply {
     if let [layer] = layers.as_slice() {
         return Ok(go_to(&address::home(layer)));
     }
+    let added = layers.last().filter(|layer| layer.roles.manager && visit.query.get("done") == "Added");
+    let advice = match added.map(|layer| LayerName::new(&name, &layer.name)) {
+        Some(added) => visit.workbench.advice_on_layer(&visit.actor, &added).await?,
+        None => Vec::new(),
+    };
     let layers = with_workloads(&visit, layers).await?;
     let progress = visit.workbench.progress_by_layer(&visit.actor, &name).await?;
-    visit.show(app::projects::project_page(&name, &layers, &progress))
+    visit.show(app::projects::project_page(&name, &layers, &progress, &advice))
 }
 
 async fn with_workloads(visit: &Visit, layers: Vec<Layer>) -> Result<Vec<(Layer, Workload)>> {

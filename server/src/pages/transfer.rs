@@ -58,9 +58,10 @@ async fn draw_export(visit: &LayerVisit, typed: Option<&Fields>) -> Reply {
     };
     let mut layers = workbench.project(actor, &layer.project).await?.layers;
     layers.retain(|layer| layer.roles.manager);
+    let all_layers = Fields(vec![("layers".into(), "all".into())]);
     let offer = app::export::Offer {
         has_gold: summary(ExportOptions::new(Format::Jsonl, None)).await?.units > 0,
-        summary: summary(scope(visit, typed.unwrap_or(&Fields::default()))).await?,
+        summary: summary(scope(visit, typed.unwrap_or(&all_layers))).await?,
         layers,
         lenses: workbench.lens_queue(actor, layer, ProposalStatus::Pending, 0).await?,
         custom_lenses: workbench
@@ -87,8 +88,9 @@ fn names<T>(things: Result<Vec<T>>, name: fn(T) -> String) -> Result<Vec<String>
 /// The layers, the set and the release that the form names.
 fn scope(visit: &LayerVisit, fields: &Fields) -> ExportOptions {
     let given = |name| fields.has(name).then(|| fields.get(name).to_owned());
+    let holds_many = fields.get("format").parse().map_or(true, Format::holds_many_layers);
     ExportOptions {
-        layer: (!fields.has("layers")).then(|| visit.name.layer.clone()),
+        layer: (!fields.has("layers") || !holds_many).then(|| visit.name.layer.clone()),
         set: given("set"),
         release: given("release"),
         ..ExportOptions::new(Format::Jsonl, None)

@@ -88,6 +88,8 @@ pub struct Export {
     pub written: u64,
     /// What the format could not hold; known at the end.
     pub losses: Vec<String>,
+    /// Which columns come from imported files and not from gold; known at the end.
+    pub notes: Vec<String>,
     plan: Plan,
     set: Option<String>,
     unmapped_links: u64,
@@ -161,6 +163,7 @@ impl Workbench {
             needs_flat_lens: false,
             written: 0,
             losses: Vec::new(),
+            notes: Vec::new(),
             plan,
             set,
             unmapped_links: 0,
@@ -175,7 +178,8 @@ impl Export {
         let Some(mut writer) = self.writer.take() else { return Ok(None) };
         let Some(documents) = self.next_batch().await? else {
             (self.losses, self.needs_flat_lens) = (writer.losses(), writer.needs_flat_lens());
-            self.losses.append(&mut self.plan.lineup.losses);
+            self.losses.extend(self.plan.lineup.losses());
+            self.notes = self.plan.lineup.notes();
             self.losses.extend(unmapped_note(self.unmapped_links));
             let finishing = tokio::task::spawn_blocking(move || writer.finish());
             return finishing.await.map_err(Error::storage)?.map(Some).map_err(Error::storage);

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use goldlens_formats::likely_label;
+use goldlens_model::tag_sets::{self, SEJONG, TagSet, UNIVERSAL};
+use goldlens_model::vocabulary::MORPHEMES;
 use goldlens_model::{Label, Schema, limits};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -14,6 +16,8 @@ use crate::projects::relabelled;
 
 /// A message lists this many of a layer's labels.
 const NAMES_LISTED: usize = 20;
+/// Ends a message that holds for a whole tag set, and so is given once.
+pub(super) const OTHER_TAG_SET: &str = "morphology, which has both, or add the tags under Settings";
 
 /// One of a schema's lists of names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
@@ -145,6 +149,13 @@ impl<'a> Labelling<'a> {
             // A layer cannot have both.
             *name = known.into();
             return Ok(None);
+        } else if let Some((tags, own, preset)) =
+            other_tag_set(schema, set, name).filter(|_| !self.options.add_labels)
+        {
+            return Ok(Some(format!(
+                "this word and others like it have {tags} tags, and the layer \"{}\" has {own} tags; use the preset {preset} or {OTHER_TAG_SET}",
+                self.layer
+            )));
         } else if !self.options.add_labels {
             let mut names: Vec<&str> = set.names(schema).collect();
             if names.len() > NAMES_LISTED {
@@ -163,6 +174,22 @@ impl<'a> Labelling<'a> {
         }
         *schema = Arc::new(Schema { version: self.base_version + 1, ..set.with(schema, name)? });
         Ok(None)
+    }
+}
+
+/// Where a tag is of the supplied set that the layer is not made for: that set, the layer's, and the preset for it.
+fn other_tag_set(
+    schema: &Schema,
+    set: &ImportLabelSet,
+    tag: &str,
+) -> Option<(&'static str, &'static str, &'static str)> {
+    let holds = |tags: TagSet| tags.iter().any(|known| set.has(schema, known.0));
+    let is_other = |tags: TagSet, own: TagSet| tag_sets::has(tags, tag) && !holds(tags) && holds(own);
+    match set {
+        ImportLabelSet::Tags(feature) if feature != MORPHEMES => None,
+        ImportLabelSet::Tags(_) if is_other(SEJONG, UNIVERSAL) => Some(("Sejong", "UD", "morphology-sejong")),
+        ImportLabelSet::Tags(_) if is_other(UNIVERSAL, SEJONG) => Some(("UD", "Sejong", "morphology-ud")),
+        _ => None,
     }
 }
 

@@ -10,6 +10,8 @@ pub(super) struct Matching {
     /// The only one to import into.
     only: Option<usize>,
     reads_annotations: bool,
+    /// Whether anyone vouches for what the files hold beyond the layers.
+    is_trusted: bool,
 }
 
 impl Matching {
@@ -19,7 +21,8 @@ impl Matching {
             Some(wanted) => Some(layers.iter().position(|(name, _)| name == wanted)?),
             None => None,
         };
-        Some(Matching { layers, only, reads_annotations: options.kind != ImportAs::Text })
+        let is_trusted = !matches!(options.kind, ImportAs::Text | ImportAs::Suggestions | ImportAs::Versions);
+        Some(Matching { layers, only, reads_annotations: options.kind != ImportAs::Text, is_trusted })
     }
 
     /// The layer of a format that names none.
@@ -28,8 +31,17 @@ impl Matching {
         self.only.or_else(first).map_or(LayerKind::Entities.name(), |at| &self.layers[at].0)
     }
 
-    /// The kinds that no layer takes.
+    pub fn has(&self, kind: LayerKind) -> bool {
+        self.layers.iter().any(|(_, own)| *own == kind)
+    }
+
+    /// The kinds that no layer takes. Unchecked ones would pass for gold in an export, so of those only the tags
+    /// stay, without which a tree is not valid.
     pub fn kept_kinds(&self) -> Vec<LayerKind> {
+        if !self.is_trusted {
+            let has_trees = self.has(LayerKind::Dependencies) || self.has(LayerKind::Roles);
+            return Vec::from_iter(Some(LayerKind::Morphology).filter(|kind| has_trees && !self.has(*kind)));
+        }
         let is_taken = |kind: &LayerKind| self.takers().any(|at| self.layers[at].1 == *kind);
         LayerKind::ALL.into_iter().filter(|kind| !is_taken(kind)).collect()
     }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use goldlens_formats::{Fault, Finding, FindingKind, ReadOptions, Reading, Record, Survey};
-use goldlens_model::{Document, Schema};
+use goldlens_formats::{Fault, Finding, FindingKind, Format, ReadOptions, Reading, Record, Survey};
+use goldlens_model::{Document, LayerKind, Schema};
 use tokio::sync::mpsc::Sender;
 
 use super::document::Prepared;
 use super::fitting::Census;
+use super::labelling::OTHER_TAG_SET;
 use super::matching::Matching;
 use super::{ImportAs, ImportFile, ImportOptions};
 use crate::access::Seat;
+use crate::documents::KeptColumns;
 use crate::routing::Team;
 use crate::{Error, Result};
 
@@ -24,6 +26,9 @@ const NO_GOLD: &str = "it holds no annotations. A table needs a column of mentio
                        texts alone are imported as text";
 
 const NO_LAYER: &str = "it holds no annotations for the layers that it is imported into; add a layer of a kind that it holds, or import it with --as text";
+
+const WHOLE_TOKENS: &str = "it has multiword tokens, whose words would not reach those who draw the trees; \
+                            add a morphology layer first, or import it with --as gold";
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -62,6 +67,8 @@ pub(super) struct Preparer {
     read_options: ReadOptions,
     has_annotations: bool,
     has_kept: bool,
+    /// The first document whose multiword tokens no layer could split.
+    unsplit: Option<Fault>,
     unknown_labels: u64,
 }
 
@@ -98,6 +105,7 @@ impl Preparer {
             survey: Survey::default(),
             has_annotations: false,
             has_kept: false,
+            unsplit: None,
             unknown_labels: 0,
             left_out: BTreeSet::new(),
         })
@@ -144,9 +152,14 @@ impl Preparer {
             }
             self.survey.count(&record);
             self.has_kept |= !record.document.kept.is_empty();
+            self.check_words(&record);
             let prepared = self.prepare(record, &mut step.findings, from)?;
             let is_unknown = |finding: &&Finding| finding.kind == FindingKind::UnknownLabel;
             self.unknown_labels += step.findings[from..].iter().filter(is_unknown).count() as u64;
+            let is_told = |found: &mut Finding| {
+                found.message.ends_with(OTHER_TAG_SET) && !self.left_out.insert(found.message.clone())
+            };
+            step.findings.extract_if(from.., is_told).for_each(drop);
             Ok(Some(prepared))
         });
         match prepared {
@@ -164,8 +177,21 @@ impl Preparer {
         }
     }
 
+    fn check_words(&mut self, Record { document, file, line, .. }: &Record) {
+        if self.options.kind == ImportAs::Text
+            && self.unsplit.is_none()
+            && self.matching.has(LayerKind::Dependencies)
+            && !self.matching.has(LayerKind::Morphology)
+            && KeptColumns::of(&document.kept, Format::Conllu).has_multiword_tokens
+        {
+            let message = WHOLE_TOKENS.into();
+            self.unsplit = Some(Fault { file: file.clone(), line: Some(*line), message, fatal: true });
+        }
+    }
+
     /// Adds what shows only once everything has been read.
     pub fn conclude(&self, step: &mut Step, first_file: &str) {
+        step.faults.extend(self.unsplit.clone());
         // Texts alone, where annotations were meant, are most likely annotations that were not understood.
         if !self.has_annotations && self.options.kind != ImportAs::Text {
             step.faults.push(Fault {

@@ -74,12 +74,12 @@ fn content_class(tag: &str) -> Option<&'static str> {
 }
 
 /// Korean dictionaries list a predicate with 다, and a root with the suffix that makes it one.
-fn of_segment(segment: &Segment, next: Option<&Segment>) -> Vec<String> {
+pub(crate) fn of_segment(segment: &Segment, next: Option<&Segment>) -> Vec<String> {
     let stem = lookup_key(&segment.form);
     let derived = next
         .filter(|next| matches!(next.tag.as_str(), "XSV" | "XSA"))
         .map(|next| format!("{stem}{}다", next.form));
-    let cited = matches!(segment.tag.as_str(), "VV" | "VA").then(|| format!("{stem}다"));
+    let cited = matches!(segment.tag.as_str(), "VV" | "VA" | "VX" | "VCP" | "VCN").then(|| format!("{stem}다"));
     derived.or(cited).into_iter().chain([stem]).collect()
 }
 

@@ -9,6 +9,7 @@ use goldlens_model::{Annotation, Entry, IndexedText, LayerKind, Range, Schema, S
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub(crate) use self::lemmas::of_segment as dictionary_forms;
 use self::lemmas::{guesses, lookup_key};
 pub use self::loading::{INVENTORY_BYTES, InventoryReport, NewInventory};
 use crate::access::Seat;

@@ -23,6 +23,9 @@ pub struct ExportedFile {
     pub unverified: u64,
     /// What the format could not hold.
     pub losses: Vec<String>,
+    /// Which columns come from imported files, and not from gold.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// Whether MIN or MAX would avoid one of the losses.
     pub needs_flat_lens: bool,
 }
@@ -82,6 +85,7 @@ impl Workbench {
             not_gold: export.summary.not_gold,
             unverified: export.summary.unverified,
             losses: export.losses,
+            notes: export.notes,
             needs_flat_lens: export.needs_flat_lens,
         };
         Ok((JobResult::Export(file), JobDetails::default()))

@@ -1,6 +1,7 @@
 //! Defining layers, and layers that build on others.
 
 mod adding;
+mod advice;
 mod backfill;
 mod base;
 mod building;

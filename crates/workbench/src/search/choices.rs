@@ -6,6 +6,7 @@ use goldlens_model::vocabulary::{LEMMA, MORPHEMES, OTHER_SENSES, PREDICATE, SENS
 use goldlens_model::{Annotation, IndexedText, LayerKind, Offset, Range, Segment, Span};
 
 use super::terms;
+use crate::inventories::dictionary_forms;
 
 /// Of a head, an antecedent or a chain's first mention, so many code points are quoted.
 const QUOTED: Offset = Offset(40);
@@ -122,7 +123,11 @@ pub fn is_asked(kind: LayerKind, label: &str, value: &str, asked: &str) -> bool 
 pub fn has_morpheme(analysis: &str, key: &str, asked: &str) -> bool {
     let segments = segments(analysis).unwrap_or_default();
     let is_tag = segments.iter().any(|segment| segment.tag == asked);
-    segments.iter().any(|segment| lemma_key(&segment.form) == key && (!is_tag || segment.tag == asked))
+    let mut tagged = segments.iter().enumerate().filter(|(_, segment)| !is_tag || segment.tag == asked);
+    tagged.any(|(at, segment)| {
+        lemma_key(&segment.form) == key
+            || dictionary_forms(segment, segments.get(at + 1)).iter().any(|form| lemma_key(form) == key)
+    })
 }
 
 pub fn analysis<'a>(words: impl IntoIterator<Item = &'a Span>) -> String {
@@ -185,6 +190,15 @@ mod tests {
             [has("가", ""), has("가", "VV"), has("가", "EP"), has("았다", "")],
             [true, true, false, false]
         );
+    }
+
+    #[test]
+    fn a_korean_predicate_is_found_by_its_dictionary_form() {
+        let has = |analysis, lemma| has_morpheme(analysis, &lemma_key(lemma), "");
+        assert!(
+            has("보/VV+았/EP", "보다") && has("보/VX+고/EC", "보다") && has("공부/NNG+하/XSV", "공부하다")
+        );
+        assert!(!has("보/NNG+를/JKO", "보다"));
     }
 
     proptest! {

@@ -162,7 +162,7 @@ impl Pending {
 
     fn finish(self, name: &str, archive: &mut Archive) -> Result<Listed, Failure> {
         let path = format!("{}/{name}.{}", self.format, self.format.extension());
-        let losses = [self.writer.losses(), self.lineup.losses].concat();
+        let losses = [self.writer.losses(), self.lineup.losses(), self.lineup.notes()].concat();
         archive.add(&path, self.writer.finish()?)?;
         Ok((path, losses))
     }

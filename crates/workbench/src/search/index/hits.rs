@@ -104,6 +104,7 @@ impl Index {
                     entry.hits_at(terms, phrase.widens, |hit| hits.push(hit));
                 }
             }
+            entry.hits_in_split(&pattern, phrase.widens, |hit| hits.push(hit));
             for mark in entry.marks.iter().filter(|mark| mark.cuts_word) {
                 let words = &self.names.all()[mark.name as usize].words;
                 if words.len() == pattern.len() && pattern.fits(words.iter().copied()) {

@@ -5,6 +5,7 @@
 
 mod hits;
 mod lexicon;
+mod multiword;
 mod names;
 
 use std::collections::HashMap;
@@ -50,6 +51,7 @@ pub struct Entry {
     pub unit: i64,
     pub decision: Option<i64>,
     terms: Box<[Term]>,
+    split: multiword::SplitTerms,
     /// In reading order.
     marks: Box<[Mark]>,
     /// What else a link search finds a span by, with its position: further links, and its NIL cluster.
@@ -166,6 +168,7 @@ impl Index {
             unit: 0,
             decision: Some(unit.decision),
             terms: terms.as_slice().into(),
+            split: self.split_terms(slot, unit, &terms),
             marks: marks.as_slice().into(),
             aliases: aliases.into(),
             notes: unit.notes.iter().map(|(range, at, _)| (*range, *at)).collect(),

@@ -5,6 +5,7 @@ mod importing;
 mod mending;
 mod reading;
 mod searching;
+mod treebanks;
 
 use goldlens_formats::Format;
 use goldlens_model::{Annotation, Document, IndexedText};
