@@ -18,7 +18,7 @@ fn describe(kind: InboxKind) -> (&'static str, &'static str, &'static str) {
         InboxKind::LabelRequest => ("label_request", "Label requests", "A manager grants or declines each."),
         InboxKind::Dispute => ("dispute", "Disputes", "The versions differ."),
         InboxKind::CrossCheck => ("cross_check", "Cross-checks", "The versions agree."),
-        InboxKind::Report => ("report", "Reported errors", "Someone thinks that the gold is wrong."),
+        InboxKind::Report => ("report", "Reported errors", "The gold may be wrong."),
         InboxKind::LensProposal => ("lens_proposal", "Lens proposals", "How gold mentions split into parts."),
     }
 }

@@ -1,6 +1,7 @@
 //! Which words a reviewer would look up in the gold, and what has been looked up.
 
-use goldlens_model::{Dispute, Precedents, Range, Schema, Task, diff, nests};
+use goldlens_model::vocabulary::MORPHEMES;
+use goldlens_model::{Dispute, Precedents, Range, Schema, Span, Task, diff, nests};
 
 use crate::adjudication::marks;
 use crate::editor::Editor;
@@ -83,7 +84,10 @@ impl PrecedentCache {
 
 /// The words that each side marks.
 fn sides(dispute: &Dispute) -> Vec<Range> {
-    let mut sides = Vec::new();
+    // A word's head is disputed, and not the word.
+    let mut sides = Vec::from_iter(
+        matches!(dispute.subject, goldlens_model::Subject::ArcsInto(_)).then_some(dispute.range),
+    );
     for range in dispute.options.iter().flat_map(|option| nests(&option.spans)).map(|nest| nest.outer.range())
     {
         sides.extend(Some(range).filter(|range| !sides.contains(range)));
@@ -93,14 +97,22 @@ fn sides(dispute: &Dispute) -> Vec<Range> {
 }
 
 /// The words and the labels that are in question now: of the selected mention, or else of the dispute.
-pub fn in_question(editor: &Editor) -> (Vec<Range>, Vec<&str>) {
+pub fn in_question<'a>(editor: &'a Editor) -> (Vec<Range>, Vec<&'a str>) {
     let dispute = editor.review.as_ref().and_then(|review| review.dispute());
     let mention = editor.current().map(|index| &editor.spans()[index]).filter(|_| editor.is_review());
+    let of_span = |span: &'a Span| match editor.has_tool() {
+        true => span.segments(MORPHEMES).iter().map(|segment| segment.tag.as_str()).collect(),
+        false => vec![span.label.as_str()],
+    };
     match (mention, dispute) {
         (Some(span), _) if dispute.is_none_or(|dispute| !dispute.range.overlaps(span.range())) => {
-            (vec![span.range()], vec![&span.label])
+            (vec![span.range()], of_span(span))
         }
-        (_, Some(dispute)) => (sides(dispute), marks(dispute).map(|span| span.label.as_str()).collect()),
+        (_, Some(dispute)) => {
+            let arcs = dispute.options.iter().flat_map(|option| &option.arcs);
+            let of_arcs = arcs.map(|arc| editor.schema.split_subtype(&arc.label).0);
+            (sides(dispute), marks(dispute).flat_map(of_span).chain(of_arcs).collect())
+        }
         _ => Default::default(),
     }
 }

@@ -165,7 +165,7 @@ fn in_cycle(heads: &[Option<usize>]) -> Option<usize> {
     })
 }
 
-fn place(text: &IndexedText, range: Range) -> String {
+pub(crate) fn place(text: &IndexedText, range: Range) -> String {
     match range.is_empty() {
         true => format!("the gap at {}", range.start),
         false => format!("{} ({range})", quoted(text.slice(range).unwrap_or_default())),

@@ -3,6 +3,7 @@
 //! This crate does no I/O and builds for wasm, so the browser and the server judge with the same code.
 
 mod annotation;
+mod base;
 mod canonical;
 mod constraints;
 mod diff;
@@ -22,6 +23,7 @@ mod validation;
 mod words;
 
 pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
+pub use base::BaseWords;
 pub use canonical::{agree, canonical};
 pub use constraints::{ArcRule, Constraints, unfinished};
 pub use diff::{Diff, Dispute, DisputeKind, Subject, diff};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Annotation, Arc, Chain, IndexedText, Offset, Problem, Range, Schema, SenseOffer, Span, Word, unfinished,
-    validate, words,
+    Annotation, Arc, BaseWords, Chain, IndexedText, Offset, Problem, Range, Schema, SenseOffer, Span, Word,
+    unfinished, validate, words,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,12 +199,21 @@ impl Task {
 
     /// What keeps valid work from being submitted.
     pub fn unfinished(&self, schema: &Schema, annotation: &Annotation) -> Vec<Problem> {
-        unfinished(schema, &IndexedText::new(&self.text), &self.tokens, annotation)
+        let text = IndexedText::new(&self.text);
+        let mut problems = unfinished(schema, &text, &self.tokens, annotation);
+        problems.extend(BaseWords::of(&text, &self.base).misfits(schema, &text, annotation));
+        problems
     }
 
-    /// The words as `work` has them, or else as the base does.
+    /// Takes out what stands on other words than the base has now, as a suggestion or older work may.
+    pub fn keep_to_base(&self, schema: &Schema, work: &mut Annotation) {
+        let words = BaseWords::of(&IndexedText::new(&self.text), &self.base);
+        work.retain_spans(|span| words.fit(schema, span));
+    }
+
+    /// The words as the base has them, or else as `work` does.
     pub fn words(&self, work: &Annotation) -> Vec<Word> {
-        let sources: Vec<&Annotation> = std::iter::once(work).chain(&self.base).collect();
+        let sources: Vec<&Annotation> = self.base.iter().chain([work]).collect();
         words(&IndexedText::new(&self.text), &self.tokens, &sources)
     }
 }

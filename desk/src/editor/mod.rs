@@ -48,7 +48,12 @@ pub type Outcome = Result<String, String>;
 impl Editor {
     /// Starts from the task's draft, or else its submission, or else its versions.
     pub fn new(mut task: Task, schema: Schema) -> Editor {
-        task.versions.iter_mut().for_each(|version| tidy(&schema, version));
+        let (mut versions, mut suggestions) = (std::mem::take(&mut task.versions), task.suggestions.take());
+        for given in versions.iter_mut().chain(&mut suggestions) {
+            task.keep_to_base(&schema, given);
+            tidy(&schema, given);
+        }
+        (task.versions, task.suggestions) = (versions, suggestions);
         let review = (task.versions.len() > 1).then(|| {
             let mut diff = diff(&schema, &task.versions);
             let options = diff.disputes.iter_mut().flat_map(|dispute| &mut dispute.options);
@@ -87,7 +92,9 @@ impl Editor {
     pub fn stored_work(&self, task: &Task) -> Work {
         let stored = task.draft.as_ref().or(task.submitted.as_ref());
         let start = stored.map(|stored| &stored.annotation).or(self.proposal.as_ref());
-        let annotation = self.put_in_order(start.unwrap_or(&self.untouched).clone());
+        let mut annotation = start.unwrap_or(&self.untouched).clone();
+        task.keep_to_base(&self.schema, &mut annotation);
+        let annotation = self.put_in_order(annotation);
         let mut decided = self.decided_in(&annotation);
         if task.draft.is_none() && task.submitted.is_some() || stored.is_some() && self.proposal.is_some() {
             decided.fill(true);
@@ -98,6 +105,7 @@ impl Editor {
     /// Carries on from earlier work on this task, whose `decided` was about the words in `asked`. Those differ
     /// from today's after new suggestions, or when a merge of labels has ended a dispute.
     pub fn resume(&mut self, mut work: Work, asked: &[Range]) {
+        self.task.keep_to_base(&self.schema, &mut work.annotation);
         let questions = self.questions();
         if asked != questions || work.decided.len() != questions.len() {
             let were = |state| asked.iter().zip(&work.decided).filter(move |(_, decided)| **decided == state);

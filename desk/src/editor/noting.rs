@@ -1,8 +1,9 @@
 //! A reviewer's notes on their rulings, and the rulings that are to become examples in the guideline.
 
-use goldlens_model::{Purpose, Range, RulingNote, Stage, nests};
+use goldlens_model::{Offset, Purpose, Range, RulingNote, Stage, nests};
 
 use super::{Editor, Outcome};
+use crate::passage::Grain;
 
 const NOTE_CHARS: usize = 2_000;
 const NOTES: usize = 500;
@@ -23,7 +24,10 @@ impl Editor {
             Some(range) => review.dispute_under(range),
             None => Some(review.just_decided.unwrap_or(review.at)),
         };
-        dispute.and_then(|index| Some(review.diff.disputes.get(index)?.range)).or(selected)
+        let range = dispute.and_then(|index| Some(review.diff.disputes.get(index)?.range)).or(selected)?;
+        // A dropped word has no text, so the note goes on the word that it stands before.
+        let next = || self.passage.snap(Range { end: range.start + Offset(1), ..range }, Grain::Word);
+        Some(if range.is_empty() { next().unwrap_or(range) } else { range })
     }
 
     pub fn note_on(&self, range: Range) -> Option<&RulingNote> {

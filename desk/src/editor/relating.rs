@@ -174,19 +174,10 @@ impl Editor {
 
     /// An option's arcs and links, each in a few words.
     pub fn describe_relations(&self, option: &Annotation) -> Vec<String> {
-        let link = |chain: &Chain| {
-            format!(
-                "{} is the same as {}",
-                self.name_end(option, &chain.spans[0]),
-                self.name_end(option, &chain.spans[1])
-            )
-        };
-        option
-            .arcs
-            .iter()
-            .map(|arc| self.describe_arc(option, arc))
-            .chain(option.chains.iter().map(link))
-            .collect()
+        let name = |id: &String| self.name_end(option, id);
+        let links = option.chains.iter().flat_map(|chain| chain.spans.windows(2));
+        let links = links.map(|pair| format!("{} is the same as {}", name(&pair[0]), name(&pair[1])));
+        option.arcs.iter().map(|arc| self.describe_arc(option, arc)).chain(links).collect()
     }
 
     fn describe_arc(&self, within: &Annotation, arc: &Arc) -> String {

@@ -1,6 +1,6 @@
 //! Deciding disputes over arcs and chains, in any order and with changes of mind.
 
-use goldlens_model::vocabulary::{ARGUMENT, MENTION, PREDICATE, SENSE};
+use goldlens_model::vocabulary::{ARGUMENT, MENTION, PREDICATE, ROOT, SENSE, WORD};
 use goldlens_model::{Annotation, Arc, Chain, LayerKind, Range, Schema, Span, Stage, Task, agree};
 
 use super::Editor;
@@ -102,4 +102,19 @@ fn a_proposal_counts_only_once_it_is_taken_up() {
         editor.decide_proposal(keep).unwrap();
         assert_eq!(editor.finish().unwrap().spans.len(), mentions);
     }
+}
+
+#[test]
+fn a_tree_under_correction_has_the_words_that_its_base_has_now() {
+    let halves = [0, 1].map(|part| Span { morpheme: Some(part), ..on(1, WORD) });
+    let base = Annotation::of_spans([on(0, WORD)].into_iter().chain(halves).collect());
+    let mut tree = Annotation::default();
+    let (first, second) = (tree.intern(on(0, WORD)), tree.intern(on(1, WORD)));
+    tree.arcs.push(Arc { from: ROOT.into(), to: first.clone(), label: ROOT.into() });
+    tree.arcs.push(Arc { from: first, to: second, label: "obj".into() });
+    let task = Task { stage: Stage::Adjudicate, versions: vec![tree], base: vec![base], ..task("a b") };
+
+    let mut editor = Editor::new(task, Schema::of_kind(LayerKind::Dependencies));
+    assert_eq!((editor.task.words(editor.annotation()).len(), editor.annotation().arcs.len()), (3, 1));
+    assert!(editor.finish().is_err());
 }

@@ -34,6 +34,11 @@ pub trait Tool {
     /// `None` leaves a key to the field that has the focus, or else to the desk.
     fn handle(&mut self, editor: &mut Editor, input: Input) -> Option<Outcome>;
 
+    /// How many words it would hold a submission back for.
+    fn unanswered(&self, _: &Editor) -> usize {
+        0
+    }
+
     /// Asked once nothing is left to decide. It may hold the submission back, and says why.
     fn before_submitting(&mut self, _: &mut Editor) -> Result<(), String> {
         Ok(())

@@ -14,8 +14,11 @@ use crate::{Result, Workbench};
 
 /// Of each kind of catching up, in one claim.
 pub(crate) const STEPS_IN_A_CLAIM: usize = 16;
-const BASE_CHANGED: &str =
-    "The gold that this unit builds on has changed since work on it began. Check that it still holds.";
+/// Goes around the name of the base.
+const BASE_CHANGED: [&str; 2] = [
+    "The gold of \"",
+    "\" has changed here since work on this unit began. Correcting the unit shows it as it is now; check that this gold still holds.",
+];
 
 /// For a new unit that has no gold.
 pub(crate) fn initial_state(has_base: bool, wanted: u32) -> UnitState {
@@ -194,13 +197,10 @@ impl Workbench {
         if let Some(by) = unit.state.base_changed_by.take() {
             tx.stage(query!(
                 "INSERT INTO question (id, layer, unit, account, text, created_at)
-                 SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM question), $1, $2, $3, $4, $5
-                 WHERE NOT EXISTS (SELECT 1 FROM question WHERE unit = $2 AND text = $4 AND answer IS NULL)",
-                unit.layer,
-                unit.id,
-                by,
-                BASE_CHANGED,
-                self.clock.now()
+                 SELECT (SELECT COALESCE(MAX(id), 0) + 1 FROM question), $1, $2, $3, $4 || b.name || $5, $6
+                 FROM layer l JOIN layer b ON b.id = l.requires WHERE l.id = $1
+                    AND NOT EXISTS (SELECT 1 FROM question WHERE unit = $2 AND text = $4 || b.name || $5 AND answer IS NULL)",
+                unit.layer, unit.id, by, BASE_CHANGED[0], BASE_CHANGED[1], self.clock.now()
             ));
         }
     }

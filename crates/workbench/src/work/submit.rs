@@ -1,7 +1,9 @@
 //! Submitting a version. Every submission is kept; whether it counts, and where the unit goes next, is
 //! decided here.
 
-use goldlens_model::{Annotation, Purpose, Receipt, Stage, Submission, agree, unfinished, validate};
+use goldlens_model::{
+    Annotation, BaseWords, Problem, Purpose, Range, Receipt, Stage, Submission, agree, unfinished, validate,
+};
 
 use super::review::{agreed_version, authors_versions, stored_versions};
 use super::{TaskState, Work, end_leases, notes};
@@ -56,7 +58,13 @@ impl Workbench {
         let text = work.unit.text_for(tx, &schema).await?;
         let mut problems = validate(&schema, &text.indexed(), text.range(), &annotation);
         if is_final && problems.is_empty() {
-            problems = unfinished(&schema, &text.indexed(), &text.tokens(), &annotation);
+            let (indexed, tokens) = (text.indexed(), text.tokens());
+            let base = self.base_gold(tx, &work.seat, &work.unit).await?;
+            problems = unfinished(&schema, &indexed, &tokens, &annotation);
+            problems.extend(BaseWords::of(&indexed, &base).misfits(&schema, &indexed, &annotation));
+            if schema.constraints.every_word && base.is_empty() && work.task.stage == Stage::Annotate {
+                problems.extend(words_over_spaces(&tokens, &annotation));
+            }
         }
         match problems.first() {
             None => Ok(work.unit.store(&schema, annotation)),
@@ -263,6 +271,20 @@ impl Workbench {
         self.decide(tx, seat, unit, kind, Some(task.id), json(&gold));
         Ok(())
     }
+}
+
+/// Only imported gold, which a review may keep, has words that run over several tokens and the space between.
+fn words_over_spaces(tokens: &[Range], annotation: &Annotation) -> Option<Problem> {
+    let index = annotation.spans.iter().position(|span| {
+        let inside = &tokens[tokens.partition_point(|token| token.end <= span.start)..];
+        let mut pairs = inside.windows(2).take_while(|pair| pair[1].start < span.end);
+        span.label == goldlens_model::vocabulary::WORD && pairs.any(|pair| pair[0].end < pair[1].start)
+    })?;
+    let message = format!(
+        "the word at {} covers several tokens; give each its own span",
+        annotation.spans[index].range()
+    );
+    Some(Problem { span: Some(index), message })
 }
 
 /// Work that does not count still makes its author unfit to review the unit.

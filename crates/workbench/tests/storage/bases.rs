@@ -190,3 +190,21 @@ async fn whoever_has_seen_the_base_does_not_annotate_it_again() {
         "has seen",
     );
 }
+
+#[tokio::test]
+async fn work_must_stand_on_the_words_that_there_are() {
+    let layers = Layers::new("Banks lend.").await;
+    let refused = async |task: &Task, span: Span, words| {
+        let submission = Submission::new(Annotation::of_spans(vec![span]), None);
+        assert_refused(layers.world.submit(&layers.people[0], task.id, submission).await, "Invalid", words);
+    };
+    let task = layers.next(0, &layers.morphology).await.unwrap();
+    let word = tagged(&task, "NOUN").spans.remove(0);
+    refused(&task, Span { end: task.tokens[2].end, ..word }, "covers several tokens").await;
+
+    layers.finish_one(&layers.morphology).await;
+    let task = layers.next(0, &layers.senses).await.unwrap();
+    let mut sense = Span { morpheme: Some(1), ..Span::new(task.tokens[0], "sense") };
+    sense.set_feature("sense", "NONE");
+    refused(&task, sense, "not a word or a morpheme").await;
+}

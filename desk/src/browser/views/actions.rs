@@ -49,9 +49,11 @@ pub fn actions(state: &State) -> Option<AnyView> {
 
 fn caption(sitting: &Sitting) -> String {
     let editor = &sitting.editor;
+    let unanswered = sitting.tool.as_ref().map_or(0, |tool| tool.unanswered(editor));
     let caption = match (editor.task.purpose, editor.task.stage) {
         _ if editor.is_proposed() => "Accept or clear it first",
         _ if editor.undecided() > 0 => return format!("{} to decide", editor.undecided()),
+        _ if unanswered > 0 => return format!("{unanswered} to answer"),
         _ if sitting.is_revision() => "Submit revision",
         (Purpose::Correction, _) => "Submit correction",
         (Purpose::Decision, _) | (_, Stage::Adjudicate) => "Submit decision",

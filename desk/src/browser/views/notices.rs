@@ -1,6 +1,6 @@
 //! What someone must know before going on: conflicts, refusals, answers, and why there is no work.
 
-use goldlens_model::{Purpose, Span, Task};
+use goldlens_model::{Annotation, Purpose, Task};
 use leptos::prelude::*;
 
 use super::actions::refusal;
@@ -107,24 +107,23 @@ fn report(state: &State, report: &Report) -> AnyView {
 }
 
 fn conflict(editor: &Editor, stored: &Task) -> AnyView {
-    let theirs = editor.stored_work(stored).annotation.spans;
-    let only_in = |side: &[Span], other: &[Span]| {
-        let is_in_other = |span: &&Span| {
-            other.iter().any(|o| (o.range(), &o.label, &o.link) == (span.range(), &span.label, &span.link))
-        };
-        let spans: Vec<String> =
-            side.iter().filter(|span| !is_in_other(span)).map(|span| editor.describe(span)).collect();
-        match spans.len() {
+    let said = |work: &Annotation| -> Vec<String> {
+        work.spans.iter().map(|span| editor.describe(span)).chain(editor.describe_relations(work)).collect()
+    };
+    let (own, theirs) = (editor.annotation(), &editor.stored_work(stored).annotation);
+    let only_in = |side: &Annotation, other: &Annotation| {
+        let mut others = said(other);
+        let mut things = said(side);
+        things.retain(|thing| {
+            others.iter().position(|same| same == thing).map(|at| others.remove(at)).is_none()
+        });
+        match things.len() {
             0 => "nothing".into(),
-            1..=5 => spans.join("; "),
-            count => counted(count, "mention"),
+            1..=5 => things.join("; "),
+            count => counted(count, if editor.has_tool() { "difference" } else { "mention" }),
         }
     };
-    let message = format!(
-        "Only here: {}. Only there: {}.",
-        only_in(editor.spans(), &theirs),
-        only_in(&theirs, editor.spans())
-    );
+    let message = format!("Only here: {}. Only there: {}.", only_in(own, theirs), only_in(theirs, own));
     let choice = |caption, take_stored| {
         Button::keyed("button", caption, "").does(Box::new(move || {
             act(&|state| {

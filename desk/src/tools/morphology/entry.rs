@@ -1,7 +1,7 @@
 //! The field: what it holds, how that is completed, and taking it into the work.
 
 use goldlens_drawing::morphology::spans_on;
-use goldlens_model::vocabulary::{FORM, MORPHEMES};
+use goldlens_model::vocabulary::{FEATS, FORM, MORPHEMES};
 use goldlens_model::{FeatureKind, FeatureSpec, Span};
 
 use super::analyses::{self, build, prefers_universal};
@@ -158,8 +158,20 @@ fn with_feature(
         _ if spec.kind == FeatureKind::Tag => {
             notation.tag(typed).ok_or_else(|| format!("\"{typed}\" is not a tag for {}.", spec.name))?
         }
+        _ if spec.name == FEATS && !typed.split('|').all(is_feature) => {
+            return Err("Write features as Name=Value with capitals, and join them with |, as in Case=Nom|Number=Sing.".into());
+        }
         _ => typed,
     };
     span.set_feature(&spec.name, value);
     Ok(spans)
+}
+
+/// As Universal Dependencies writes one.
+fn is_feature(pair: &str) -> bool {
+    let is_word = |word: &str| {
+        word.starts_with(|first: char| first.is_ascii_uppercase() || first.is_ascii_digit())
+            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || "[]".contains(letter))
+    };
+    pair.split_once('=').is_some_and(|(name, values)| is_word(name) && values.split(',').all(is_word))
 }

@@ -108,16 +108,20 @@ impl Tool for SensesTool {
         }
     }
 
+    fn unanswered(&self, editor: &Editor) -> usize {
+        // What a reviewer finds unanswered was left so on purpose.
+        let may_leave = editor.is_review() || self.leaves_open_at == Some(editor.edits());
+        if may_leave { 0 } else { self.stops(editor).iter().filter(|stop| stop.is_open).count() }
+    }
+
     fn before_submitting(&mut self, editor: &mut Editor) -> Result<(), String> {
         if self.field == Some(Field::Sense) && !self.typed.trim().is_empty() {
             return Err(
                 "The sense that you typed is not taken yet. Enter takes it, and Esc discards it.".into()
             );
         }
-        // What a reviewer finds unanswered was left so on purpose.
-        let may_leave = editor.is_review() || self.leaves_open_at == Some(editor.edits());
-        let stops = self.stops(editor);
-        let Some(open) = stops.iter().find(|stop| stop.is_open && !may_leave) else { return Ok(()) };
+        let (stops, holds_back) = (self.stops(editor), self.unanswered(editor) > 0);
+        let Some(open) = stops.iter().find(|stop| stop.is_open && holds_back) else { return Ok(()) };
         self.move_to(editor, open.target);
         let ways = "Answer, or submit as it is with Shift+Enter or after \"Leave unanswered\".";
         Err(format!("{} {ways}", view::progress(&stops)))
