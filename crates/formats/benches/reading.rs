@@ -11,6 +11,10 @@ use goldlens_model::{
     Annotation, Arc, Document, DocumentLayer, Feature, IndexedText, Link, Offset, Range, Segment, Span,
 };
 
+/// As in the product.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const RUNS: usize = 3;
 const WORDS: &str = "the of and to in a said that for on with was by at from has its after government report \
                      company minister agreement market announced yesterday percent million election talks café";
