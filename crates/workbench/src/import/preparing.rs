@@ -157,7 +157,7 @@ impl Preparer {
             let is_unknown = |finding: &&Finding| finding.kind == FindingKind::UnknownLabel;
             self.unknown_labels += step.findings[from..].iter().filter(is_unknown).count() as u64;
             let is_told = |found: &mut Finding| {
-                found.message.ends_with(OTHER_TAG_SET) && !self.left_out.insert(found.message.clone())
+                found.remedy.ends_with(OTHER_TAG_SET) && !self.left_out.insert(found.message.clone())
             };
             step.findings.extract_if(from.., is_told).for_each(drop);
             Ok(Some(prepared))
