@@ -22,9 +22,11 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
             (Tab::Import, "Import", button_link("", address::within(layer, "import"), "Import other files"))
         }
         JobKind::Call => (Tab::Scores, "Calls", button_link("", address::within(layer, "runs"), "All runs")),
-        JobKind::Validation => {
-            (Tab::Scores, "Validation", button_link("", address::within(layer, "validate"), "Validate another"))
-        }
+        JobKind::Validation => (
+            Tab::Scores,
+            "Validation",
+            button_link("", address::within(layer, "validate"), "Validate another"),
+        ),
         JobKind::Export => {
             (Tab::Export, "Export", button_link("", address::within(layer, "export"), "Make another export"))
         }
@@ -40,7 +42,9 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
     };
     let upkeep = job.expires_at.map(|expiry| {
         let remove = submit("", "remove", "Remove it now");
-        view! { <div class="row job-upkeep"><p class="muted note">"Kept until "{time(expiry)}"."</p>{remove}</div> }
+        let kept =
+            if job.kind == JobKind::Call { "The run stays. This page is kept until " } else { "Kept until " };
+        view! { <div class="row job-upkeep"><p class="muted note">{kept}{time(expiry)}"."</p>{remove}</div> }
     });
     let heading = heading(&format!("{title}: {}", job.title), "", (!job.is_under_way()).then_some(back));
     Page::of_layer(layer, tab, title, (heading, feedback.form("job").post("job", (body, upkeep))).into_any())
@@ -56,7 +60,9 @@ fn progress(layer: &Layer, job: &Job) -> AnyView {
         JobKind::Import | JobKind::Validation => {
             format!("{} read: {} of {}", percent(done, total), size(done), size(total))
         }
-        JobKind::Call => format!("{} sent: {} of {} documents", percent(done, total), number(done), number(total)),
+        JobKind::Call => {
+            format!("{} sent: {} of {} documents", percent(done, total), number(done), number(total))
+        }
         JobKind::Export => {
             format!("{} written: {} of {} units", percent(done, total), number(done), number(total))
         }
