@@ -134,7 +134,7 @@ impl<'a> Sample<'a> {
             is_foreign.then_some("The links are to different knowledge bases")
         };
         let clusters = measure.is_of_clusters().then(|| Clusters::new(measure, mentions()));
-        let mut rows = Vec::with_capacity(self.documents.iter().map(|document| document.judged.len()).sum());
+        let mut rows: Vec<Row> = Vec::with_capacity(self.documents.iter().map(|own| own.judged.len()).sum());
         let is_accuracy = Metric::Entity(measure).is_accuracy();
         for (document, own) in (0..).zip(&self.documents).filter(|_| undefined.is_none()) {
             for mention in of(own) {
@@ -146,7 +146,12 @@ impl<'a> Sample<'a> {
                     false => [0.0, 0.0, credit, 1.0],
                 };
                 let label = mention.label_for(measure);
-                rows.push(Row { document, sentence: mention.sentence, label, part: 0, numbers });
+                // Fewer rows make every later pass shorter.
+                let mut near = rows.iter_mut().rev().take(8).take_while(|row| row.document == document);
+                match near.find(|row| (row.sentence, row.label) == (mention.sentence, label)) {
+                    Some(row) => row.numbers = std::array::from_fn(|at| row.numbers[at] + numbers[at]),
+                    None => rows.push(Row { document, sentence: mention.sentence, label, part: 0, numbers }),
+                }
             }
         }
         Counts { metric: Metric::Entity(measure), rows, undefined }

@@ -13,21 +13,19 @@ pub struct SameAs(Arc<HashMap<String, usize>>);
 
 impl SameAs {
     /// A line has two links or English Wikipedia titles, with a tab, a comma or `owl:sameAs` between them. Where a
-    /// later column holds a Wikidata id, every column before it names that item. The error gives the line.
+    /// later column holds a Wikidata id, the first names that item. The error gives the line.
     pub fn parse(text: &str) -> Result<SameAs, String> {
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n'));
+        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
         let mut pairs = Vec::new();
-        for (number, line) in lines.map(|(number, line)| (number, line.trim())) {
+        for (number, line) in (1..).zip(lines.map(str::trim)) {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
             let cells = cells(line);
-            let is_item =
-                |cell: &&str| link(cell).is_some_and(|link| link.resolved().contains("wikidata.org/"));
-            let last = cells.iter().skip(1).position(is_item).map_or(1, |at| at + 1);
-            let links = cells.iter().take(last + 1).filter(|cell| !cell.is_empty()).map(|cell| link(cell));
-            match links.collect::<Option<Vec<Link>>>().filter(|_| cells.len() > 1) {
-                Some(links) => pairs.extend(links.windows(2).map(|pair| (pair[0].clone(), pair[1].clone()))),
+            let other = cells.iter().skip(1).find(|cell| is_item(cell)).or(cells.get(1));
+            match other.and_then(|other| link(cells[0]).zip(link(other))) {
+                Some(pair) => pairs.push(pair),
+                None if cells.len() > 1 && cells[..2].contains(&"") => {}
                 None => {
                     let start: String = line.chars().take(60).collect();
                     let remedy =
@@ -73,22 +71,34 @@ fn root(parents: &mut [usize], mut at: usize) -> usize {
     at
 }
 
-/// A title may hold commas and spaces, so those part a line only where no tab does, and only once.
 fn cells(line: &str) -> Vec<&str> {
     let words: Vec<&str> = line.split_whitespace().collect();
     let cells = match words[..] {
         [a, relation, b, ..] if relation.contains(RELATION) => vec![a, b],
         _ if line.contains('\t') => line.split('\t').collect(),
-        [a, b] if !a.contains([',', ';']) && a.contains(':') => vec![a, b],
-        _ => {
-            let is_id_first = line.split([',', ';']).next().is_some_and(|first| {
-                first.trim_matches('"').strip_prefix('Q').is_some_and(|id| id.parse::<u64>().is_ok())
-            });
-            let halves = if is_id_first { line.split_once([',', ';']) } else { line.rsplit_once([',', ';']) };
-            halves.map_or(words, |(a, b)| vec![a, b])
-        }
+        _ => Some(separated(line)).filter(|cells| cells.len() > 1 || words.len() != 2).unwrap_or(words),
     };
     cells.into_iter().map(|cell| unwrapped(cell.trim())).collect()
+}
+
+/// At commas and semicolons, except in quotes and where a title goes on, as in `Oslo,_Norway`.
+fn separated(line: &str) -> Vec<&str> {
+    let (mut cells, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for (at, mark) in line.match_indices(['"', ',', ';']) {
+        is_quoted ^= mark == "\"";
+        let next = line[at + 1..].split([',', ';']).next().unwrap_or_default();
+        let goes_on = next.starts_with('_') || next.starts_with(' ') && !next.contains(':') && !is_item(next);
+        if mark != "\"" && !is_quoted && !goes_on {
+            cells.push(&line[start..at]);
+            start = at + 1;
+        }
+    }
+    cells.push(&line[start..]);
+    cells
+}
+
+fn is_item(cell: &str) -> bool {
+    Link::parse(cell).is_ok_and(|link| link.resolved().contains("wikidata.org/"))
 }
 
 fn unwrapped(cell: &str) -> &str {

@@ -99,6 +99,8 @@ fn links_compare_by_spelling_and_through_a_table() {
     for table in [
         "\u{feff}#Title\tURL\tId\tDate\r\nOslo, Norway\tOslo%2C_Norway\tQ585\t2025-03-13\r\n",
         "Oslo,_Norway,Q585",
+        "title;type;id\r\"Oslo, Norway\";LOC;Q585;\r",
+        "dbr:Oslo,_Norway wd:Q585",
         "Q585,\"Oslo, Norway\"",
         "<http://dbpedia.org/resource/Oslo,_Norway> <http://www.w3.org/2002/07/owl#sameAs> <wd:Q585> .",
     ] {
