@@ -63,7 +63,7 @@ async fn unchecked_trees_never_come_out_beside_gold() {
         world.take(SPANISH, kind).await.unwrap();
         world.add_gold(std::slice::from_ref(&analysed)).await;
         let [file, _, notes] = world.treebank().await;
-        assert!(file.contains("\tmar\tNOUN\t_\t_\t_\t_\t_\t") && notes.is_empty(), "{file}{notes}");
+        assert!(file.contains("\tmar\tNOUN\t_\t_\t_\t_\t_\t_\n") && notes.is_empty(), "{file}{notes}");
     }
 }
 
