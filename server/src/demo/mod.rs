@@ -2,6 +2,7 @@
 
 mod layers;
 mod notation;
+mod runs;
 mod sample;
 mod team;
 
@@ -98,6 +99,7 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
         let (skipper, task) = team.hand(name, holding("his murals")?).await?;
         workbench.skip(&skipper, task.id).await?;
     }
+    runs::add(workbench).await?;
     workbench.tend().await?;
     Ok(Demo { password, accounts: ACCOUNTS.iter().map(|(name, _, does)| (*name, *does)).collect() })
 }
