@@ -19,8 +19,8 @@ mod splitting;
 mod storing;
 mod unitizing;
 
-pub use bootstrap::{Figure, Undefined};
 pub(crate) use bootstrap::{FEWEST_GROUPS, middle, widening};
+pub use bootstrap::{Figure, Undefined};
 pub use cells::{Cell, CellKind};
 pub use comparison::{Comparison, compare, compare_with_reference};
 pub use counts::{Counts, RunningCounts};

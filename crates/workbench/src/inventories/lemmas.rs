@@ -79,7 +79,8 @@ pub(crate) fn of_segment(segment: &Segment, next: Option<&Segment>) -> Vec<Strin
     let derived = next
         .filter(|next| matches!(next.tag.as_str(), "XSV" | "XSA"))
         .map(|next| format!("{stem}{}다", next.form));
-    let cited = matches!(segment.tag.as_str(), "VV" | "VA" | "VX" | "VCP" | "VCN").then(|| format!("{stem}다"));
+    let cited =
+        matches!(segment.tag.as_str(), "VV" | "VA" | "VX" | "VCP" | "VCN").then(|| format!("{stem}다"));
     derived.or(cited).into_iter().chain([stem]).collect()
 }
 

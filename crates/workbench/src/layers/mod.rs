@@ -11,10 +11,10 @@ mod planning;
 mod soundness;
 mod tightening;
 
-pub(crate) use base::{STEPS_IN_A_CLAIM, initial_state, note_base_change};
 pub use adding::NewLayer;
 pub use backfill::LayerPreparation;
 pub(crate) use backfill::preparation;
+pub(crate) use base::{STEPS_IN_A_CLAIM, initial_state, note_base_change};
 pub use building::units_of;
 pub use changing::{ArcLabelChanges, LayerChange};
 pub use definition::*;

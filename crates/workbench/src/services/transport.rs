@@ -46,7 +46,10 @@ pub(super) struct Transport {
 impl Transport {
     pub fn new(timeout: Duration, at_once: usize, credentials: Option<ServiceCredentials>) -> Transport {
         let agent = |proxy| {
-            #[allow(deprecated, reason = "the database has this provider too, and the other needs a long C build")]
+            #[allow(
+                deprecated,
+                reason = "the database has this provider too, and the other needs a long C build"
+            )]
             let provider = Arc::new(rustls::crypto::ring::default_provider());
             Agent::config_builder()
                 .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
