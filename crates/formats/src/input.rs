@@ -78,7 +78,12 @@ impl<'a> Input<'a> {
 
     /// Moves past lines that were peeked at.
     pub fn consume(&mut self, bytes: usize) {
-        self.line += line_ends(&self.decoded[self.start..self.start + bytes]);
+        self.consume_lines(bytes, line_ends(&self.decoded[self.start..self.start + bytes]));
+    }
+
+    /// The same, for a caller that has counted them.
+    pub fn consume_lines(&mut self, bytes: usize, lines: u64) {
+        self.line += lines;
         self.start += bytes;
     }
 

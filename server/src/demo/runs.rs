@@ -10,7 +10,8 @@ const TITLES: [&str; 5] = ["Sir ", "Dame ", "President ", "Queen ", "Inspector "
 
 pub async fn add(workbench: &Workbench) -> Result<()> {
     let (documents, sentences) = sample::read()?;
-    let systems: [(&str, fn(&sample::Sentence) -> Vec<Span>); 3] = [
+    type System = fn(&sample::Sentence) -> Vec<Span>;
+    let systems: [(&str, System); 3] = [
         ("whole-names", |sentence| sentence.versions[1].spans.clone()),
         ("split-names", |sentence| {
             sentence.versions[1].spans.iter().flat_map(|span| split(&sentence.text, span)).collect()

@@ -51,6 +51,23 @@ pub fn cells(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The token, the tag and the length of a first line that holds just those two, and needs no closer look.
+pub fn plain_row(text: &str) -> Option<(&str, Tag<'_>, usize)> {
+    let bytes = text.as_bytes();
+    let gap = bytes.iter().position(|byte| *byte <= b' ')?;
+    let end = gap + 1 + bytes[gap + 1..].iter().position(|byte| !byte.is_ascii_graphic())?;
+    let length = match bytes[end..] {
+        [b'\n', ..] => end + 1,
+        [b'\r', b'\n', ..] => end + 2,
+        _ => return None,
+    };
+    let token = &text[..gap];
+    let is_plain = matches!(bytes[gap], b'\t' | b' ')
+        && token.starts_with(|first| !matches!(first, '#' | '"' | '-') && !is_gap(first))
+        && !token.ends_with(is_gap);
+    Some((token, Tag::parse(&text[gap + 1..end]).filter(|_| is_plain)?, length))
+}
+
 pub fn is_document_mark(line: &str) -> bool {
     line.strip_prefix(DOCUMENT_MARK).is_some_and(|rest| rest.chars().next().is_none_or(is_gap))
 }

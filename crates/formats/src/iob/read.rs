@@ -3,7 +3,7 @@
 use goldlens_model::limits;
 
 use super::layout::{Layout, is_heading};
-use super::line::{Tag, cells, is_beside_tokens, opens_document, setting, unquoted};
+use super::line::{Tag, cells, is_beside_tokens, opens_document, plain_row, setting, unquoted};
 use super::sentence::{Draft, Sentence};
 use super::{DETAILS, Details, EXACT_TEXT, is_gap};
 use crate::fault::excerpt;
@@ -148,9 +148,7 @@ impl Reader {
         }
         let token =
             token.ok_or_else(|| fault(format!("{} has no token in column {}", row(), layout.token + 1)))?;
-        if self.draft.end.index().unwrap_or_default() + self.sentence.bytes() / char::MAX.len_utf8()
-            > limits::DOCUMENT_CHARS
-        {
+        if self.is_too_long() {
             let (most, remedy) = (limits::DOCUMENT_CHARS, "split it with -DOCSTART- lines");
             return Err(fault(format!("the document is longer than {most} characters; {remedy}")));
         }
@@ -164,6 +162,28 @@ impl Reader {
             self.sentence.push(token, &tags, number);
         }
         Ok(())
+    }
+
+    /// Most of a file of two columns, taken without the questions that other lines need.
+    fn take_plain_rows(&mut self, input: &mut Input) {
+        let Layout { token, tag, has_index, has_heading, .. } = self.layout;
+        let has_two_columns = (token, tag) == (0, Some(1)) && !has_index;
+        if !has_two_columns || has_heading || self.layer.is_none() || self.is_too_long() {
+            return;
+        }
+        let (text, first) = (input.pending(), input.line());
+        let (mut bytes, mut lines) = (0, 0);
+        while let Some((token, tag, length)) = plain_row(&text[bytes..]) {
+            self.line.get_or_insert(first);
+            self.sentence.push(token, &[tag], first + lines);
+            (bytes, lines) = (bytes + length, lines + 1);
+        }
+        input.consume_lines(bytes, lines);
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.draft.end.index().unwrap_or_default() + self.sentence.bytes() / char::MAX.len_utf8()
+            > limits::DOCUMENT_CHARS
     }
 
     fn end_sentence(&mut self) {
@@ -200,6 +220,7 @@ impl Reader {
 impl Parser for Reader {
     fn next(&mut self, input: &mut Input) -> Result<Option<Record>, Fault> {
         loop {
+            self.take_plain_rows(input);
             let number = input.line();
             let line = input.peek_line()?;
             if line.is_empty() {

@@ -115,6 +115,16 @@ impl Sentence {
     fn find_tokens(&self, mut text: &str, mut at: Offset, found: &mut Vec<Range>) -> Option<Offset> {
         let mut words = self.words.as_str();
         found.reserve(self.lengths.len());
+        // Tokens with spaces need no search, and in ASCII no counting.
+        if std::ptr::eq(text.as_ptr(), words.as_ptr()) && text.is_ascii() {
+            let end = at + Offset::from_count(text.len());
+            found.extend(self.lengths.iter().map(|&length| {
+                let token = Range { start: at, end: at + Offset::from_count(length) };
+                at = token.end + Offset(1);
+                token
+            }));
+            return Some(end);
+        }
         for &length in &self.lengths {
             let (token, rest) = (&words[..length], text.trim_start_matches(is_gap));
             let start = at + Offset::end_of(&text[..text.len() - rest.len()]);

@@ -36,7 +36,8 @@ async fn all_seven_kinds_become_gold_whether_the_document_is_new_or_stored() {
 
 #[tokio::test]
 async fn a_unit_that_is_unfinished_or_invalid_stops_the_import_or_is_not_gold() {
-    let cases: [(fn(&mut Value), &str); 4] = [
+    type Spoiling = fn(&mut Value);
+    let cases: [(Spoiling, &str); 4] = [
         (
             |arcs| drop(arcs.as_array_mut().unwrap().remove(5)),
             "in syntax, the unit at 16..27: \"well\" (22..26) has no head",
