@@ -17,6 +17,7 @@ mod services;
 mod shaping;
 mod transfer;
 mod treebanks;
+mod upgrading;
 mod validating;
 mod work_loop;
 mod world;

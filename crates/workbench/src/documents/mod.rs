@@ -2,7 +2,6 @@
 //! follow in short transactions, which any process can finish after a crash.
 
 mod kept;
-mod kept_columns;
 mod purging;
 
 use std::time::Duration;
@@ -11,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub(crate) use self::kept::KeptContent;
-pub(crate) use self::kept_columns::{KeptColumns, columns_of};
 use crate::access::Seat;
 use crate::db::{Source, Tx, from_columns, query, stored_as_text};
 use crate::routing::{AccountId, Phase};

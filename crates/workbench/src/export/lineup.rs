@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_formats::Format;
+use goldlens_formats::{Format, KeptColumns, columns_of};
 use goldlens_model::{Document, DocumentLayer, LayerKind};
 
 use crate::counted;
-use crate::documents::{KeptColumns, columns_of};
 
 #[derive(Default)]
 pub(crate) struct Lineup {

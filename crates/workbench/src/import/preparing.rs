@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use goldlens_formats::{Fault, Finding, FindingKind, Format, ReadOptions, Reading, Record, Survey};
+use goldlens_formats::{
+    Fault, Finding, FindingKind, Format, KeptColumns, ReadOptions, Reading, Record, Survey,
+};
 use goldlens_model::{Document, LayerKind, Schema};
 use tokio::sync::mpsc::Sender;
 
@@ -13,7 +15,6 @@ use super::labelling::OTHER_TAG_SET;
 use super::matching::Matching;
 use super::{ImportAs, ImportFile, ImportOptions};
 use crate::access::Seat;
-use crate::documents::KeptColumns;
 use crate::routing::Team;
 use crate::{Error, Result};
 

@@ -1,11 +1,11 @@
 //! What a manager should know about a layer that has just been added.
 
-use goldlens_formats::Format;
+use goldlens_formats::{Format, KeptColumns, columns_of};
 use goldlens_model::LayerKind;
 
 use crate::access::Seat;
 use crate::db::query;
-use crate::documents::{KeptColumns, KeptContent, columns_of};
+use crate::documents::KeptContent;
 use crate::{Actor, Layer, LayerName, Result, Workbench};
 
 /// The first and the last document of an import stand for it.

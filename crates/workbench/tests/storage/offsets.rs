@@ -27,7 +27,9 @@ async fn a_mention_has_the_same_code_point_offsets_in_every_export() {
         }
     }
 
-    for format in Format::WRITABLE {
+    // These hold tokens, and not the text between them.
+    let of_tokens = [Format::Conll2012, Format::Wsd, Format::Semeval2015];
+    for format in Format::WRITABLE.into_iter().filter(|format| !of_tokens.contains(format)) {
         // neleval's one file holds no texts.
         let options = ExportOptions { zipped: format == Format::Neleval, ..ExportOptions::new(format, None) };
         let (mut export, mut bytes) =

@@ -57,8 +57,9 @@ fn after_reopening_the_reviewer_cannot_annotate_and_the_annotators_cannot_review
 
 /// The index of waiting units holds the queues below 7.
 #[test]
-fn every_queue_that_can_be_claimed_or_be_stuck_is_indexed() {
+fn every_queue_in_which_units_wait_is_indexed() {
     for queue in Queue::all() {
-        assert_eq!((queue as i64) < 7, queue.stage().is_some() || queue == Queue::SetAside, "{queue:?}");
+        let waits = matches!(queue, Queue::SetAside | Queue::Waiting | Queue::Unchecked);
+        assert_eq!((queue as i64) < 7, queue.stage().is_some() || waits, "{queue:?}");
     }
 }

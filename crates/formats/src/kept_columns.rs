@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use goldlens_formats::Format;
 use goldlens_model::LayerKind::{self, *};
+
+use crate::Format;
 
 const CONLLU: &str = "conllu";
 const CONLL_2012: &str = "conll2012";
@@ -16,7 +17,7 @@ const MARKS: [(&str, LayerKind); 5] = [
 ];
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct KeptColumns {
+pub struct KeptColumns {
     pub kinds: BTreeSet<LayerKind>,
     /// Whether DEPS say more than the tree.
     pub has_enhanced_edges: bool,
@@ -37,7 +38,7 @@ impl KeptColumns {
         found
     }
 
-    /// `formats/src/conllu/kept.rs` describes the text.
+    /// `conllu/kept.rs` describes the text.
     fn add_conllu(&mut self, content: &str) {
         let mut lines = content.lines();
         let mut about = lines.next().unwrap_or_default().split('\t');
@@ -77,7 +78,7 @@ impl KeptColumns {
 }
 
 /// A kind of annotation, as people know it from their files.
-pub(crate) fn columns_of(kind: LayerKind) -> &'static str {
+pub fn columns_of(kind: LayerKind) -> &'static str {
     match kind {
         Morphology => "LEMMA, UPOS, XPOS and FEATS",
         Dependencies => "HEAD, DEPREL and DEPS",
