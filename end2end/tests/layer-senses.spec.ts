@@ -83,7 +83,7 @@ test("a suggestion is mended with the pointer, with no inventory and with a long
   await click("More");
   await click("meaning 11");
   await expectAccessible(desk.page);
-  await click("Submit");
+  await click("1 to answer");
   await expect(desk.page.locator(".refusal")).toContainText("1 offered word is unanswered");
   await click("Leave unanswered");
   await click("Submit");

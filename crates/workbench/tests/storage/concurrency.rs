@@ -137,7 +137,7 @@ async fn a_call_of_several_writes_that_is_dropped_midway_is_undone() {
 #[tokio::test(flavor = "multi_thread")]
 async fn servers_can_start_together_on_a_new_database() {
     for _ in 0..5 {
-        let database = Database::create().await;
+        let database = Database::without_tables().await;
         let start = |location: String| async move { Workbench::open(&location).await?.ping().await };
         let outcomes =
             JoinSet::from_iter(vec![database.location(); 4].into_iter().map(start)).join_all().await;

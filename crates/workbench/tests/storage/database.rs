@@ -10,13 +10,22 @@ pub enum Database {
 }
 
 impl Database {
+    /// On PostgreSQL it has whatever `template1` has, so migrating that once saves doing it for every test.
     pub async fn create() -> Database {
+        Database::like("template1").await
+    }
+
+    pub async fn without_tables() -> Database {
+        Database::like("template0").await
+    }
+
+    async fn like(template: &str) -> Database {
         let Some(url) = std::env::var("GOLDLENS_TEST_POSTGRES").ok().filter(|url| !url.is_empty()) else {
             return Database::Sqlite(TempDir::new().unwrap());
         };
         let server: PgConnectOptions = url.parse().expect("GOLDLENS_TEST_POSTGRES is a postgres:// URL");
         let name = format!("goldlens_test_{:016x}", rand::random::<u64>());
-        administer(&server, format!("CREATE DATABASE {name}")).await.unwrap();
+        administer(&server, format!("CREATE DATABASE {name} TEMPLATE {template}")).await.unwrap();
         Database::Postgres { server: Box::new(server), name }
     }
 
