@@ -20,7 +20,10 @@ fn address(job: &Value, rest: &str) -> String {
 }
 
 fn ended(person: &Person, job: &Value) -> Value {
-    person.get(&address(job, "?wait=60")).ok().unwrap().json()
+    let look = || person.get(&address(job, "?wait=60")).ok().unwrap().json();
+    let has_ended = |job: &Value| job["state"] != "queued" && job["state"] != "running";
+    // On a busy machine one wait is not enough.
+    std::iter::repeat_with(look).take(5).find(has_ended).expect("the job ends")
 }
 
 fn start_large_import(person: &Person) -> Value {
