@@ -1,11 +1,11 @@
 //! One's own account, and the administrator's list of them all.
 
 use goldlens_workbench::{Account, Actor, ApiToken};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, heading, row, section, table, words};
 use crate::form::{Input, hidden, submit};
 use crate::sign_in::password_rule;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page};
 
@@ -24,10 +24,10 @@ pub fn page(user: &Actor, tokens: &[ApiToken], feedback: &Feedback) -> Page {
         section("Password", form.post("card stack", password)),
         section("API tokens", api_tokens(tokens, feedback)),
     );
-    Page::column("Your account", body.into_any())
+    Page::column("Your account", body.rendered())
 }
 
-fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> AnyView {
+fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> Html {
     let rows = tokens.iter().map(|token| {
         let revoke = (hidden("token", token.id), submit("quiet danger", "revoke", "Revoke"));
         [
@@ -47,7 +47,7 @@ fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> AnyView {
         {(!tokens.is_empty()).then(|| table("API tokens", columns, rows))}
         {form.post("card row", make)}
     }
-    .into_any()
+    .rendered()
 }
 
 pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Page {
@@ -58,7 +58,7 @@ pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Pag
             (!account.has_password && !account.disabled).then(|| badge("", "invited")),
         ];
         let actions = match account.name == user.name() {
-            true => view! { <a class="button quiet" href="/account">"Your account"</a> }.into_any(),
+            true => view! { <a class="button quiet" href="/account">"Your account"</a> }.rendered(),
             false => actions(account, feedback),
         };
         [row((words(&account.name), Vec::from(states))), time(account.created_at), actions]
@@ -87,10 +87,10 @@ pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Pag
         table("Accounts", [Column::Wide("Name"), Column::Text("Added"), Column::Actions], rows),
         section("Add an account", form.post("card stack", add)),
     );
-    Page::wide("Accounts", body.into_any())
+    Page::wide("Accounts", body.rendered())
 }
 
-fn actions(account: &Account, feedback: &Feedback) -> AnyView {
+fn actions(account: &Account, feedback: &Feedback) -> Html {
     let warning = format!("Disable {}? They lose their roles and tokens. Their work stays.", account.name);
     let (change, change_label) =
         if account.admin { ("demote", "Remove as administrator") } else { ("promote", "Make administrator") };
@@ -103,7 +103,7 @@ fn actions(account: &Account, feedback: &Feedback) -> AnyView {
                 "Disable"
             </button>
         }
-        .into_any(),
+        .rendered(),
     };
     feedback.form(format!("account-{}", account.name)).post("row", (hidden("name", &account.name), buttons))
 }

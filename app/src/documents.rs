@@ -1,11 +1,11 @@
 //! Withdrawing, restoring and purging a document.
 
 use goldlens_workbench::{DOCUMENTS_PER_PAGE, Layer, RemovedDocument, Standing};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, columns, empty, heading, link, note, pager, row, section, table, words};
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page, address};
 
@@ -32,11 +32,11 @@ pub fn page(layer: &Layer, documents: &Documents, feedback: &Feedback) -> Page {
     };
     let lead = "What you do to a document holds in all the project's layers.";
     let body = (
-        heading("Withdraw a document", lead, Some(search.into_any())),
+        heading("Withdraw a document", lead, Some(search.rendered())),
         found,
         section("Withdrawn and purged", removed(layer, documents)),
     );
-    Page::of_layer(layer, Tab::Units, "Documents", body.into_any())
+    Page::of_layer(layer, Tab::Units, "Documents", body.rendered())
 }
 
 fn actions(
@@ -44,7 +44,7 @@ fn actions(
     Documents { id, can_purge, .. }: &Documents,
     standing: Standing,
     feedback: &Feedback,
-) -> AnyView {
+) -> Html {
     let (action, label, meaning) = match standing {
         Standing::Present => (
             "withdraw",
@@ -76,13 +76,13 @@ fn actions(
             form.input(Input::new("confirmation", "Type its id, to be sure")),
             row(submit("danger", "purge", "Purge for good")),
         )),
-        false => view! { <div class="card">{note("To have its text deleted for good, ask an administrator to purge it.")}</div> }.into_any(),
+        false => view! { <div class="card">{note("To have its text deleted for good, ask an administrator to purge it.")}</div> }.rendered(),
     };
     view! { <section class="part"><h2>"Document “"{words(id)}"”"</h2>{columns((change, purge))}</section> }
-        .into_any()
+        .rendered()
 }
 
-fn removed(layer: &Layer, Documents { removed, is_first_page, .. }: &Documents) -> AnyView {
+fn removed(layer: &Layer, Documents { removed, is_first_page, .. }: &Documents) -> Html {
     if removed.is_empty() && *is_first_page {
         return empty(
             "Every document is present",
@@ -110,5 +110,5 @@ fn removed(layer: &Layer, Documents { removed, is_first_page, .. }: &Documents) 
         .filter(|_| removed.len() == DOCUMENTS_PER_PAGE)
         .map(|last| format!("{first}?after={}", last.number));
     (table("Withdrawn and purged documents", columns, rows), pager((!is_first_page).then_some(first), next))
-        .into_any()
+        .rendered()
 }

@@ -4,13 +4,13 @@ use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use goldlens_model::{LayerKind, Part, Range, Span, Style};
 use goldlens_workbench::{ExportSummary, Job, Layer, LensQueue, format_suits};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, columns, empty, heading, link, note, row, tiles, tucked_away};
 use crate::form::{Form, Input, group, submit};
 use crate::frame::Tab;
 use crate::lenses::preview::{meaning, mentions_under};
 use crate::lenses::queue::catching_up;
+use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
 /// What there is to export.
@@ -33,7 +33,7 @@ pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], typed: Option<&Fields>, 
         empty("No gold yet", advice, Some(button_link("", address::home(layer), "See the progress")))
     } else {
         let is_catching_up = (layer.schema.kind == LayerKind::Entities).then(|| catching_up(&offer.lenses));
-        (is_catching_up, choices(layer, offer, &feedback.form("export").filled_with(typed))).into_any()
+        (is_catching_up, choices(layer, offer, &feedback.form("export").filled_with(typed))).rendered()
     };
     let beside = row((
         button_link("", address::within(layer, "corpus"), "Sets and splits"),
@@ -41,10 +41,10 @@ pub fn page(layer: &Layer, offer: &Offer, jobs: &[Job], typed: Option<&Fields>, 
     ));
     let body =
         (heading("Export", "", Some(beside)), content, crate::jobs::recent(layer, "Your exports", jobs));
-    Page::of_layer(layer, Tab::Export, "Export", body.into_any())
+    Page::of_layer(layer, Tab::Export, "Export", body.rendered())
 }
 
-fn counts(layer: &Layer, summary: &ExportSummary, has_lenses: bool) -> AnyView {
+fn counts(layer: &Layer, summary: &ExportSummary, has_lenses: bool) -> Html {
     let can_verify = summary.unverified > 0 && layer.schema.kind == LayerKind::Entities;
     let verify = can_verify.then(|| link(address::within(layer, "lenses"), "Verify them"));
     let mut counts = vec![
@@ -56,11 +56,11 @@ fn counts(layer: &Layer, summary: &ExportSummary, has_lenses: bool) -> AnyView {
         "unverified proposals, in MAX and OMAX",
         verify,
     )));
-    view! { <div data-preview aria-live="polite">{tiles(counts)}</div> }.into_any()
+    view! { <div data-preview aria-live="polite">{tiles(counts)}</div> }.rendered()
 }
 
 /// Those that suit the layer come first, and one that was made for its kind before JSONL.
-fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<AnyView> {
+fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<Html> {
     let kind = layer.schema.kind;
     let (mut suited, rest): (Vec<Format>, Vec<Format>) =
         Format::WRITABLE.into_iter().partition(|format| format_suits(*format, kind));
@@ -87,7 +87,7 @@ fn formats(layer: &Layer, form: &Form, has_others: bool) -> Vec<AnyView> {
     [Some(radios(&suited)), others, merging].into_iter().flatten().collect()
 }
 
-fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
+fn choices(layer: &Layer, offer: &Offer, form: &Form) -> Html {
     let (has_others, has_lenses) = (offer.layers.len() > 1, layer.schema.kind == LayerKind::Entities);
     let layers = [
         ("all".into(), "All that the format holds, as one corpus".to_owned()),
@@ -105,7 +105,7 @@ fn choices(layer: &Layer, offer: &Offer, form: &Form) -> AnyView {
         narrowing("release", "Release", "None: the gold as it is now", &offer.releases),
         narrowing("set", "Set", "All documents", &offer.sets),
     ];
-    let scope: Vec<AnyView> = scope.into_iter().flatten().collect();
+    let scope: Vec<Html> = scope.into_iter().flatten().collect();
     let verified = (
         "true",
         "Leave out unverified proposals",
@@ -142,7 +142,7 @@ fn purpose(format: Format) -> &'static str {
     }
 }
 
-fn lens_choices(layer: &Layer, form: &Form, custom: &[String]) -> Vec<AnyView> {
+fn lens_choices(layer: &Layer, form: &Form, custom: &[String]) -> Vec<Html> {
     let surface = "Lincoln, Nebraska";
     let part = |start, end, head| {
         let Range { start, end } = Range::new(start, end);
@@ -163,7 +163,7 @@ fn lens_choices(layer: &Layer, form: &Form, custom: &[String]) -> Vec<AnyView> {
         view! {
             <div class="lens-choice">{radio}{mentions_under(lens, &layer.schema, surface, &mention)}</div>
         }
-        .into_any()
+        .rendered()
     };
     let as_decided =
         form.radio("lens", ("", "None", "The gold as it was decided, with every inner mention."), is_nested);

@@ -1,8 +1,7 @@
 //! The page for a request that cannot be met.
 
-use leptos::prelude::*;
-
 use crate::Page;
+use crate::view::*;
 
 pub fn page(status: u16, message: String) -> Page {
     let title = match status {
@@ -18,5 +17,5 @@ pub fn page(status: u16, message: String) -> Page {
             <a class="button" href="/">"Go to your projects"</a>
         </div>
     };
-    Page::narrow(title, body.into_any())
+    Page::narrow(title, body.rendered())
 }

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use goldlens_workbench::{Error, Result};
-use leptos::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+
+use crate::view::*;
 
 #[derive(Default)]
 pub struct Feedback {
@@ -145,7 +146,7 @@ impl Refusal {
     }
 
     /// Takes the focus, which also brings it into view.
-    pub(crate) fn notice(&self) -> Option<AnyView> {
+    pub(crate) fn notice(&self) -> Option<Html> {
         let problems = self.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
         let problems = (!self.problems.is_empty()).then(|| view! { <ul>{problems.collect_view()}</ul> });
         let notice = view! {
@@ -154,22 +155,22 @@ impl Refusal {
                 {problems}
             </div>
         };
-        (!self.is_shown.swap(true, Ordering::Relaxed)).then(|| notice.into_any())
+        (!self.is_shown.swap(true, Ordering::Relaxed)).then(|| notice.rendered())
     }
 }
 
 impl Feedback {
     /// What belongs at the top of the page. Call it after the forms have been drawn.
-    pub(crate) fn notices(&self) -> AnyView {
+    pub(crate) fn notices(&self) -> Html {
         let done =
             self.done.map(|done| view! { <p class="notice success" role="status">{done.message()}</p> });
         (done, self.secret.as_ref().map(Secret::notice), self.refusal.as_ref().and_then(Refusal::notice))
-            .into_any()
+            .rendered()
     }
 }
 
 impl Secret {
-    fn notice(&self) -> AnyView {
+    fn notice(&self) -> Html {
         let (label, value, advice) = match self {
             Secret::PasswordLink { name, link } => (
                 format!("Link for {name}"),
@@ -189,6 +190,6 @@ impl Secret {
                 <p>{advice}</p>
             </div>
         }
-        .into_any()
+        .rendered()
     }
 }

@@ -1,7 +1,6 @@
 //! Forms that keep what was typed when they are refused. A form posts to the page that shows it.
 
-use leptos::prelude::*;
-
+use crate::view::*;
 use crate::{Feedback, Fields, Refusal};
 
 pub(crate) struct Form<'a> {
@@ -61,16 +60,16 @@ impl<'a> Form<'a> {
         Form { typed: typed.or(self.typed), ..self }
     }
 
-    pub fn post(&self, class: &'static str, controls: impl IntoAny) -> AnyView {
-        self.wrap(class, controls.into_any())
+    pub fn post(&self, class: &'static str, controls: impl IntoAny) -> Html {
+        self.wrap(class, controls.rendered())
     }
 
-    fn wrap(&self, class: &'static str, controls: AnyView) -> AnyView {
+    fn wrap(&self, class: &'static str, controls: Html) -> Html {
         view! { <form method="post" class=class>{self.notice()}{hidden("form", &self.id)}{controls}</form> }
-            .into_any()
+            .rendered()
     }
 
-    pub fn notice(&self) -> Option<AnyView> {
+    pub fn notice(&self) -> Option<Html> {
         self.refusal.and_then(Refusal::notice)
     }
 
@@ -78,7 +77,7 @@ impl<'a> Form<'a> {
         self.typed
     }
 
-    pub fn input(&self, input: Input) -> AnyView {
+    pub fn input(&self, input: Input) -> Html {
         let id = self.id_of(input.name);
         let value = self.value(input.name, input.value);
         view! {
@@ -102,11 +101,11 @@ impl<'a> Form<'a> {
                 {hint(&id, input.hint)}
             </div>
         }
-        .into_any()
+        .rendered()
     }
 
     /// A box of several lines.
-    pub fn textarea(&self, input: Input, rows: u32) -> AnyView {
+    pub fn textarea(&self, input: Input, rows: u32) -> Html {
         let id = self.id_of(input.name);
         // Leptos does not escape what stands in a textarea, and a browser drops a first line break there.
         let content =
@@ -129,11 +128,11 @@ impl<'a> Form<'a> {
                 {hint(&id, input.hint)}
             </div>
         }
-        .into_any()
+        .rendered()
     }
 
     /// `options` are each a value and its name.
-    pub fn select(&self, input: Input, options: Vec<(String, String)>) -> AnyView {
+    pub fn select(&self, input: Input, options: Vec<(String, String)>) -> Html {
         let id = self.id_of(input.name);
         let chosen = self.value(input.name, input.value);
         let option = |(value, name): (String, String)| {
@@ -151,29 +150,23 @@ impl<'a> Form<'a> {
                 {hint(&id, input.hint)}
             </div>
         }
-        .into_any()
+        .rendered()
     }
 
-    pub fn radios(&self, name: &str, legend: &str, chosen: &str, choices: &[Choice]) -> AnyView {
+    pub fn radios(&self, name: &str, legend: &str, chosen: &str, choices: &[Choice]) -> Html {
         let radios = choices.iter().map(|choice| self.radio(name, *choice, choice.0 == chosen));
         group(legend, radios.collect())
     }
 
-    pub fn radio(&self, name: &str, choice: Choice, checked: bool) -> AnyView {
+    pub fn radio(&self, name: &str, choice: Choice, checked: bool) -> Html {
         self.tick("radio", name, choice, checked)
     }
 
-    pub fn checkbox(&self, name: &str, choice: Choice, checked: bool) -> AnyView {
+    pub fn checkbox(&self, name: &str, choice: Choice, checked: bool) -> Html {
         self.tick("checkbox", name, choice, checked)
     }
 
-    fn tick(
-        &self,
-        kind: &'static str,
-        name: &str,
-        (value, label, meaning): Choice,
-        checked: bool,
-    ) -> AnyView {
+    fn tick(&self, kind: &'static str, name: &str, (value, label, meaning): Choice, checked: bool) -> Html {
         let checked = self.typed().map_or(checked, |typed| typed.all(name).any(|sent| sent == value));
         let id = self.id_of(&format!("{name}-{value}"));
         view! {
@@ -190,7 +183,7 @@ impl<'a> Form<'a> {
                 {hint(&id, meaning)}
             </div>
         }
-        .into_any()
+        .rendered()
     }
 
     fn value(&self, name: &str, otherwise: &str) -> String {
@@ -202,26 +195,26 @@ impl<'a> Form<'a> {
     }
 }
 
-pub(crate) fn group(legend: &str, controls: Vec<AnyView>) -> AnyView {
-    view! { <fieldset><legend>{legend.to_owned()}</legend>{controls}</fieldset> }.into_any()
+pub(crate) fn group(legend: &str, controls: Vec<Html>) -> Html {
+    view! { <fieldset><legend>{legend.to_owned()}</legend>{controls}</fieldset> }.rendered()
 }
 
-pub(crate) fn hidden(name: &str, value: impl ToString) -> AnyView {
-    view! { <input type="hidden" name=name.to_owned() value=value.to_string() /> }.into_any()
+pub(crate) fn hidden(name: &str, value: impl ToString) -> Html {
+    view! { <input type="hidden" name=name.to_owned() value=value.to_string() /> }.rendered()
 }
 
 /// A button that sends its form, with `action` as the field `do`. `look` is a class of `.button`.
-pub(crate) fn submit(look: &str, action: &'static str, label: &str) -> AnyView {
+pub(crate) fn submit(look: &str, action: &'static str, label: &str) -> Html {
     view! { <button class=format!("button {look}") name="do" value=action>{label.to_owned()}</button> }
-        .into_any()
+        .rendered()
 }
 
 fn hint_id(control: &str, hint: &str) -> Option<String> {
     (!hint.is_empty()).then(|| format!("{control}-hint"))
 }
 
-fn hint(control: &str, hint: &str) -> Option<AnyView> {
-    hint_id(control, hint).map(|id| view! { <small id=id class="hint">{hint.to_owned()}</small> }.into_any())
+fn hint(control: &str, hint: &str) -> Option<Html> {
+    hint_id(control, hint).map(|id| view! { <small id=id class="hint">{hint.to_owned()}</small> }.rendered())
 }
 
 #[cfg(test)]

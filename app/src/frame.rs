@@ -2,8 +2,8 @@
 
 use goldlens_model::LayerKind;
 use goldlens_workbench::{Actor, Layer, Roles};
-use leptos::prelude::*;
 
+use crate::view::*;
 use crate::{Feedback, address};
 
 /// The addresses of the browser bundle. They change with its content, and so can be cached for good.
@@ -27,8 +27,8 @@ pub struct Page {
     shape: Shape,
     /// The project and layer that the header names, with the address of their home.
     place: Option<(String, String, String)>,
-    tabs: Option<AnyView>,
-    body: AnyView,
+    tabs: Option<Html>,
+    body: Html,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,7 @@ pub(crate) enum Tab {
     Agreement,
     Guideline,
     Inventory,
+    Links,
     Units,
     History,
     People,
@@ -60,23 +61,23 @@ pub(crate) enum Tab {
 }
 
 impl Page {
-    pub(crate) fn wide(title: &str, body: AnyView) -> Page {
+    pub(crate) fn wide(title: &str, body: Html) -> Page {
         Page { title: title.into(), shape: Shape::Wide, place: None, tabs: None, body }
     }
 
-    pub(crate) fn column(title: &str, body: AnyView) -> Page {
+    pub(crate) fn column(title: &str, body: Html) -> Page {
         Page { shape: Shape::Column, ..Page::wide(title, body) }
     }
 
-    pub(crate) fn narrow(title: &str, body: AnyView) -> Page {
+    pub(crate) fn narrow(title: &str, body: Html) -> Page {
         Page { shape: Shape::Narrow, ..Page::wide(title, body) }
     }
 
-    pub(crate) fn desk(layer: &Layer, main: AnyView) -> Page {
+    pub(crate) fn desk(layer: &Layer, main: Html) -> Page {
         Page { shape: Shape::Desk(layer.schema.kind), ..Page::wide("Work", main).at(layer) }
     }
 
-    pub(crate) fn of_layer(layer: &Layer, tab: Tab, title: &str, body: AnyView) -> Page {
+    pub(crate) fn of_layer(layer: &Layer, tab: Tab, title: &str, body: Html) -> Page {
         Page { tabs: Some(tabs(layer, tab)), ..Page::wide(title, body).at(layer) }
     }
 
@@ -100,8 +101,8 @@ impl Page {
                 };
                 let main = view! { <main id="content" class=class>{feedback.notices()}{self.body}</main> };
                 (
-                    view! { <script type="module" src=assets.pages_script></script> }.into_any(),
-                    main.into_any(),
+                    view! { <script type="module" src=assets.pages_script></script> }.rendered(),
+                    main.rendered(),
                 )
             }
         };
@@ -133,16 +134,16 @@ impl Page {
     }
 }
 
-fn desk_scripts(assets: &DeskAssets) -> AnyView {
+fn desk_scripts(assets: &DeskAssets) -> Html {
     view! {
         <link rel="preload" r#as="fetch" crossorigin="anonymous" href=assets.wasm />
         <link rel="modulepreload" href=assets.glue />
         <script type="module" src=assets.script></script>
     }
-    .into_any()
+    .rendered()
 }
 
-fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Option<&Actor>) -> AnyView {
+fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Option<&Actor>) -> Html {
     let place = place.map(|(project, layer, home)| {
         view! { <a class="place" href=home><bdi>{project}</bdi>" "<bdi class="muted">{layer}</bdi></a> }
     });
@@ -166,10 +167,10 @@ fn site_links(assets: &Assets, place: Option<(String, String, String)>, user: Op
             <div class="own">{own}</div>
         </nav>
     }
-    .into_any()
+    .rendered()
 }
 
-fn tabs(layer: &Layer, current: Tab) -> AnyView {
+fn tabs(layer: &Layer, current: Tab) -> Html {
     let roles @ Roles { manager, .. } = layer.roles;
     let below = |rest| address::within(layer, rest);
     let all = [
@@ -185,6 +186,7 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
         (Tab::Agreement, "Agreement", below("agreement"), roles.oversees()),
         (Tab::Guideline, "Guideline", below("guideline"), true),
         (Tab::Inventory, "Inventory", below("inventory"), goldlens_workbench::has_inventory(&layer.schema)),
+        (Tab::Links, "Links", below("links"), roles.oversees() && layer.schema.links),
         (Tab::Units, "Units", below("units"), true),
         (Tab::History, "History", below("history"), roles.works() || current == Tab::History),
         (Tab::People, "People", below("people"), manager),
@@ -197,5 +199,5 @@ fn tabs(layer: &Layer, current: Tab) -> AnyView {
     let links = all.into_iter().filter(|(.., is_offered)| *is_offered).map(|(tab, name, href, _)| {
         view! { <a href=href aria-current=(tab == current).then_some("page")>{name}</a> }
     });
-    view! { <nav class="tabs" aria-label="Layer">{links.collect_view()}</nav> }.into_any()
+    view! { <nav class="tabs" aria-label="Layer">{links.collect_view()}</nav> }.rendered()
 }

@@ -4,7 +4,6 @@ mod comparison;
 pub mod pilot;
 
 use goldlens_workbench::{HistoryEntry, LabelRequest, Layer, OutcomeFilter, Outcomes, PilotBatch, TaskState};
-use leptos::prelude::*;
 
 use crate::blocks::{
     badge, button_link, empty, heading, link, note, pager, section, switch, tucked_away, words,
@@ -12,6 +11,7 @@ use crate::blocks::{
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
 use crate::guideline::label_requests;
+use crate::view::*;
 use crate::wording::{stage_name, time};
 use crate::{Feedback, Page, address};
 
@@ -32,7 +32,7 @@ pub fn page(layer: &Layer, history: &History, feedback: &Feedback) -> Page {
     let views = views.map(|(changed, name)| (at(changed), name.to_owned(), changed == filter.changed));
     let list = |entries: &[HistoryEntry]| {
         let items = entries.iter().map(|entry| item(layer, entry, feedback));
-        view! { <ul class="item-list">{items.collect_view()}</ul> }.into_any()
+        view! { <ul class="item-list">{items.collect_view()}</ul> }.rendered()
     };
     let submitted = match (entries.is_empty(), filter.changed, next) {
         (false, ..) => list(entries),
@@ -64,10 +64,10 @@ pub fn page(layer: &Layer, history: &History, feedback: &Feedback) -> Page {
             next.map(|next| format!("{}&before={next}", at(filter.changed))),
         ),
     );
-    Page::of_layer(layer, Tab::History, "Your history", body.into_any())
+    Page::of_layer(layer, Tab::History, "Your history", body.rendered())
 }
 
-fn item(layer: &Layer, entry: &HistoryEntry, feedback: &Feedback) -> AnyView {
+fn item(layer: &Layer, entry: &HistoryEntry, feedback: &Feedback) -> Html {
     let state = match entry {
         HistoryEntry { state: TaskState::Parked, .. } => Some(badge("", "parked")),
         HistoryEntry { is_replaced: true, .. } => {
@@ -86,7 +86,7 @@ fn item(layer: &Layer, entry: &HistoryEntry, feedback: &Feedback) -> AnyView {
     };
     let text = match &entry.outcome {
         Some(outcome) => comparison::draw(&layer.schema, outcome),
-        None => view! { <p class="item-text" dir="auto">{entry.excerpt.clone()}</p> }.into_any(),
+        None => view! { <p class="item-text" dir="auto">{entry.excerpt.clone()}</p> }.rendered(),
     };
     view! {
         <li class="with-action">
@@ -105,10 +105,10 @@ fn item(layer: &Layer, entry: &HistoryEntry, feedback: &Feedback) -> AnyView {
             {action.map(|name| button_link("", address::task(layer, entry.task), name))}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn report(id: &str, unit: i64, feedback: &Feedback) -> AnyView {
+fn report(id: &str, unit: i64, feedback: &Feedback) -> Html {
     let form = feedback.form(id);
     let controls = (
         hidden("unit", unit),

@@ -2,11 +2,11 @@
 
 use goldlens_model::Entry;
 use goldlens_workbench::{Inventory, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, empty, heading, note, row, section, table, words};
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{number, time};
 use crate::{Feedback, Page};
 
@@ -25,38 +25,38 @@ pub fn page(
     };
     let found = entries.map(|entries| match entries {
         [] => empty("Not in the inventory", "Try the word's dictionary form.", None),
-        _ => entries.iter().map(entry).collect_view().into_any(),
+        _ => entries.iter().map(entry).collect_view().rendered(),
     });
     let body = (
         heading(
             "Inventory",
             "The senses that annotators choose among.",
-            (!all.is_empty()).then(|| search.into_any()),
+            (!all.is_empty()).then(|| search.rendered()),
         ),
         found,
         view! { <div id="inventories" data-live>{loaded(layer, all, feedback)}</div> },
         layer.roles.manager.then(|| section("Load an inventory", upload(feedback))),
     );
-    Page::of_layer(layer, Tab::Inventory, "Inventory", body.into_any())
+    Page::of_layer(layer, Tab::Inventory, "Inventory", body.rendered())
 }
 
-fn entry(Entry { lemma, pos, senses }: &Entry) -> AnyView {
+fn entry(Entry { lemma, pos, senses }: &Entry) -> Html {
     let rows = (1..).zip(senses).map(|(position, sense)| {
         let examples = sense
             .examples
             .iter()
             .map(|example| view! { <p class="muted note" dir="auto">{example.clone()}</p> });
         [
-            number(position).into_any(),
+            number(position).rendered(),
             words(&sense.id),
-            (words(&sense.gloss), examples.collect_view()).into_any(),
+            (words(&sense.gloss), examples.collect_view()).rendered(),
         ]
     });
     let senses = table("Senses", [Column::Number("Number"), Column::Text("Id"), Column::Wide("Gloss")], rows);
-    view! { <section class="part"><h2>{words(lemma)}" "{(!pos.is_empty()).then(|| badge("", pos))}</h2>{senses}</section> }.into_any()
+    view! { <section class="part"><h2>{words(lemma)}" "{(!pos.is_empty()).then(|| badge("", pos))}</h2>{senses}</section> }.rendered()
 }
 
-fn loaded(layer: &Layer, all: &[Inventory], feedback: &Feedback) -> AnyView {
+fn loaded(layer: &Layer, all: &[Inventory], feedback: &Feedback) -> Html {
     if all.is_empty() {
         let advice = match layer.roles.manager {
             true => "Load one below. Until then, annotators type each sense.",
@@ -75,10 +75,10 @@ fn loaded(layer: &Layer, all: &[Inventory], feedback: &Feedback) -> AnyView {
         [
             words(&one.name),
             words(if one.language.is_empty() { "any" } else { &one.language }),
-            number(one.entries).into_any(),
-            number(one.senses).into_any(),
+            number(one.entries).rendered(),
+            number(one.senses).rendered(),
             if one.is_ready { time(one.loaded_at) } else { badge("warning", "loading") },
-            remove.into_any(),
+            remove.rendered(),
         ]
     });
     let columns = [
@@ -92,7 +92,7 @@ fn loaded(layer: &Layer, all: &[Inventory], feedback: &Feedback) -> AnyView {
     section("In use", table("Inventories", columns, rows))
 }
 
-fn upload(feedback: &Feedback) -> AnyView {
+fn upload(feedback: &Feedback) -> Html {
     let form = feedback.form("load");
     let advice = "A table (CSV, TSV or Excel) with the columns lemma and id, and optionally pos, gloss and example; or a WordNet-LMF file. It replaces the one for the same language.";
     view! {
@@ -107,5 +107,5 @@ fn upload(feedback: &Feedback) -> AnyView {
             {row(view! { <button class="button primary">"Load"</button> })}
         </form>
     }
-    .into_any()
+    .rendered()
 }

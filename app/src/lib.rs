@@ -1,5 +1,5 @@
 //! The pages, as plain functions from workbench data to HTML. They are rendered on the server only, and every
-//! form works without a script. Sections return `AnyView`, which keeps types shallow and builds quick.
+//! form works without a script. Sections return `Html`, which keeps types shallow and builds quick.
 
 mod blocks;
 mod charts;
@@ -8,6 +8,7 @@ mod form;
 mod frame;
 mod marked;
 mod stage_chart;
+mod view;
 mod wording;
 
 pub mod account;
@@ -21,13 +22,18 @@ pub mod history;
 pub mod import;
 pub mod inventories;
 pub mod jobs;
+pub mod knowledge;
 pub mod layers;
 pub mod lenses;
+pub mod link_audit;
+pub mod linker_runs;
+pub mod nil_clusters;
 pub mod overview;
 pub mod people;
 pub mod projects;
 pub mod reading;
 pub mod releases;
+pub mod remote_bases;
 pub mod review;
 pub mod runs;
 pub mod scores;

@@ -3,9 +3,9 @@
 pub mod picture;
 
 use goldlens_model::{IndexedText, Link, Offset, Quotation, Range, Schema, Span};
-use leptos::prelude::*;
 
 use crate::blocks::badge;
+use crate::view::*;
 
 /// A stretch of a span. Only the last one carries the label.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Marker<'a> {
 }
 
 impl Marker<'_> {
-    pub fn draw(&self, text: &str, spans: &[Span]) -> AnyView {
+    pub fn draw(&self, text: &str, spans: &[Span]) -> Html {
         let text = IndexedText::new(text);
         self.draw_stretch(&text, text.range(), spans, |_| false)
     }
@@ -34,7 +34,7 @@ impl Marker<'_> {
         stretch: Range,
         spans: &[Span],
         stands_out: impl Fn(&Span) -> bool,
-    ) -> AnyView {
+    ) -> Html {
         let pieces = spans.iter().filter(|span| span.start <= stretch.end && stretch.start <= span.end);
         let pieces = pieces.flat_map(|span| {
             let stands_out = stands_out(span);
@@ -55,11 +55,11 @@ impl Marker<'_> {
     }
 
     /// Elements cannot cross, so a piece that leaves the one it starts in is cut in two there.
-    fn draw_within(&self, text: &IndexedText, whole: Range, mut pieces: Vec<Piece>) -> AnyView {
+    fn draw_within(&self, text: &IndexedText, whole: Range, mut pieces: Vec<Piece>) -> Html {
         let plain = |start: Offset, end: Offset| {
             text.slice(Range { start, end })
                 .filter(|words| !words.is_empty())
-                .map(|words| words.to_owned().into_any())
+                .map(|words| words.to_owned().rendered())
         };
         let last_first = |piece: &Piece| std::cmp::Reverse(piece.range.reading_order());
         pieces.reverse();
@@ -83,10 +83,10 @@ impl Marker<'_> {
             reached = end;
         }
         drawn.extend(plain(reached, whole.end));
-        drawn.into_any()
+        drawn.rendered()
     }
 
-    fn mention(&self, Piece { span, is_last, stands_out, .. }: Piece, inside: AnyView) -> AnyView {
+    fn mention(&self, Piece { span, is_last, stands_out, .. }: Piece, inside: Html) -> Html {
         let link = span.link.as_ref().filter(|_| self.shows_links);
         let link = link.map(|link| view! { <span class="target">" → "{link.short_name()}</span> });
         let tag = is_last.then(|| view! { <bdi class="label-tag">{span.label.clone()}{link}</bdi> });
@@ -97,12 +97,12 @@ impl Marker<'_> {
                 {tag}
             </mark>
         }
-        .into_any()
+        .rendered()
     }
 }
 
 /// `tone` is a class for the quoted words, such as a label's hue.
-pub fn quoted(quotation: &Quotation, tone: &str) -> AnyView {
+pub fn quoted(quotation: &Quotation, tone: &str) -> Html {
     let side = |words: &String| (!words.is_empty()).then(|| words.clone());
     view! {
         <p class="marked" dir="auto">
@@ -111,19 +111,19 @@ pub fn quoted(quotation: &Quotation, tone: &str) -> AnyView {
             {side(&quotation.after)}
         </p>
     }
-    .into_any()
+    .rendered()
 }
 
-pub fn label_badge(schema: &Schema, label: &str) -> AnyView {
+pub fn label_badge(schema: &Schema, label: &str) -> Html {
     badge(&schema.hue(label), label)
 }
 
 /// Only a web address becomes something to click.
-pub fn entity(link: Option<&Link>) -> AnyView {
-    let Some(link) = link else { return view! { <span class="muted">"unlinked"</span> }.into_any() };
+pub fn entity(link: Option<&Link>) -> Html {
+    let Some(link) = link else { return view! { <span class="muted">"unlinked"</span> }.rendered() };
     match link.expanded() {
         uri if uri.starts_with("http://") || uri.starts_with("https://") => {
-            view! { <a href=uri.into_owned() rel="noreferrer" dir="auto">{link.short_name()}</a> }.into_any()
+            view! { <a href=uri.into_owned() rel="noreferrer" dir="auto">{link.short_name()}</a> }.rendered()
         }
         _ => crate::blocks::words(link.as_str()),
     }

@@ -1,11 +1,11 @@
 //! A layer's group.
 
 use goldlens_workbench::{Layer, Member, Progress, Roles};
-use leptos::prelude::*;
 
 use crate::blocks::{badge, columns, heading, row, section, words};
 use crate::form::{Choice, Input, group, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Fields, Page};
 
 const ROLES: [Choice; 3] = [
@@ -50,10 +50,10 @@ pub fn page(layer: &Layer, progress: &Progress, accounts: Vec<String>, feedback:
             {others.map(|name| view! { <option value=name></option> }).collect_view()}
         </datalist>
     };
-    Page::of_layer(layer, Tab::People, "People", body.into_any())
+    Page::of_layer(layer, Tab::People, "People", body.rendered())
 }
 
-fn member(person: &Member, feedback: &Feedback) -> AnyView {
+fn member(person: &Member, feedback: &Feedback) -> Html {
     let form = feedback.form(format!("member-{}", person.name));
     let held = person.roles.names();
     let roles = ROLES.map(|(role, name, _)| form.checkbox("role", (role, name, ""), held.contains(&role)));
@@ -90,5 +90,5 @@ fn member(person: &Member, feedback: &Feedback) -> AnyView {
         </div>
     };
     view! { <li><div role="group" aria-label=person.name.clone()>{form.post("", controls)}</div></li> }
-        .into_any()
+        .rendered()
 }

@@ -2,13 +2,13 @@
 
 use goldlens_model::{Schema, Style, UnitKind};
 use goldlens_workbench::{Actor, Layer, LayerPreparation, LayerProgress, Workload};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, empty, gold_bar, heading, link, note, notices, row, section, words};
 use crate::form::{Input, submit};
 use crate::layers::presets;
 use crate::overview::{start_button, waiting_line};
 use crate::settings::{style_choice, unit_choice};
+use crate::view::*;
 use crate::wording::{amount, number, role_names};
 use crate::{Feedback, Page, address, stage_chart};
 
@@ -33,7 +33,7 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
         ),
         _ => (heading("Projects", "", create("")), projects(layers)),
     };
-    Page::wide("Projects", body.into_any())
+    Page::wide("Projects", body.rendered())
 }
 
 /// One project's layers, and how far those that the person oversees have come.
@@ -48,39 +48,39 @@ pub fn project_page(
     let body = view! { <div id="layers" data-live=is_live>{cards(layers, false)}{chart}</div> };
     let managed = layers.iter().map(|(layer, _)| layer).find(|layer| layer.roles.manager);
     let add = managed.map(|layer| button_link("", address::within(layer, "add-layer"), "Add a layer"));
-    Page::wide(name, (heading(name, "", add), notices(advice), body).into_any())
+    Page::wide(name, (heading(name, "", add), notices(advice), body).rendered())
 }
 
 /// A project of one layer is one card. Several layers stand under their project's name.
-fn projects(layers: &[(Layer, Workload)]) -> AnyView {
+fn projects(layers: &[(Layer, Workload)]) -> Html {
     let project = |layers: &[(Layer, Workload)]| match layers {
         [(layer, workload)] => {
-            let title = view! { <h2>{link(address::home(layer), &layer.project)}</h2> }.into_any();
-            view! { <ul class="layers">{card(layer, workload, title, words(&layer.name))}</ul> }.into_any()
+            let title = view! { <h2>{link(address::home(layer), &layer.project)}</h2> }.rendered();
+            view! { <ul class="layers">{card(layer, workload, title, words(&layer.name))}</ul> }.rendered()
         }
         _ => {
             let name = &layers[0].0.project;
             view! { <section><h2>{link(address::project(name), name)}</h2>{cards(layers, true)}</section> }
-                .into_any()
+                .rendered()
         }
     };
     let projects = layers.chunk_by(|one, other| one.0.project == other.0.project).map(project);
-    view! { <div class="projects">{projects.collect_view()}</div> }.into_any()
+    view! { <div class="projects">{projects.collect_view()}</div> }.rendered()
 }
 
-fn cards(layers: &[(Layer, Workload)], is_under_heading: bool) -> AnyView {
+fn cards(layers: &[(Layer, Workload)], is_under_heading: bool) -> Html {
     let cards = layers.iter().map(|(layer, workload)| {
         let name = link(address::home(layer), &layer.name);
         let title = match is_under_heading {
-            true => view! { <h3>{name}</h3> }.into_any(),
-            false => view! { <h2>{name}</h2> }.into_any(),
+            true => view! { <h3>{name}</h3> }.rendered(),
+            false => view! { <h2>{name}</h2> }.rendered(),
         };
         card(layer, workload, title, words(&format!("By {}", layer.unit.name())))
     });
-    view! { <ul class="layers">{cards.collect_view()}</ul> }.into_any()
+    view! { <ul class="layers">{cards.collect_view()}</ul> }.rendered()
 }
 
-fn card(layer: &Layer, workload: &Workload, title: AnyView, about: AnyView) -> AnyView {
+fn card(layer: &Layer, workload: &Workload, title: Html, about: Html) -> Html {
     let home = address::home(layer);
     let action = start_button(layer, workload).unwrap_or_else(|| match workload.total {
         0 if layer.roles.manager => button_link("primary", home.clone(), "Set up"),
@@ -93,7 +93,7 @@ fn card(layer: &Layer, workload: &Workload, title: AnyView, about: AnyView) -> A
     let share = match layer.preparing {
         None => (gold_bar(workload.gold, workload.total), note(&gold)),
         Some(LayerPreparation { done, documents }) => (
-            view! { <progress aria-label="Documents with units" value=done.to_string() max=documents.to_string()></progress> }.into_any(),
+            view! { <progress aria-label="Documents with units" value=done.to_string() max=documents.to_string()></progress> }.rendered(),
             note(&format!("Making units: {} of {}", number(done), amount(documents, "document"))),
         ),
     };
@@ -109,7 +109,7 @@ fn card(layer: &Layer, workload: &Workload, title: AnyView, about: AnyView) -> A
             {action}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 pub fn new_page(feedback: &Feedback) -> Page {
@@ -134,6 +134,6 @@ pub fn new_page(feedback: &Feedback) -> Page {
         "Its layers share the texts, and each has its own team. You can add more later, and define your own.";
     Page::column(
         "New project",
-        (heading("New project", lead, None), form.post("card stack presets", controls)).into_any(),
+        (heading("New project", lead, None), form.post("card stack presets", controls)).rendered(),
     )
 }

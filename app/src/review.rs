@@ -3,11 +3,11 @@
 mod items;
 
 use goldlens_workbench::{Inbox, InboxCount, InboxKind, Layer};
-use leptos::prelude::*;
 
 pub(crate) use self::items::question;
 use crate::blocks::{button_link, empty, heading, link, note, switch};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::number;
 use crate::{Feedback, Page, address};
 
@@ -33,7 +33,7 @@ pub fn page(layer: &Layer, inbox: &Inbox, only: Option<InboxKind>, feedback: &Fe
     let everything = (address::within(layer, "review"), format!("All {}", number(all)), only.is_none());
     let listed =
         inbox.counts.iter().filter(|count| count.waiting > 0 && only.is_none_or(|only| only == count.kind));
-    let groups: Vec<AnyView> =
+    let groups: Vec<Html> =
         listed.map(|count| group(layer, inbox, *count, only.is_some(), feedback)).collect();
     let nothing = groups.is_empty().then(|| {
         let advice = "Questions, label requests, disputes, cross-checks, reported errors and lens proposals come here.";
@@ -53,18 +53,18 @@ pub fn page(layer: &Layer, inbox: &Inbox, only: Option<InboxKind>, feedback: &Fe
         </div>
         <div id="inbox" data-live>{catching_up}{groups}{nothing}</div>
     };
-    Page::of_layer(layer, Tab::Review, "Inbox", body.into_any())
+    Page::of_layer(layer, Tab::Review, "Inbox", body.rendered())
 }
 
 fn narrowed(layer: &Layer, kind: InboxKind) -> String {
     address::within(layer, &format!("review?kind={}", describe(kind).0))
 }
 
-fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedback: &Feedback) -> AnyView {
+fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedback: &Feedback) -> Html {
     let InboxCount { kind, waiting, yours } = count;
     let (key, title, meaning) = describe(kind);
     let items = inbox.items.iter().filter(|item| item.kind() == kind).enumerate();
-    let items: Vec<AnyView> =
+    let items: Vec<Html> =
         items.map(|(position, item)| items::draw(layer, item, position == 0, feedback)).collect();
     let in_turn = match kind {
         InboxKind::Dispute => Some(("primary", "work?stage=adjudicate", "Adjudicate")),
@@ -81,7 +81,7 @@ fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedba
         true => note(&format!("{} of {} are listed.", items.len(), number(waiting))),
         false => {
             let all = link(narrowed(layer, kind), &format!("List all {}", number(waiting)));
-            view! { <p class="note">{all}</p> }.into_any()
+            view! { <p class="note">{all}</p> }.rendered()
         }
     });
     view! {
@@ -94,5 +94,5 @@ fn group(layer: &Layer, inbox: &Inbox, count: InboxCount, is_alone: bool, feedba
             {more}
         </section>
     }
-    .into_any()
+    .rendered()
 }

@@ -1,9 +1,9 @@
 //! Signing in, and choosing a password by a one-time link.
 
 use goldlens_workbench::{Invitation, MIN_PASSWORD_CHARS};
-use leptos::prelude::*;
 
 use crate::form::{Input, hidden, submit};
+use crate::view::*;
 use crate::{Feedback, Page};
 
 /// What the demo offers: each account's name, with what it does.
@@ -31,10 +31,10 @@ pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedba
                 " printed when it started. If the link is lost, start the server again for a new one."
             </p>
         }
-        .into_any(),
+        .rendered(),
         false => view! {
             <p class="muted aside">"Lost your password? An administrator can give you a link."</p>
-        }.into_any(),
+        }.rendered(),
     };
     let body = view! {
         <h1>"Sign in"</h1>
@@ -42,10 +42,10 @@ pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedba
         {form.post("card stack", controls)}
         {advice}
     };
-    Page::narrow("Sign in", body.into_any())
+    Page::narrow("Sign in", body.rendered())
 }
 
-fn demo_accounts(demo: Demo, next: &str) -> AnyView {
+fn demo_accounts(demo: Demo, next: &str) -> Html {
     let buttons = demo.accounts.iter().map(|&(name, role)| {
         view! {
             <button name="name" value=name>
@@ -63,7 +63,7 @@ fn demo_accounts(demo: Demo, next: &str) -> AnyView {
             {buttons.collect_view()}
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
@@ -92,7 +92,7 @@ pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
                 <input id="name" readonly autocomplete="username" value=name.clone() />
             </div>
         }
-        .into_any(),
+        .rendered(),
         None => {
             form.input(Input { autocomplete: Some("username"), focus: true, ..Input::new("name", "Name") })
         }
@@ -105,7 +105,7 @@ pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
     );
     Page::narrow(
         title,
-        view! { <h1>{title}</h1><p class="muted">{lead}</p>{form.post("card stack", controls)} }.into_any(),
+        view! { <h1>{title}</h1><p class="muted">{lead}</p>{form.post("card stack", controls)} }.rendered(),
     )
 }
 

@@ -1,13 +1,13 @@
 //! Units by stage, as bars that fill with gold from the left.
 
 use goldlens_workbench::{LayerProgress, StageCounts, UnitStatus};
-use leptos::prelude::*;
 
 use crate::address;
 use crate::charts::{Bar, stacked_bar, stacked_bars, swatch};
+use crate::view::*;
 use crate::wording::{amount, number, percent, status_name, status_tone};
 
-pub fn draw(counts: &StageCounts) -> AnyView {
+pub fn draw(counts: &StageCounts) -> Html {
     let legend = counts
         .by_status()
         .into_iter()
@@ -29,7 +29,7 @@ pub fn draw(counts: &StageCounts) -> AnyView {
             <dl>{legend.collect_view()}</dl>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// A bar for each of several groups of units: its name, where that leads, and its counts.
@@ -37,7 +37,7 @@ pub fn compare<'a>(
     title: &str,
     kind: &str,
     groups: impl Iterator<Item = (&'a str, Option<String>, &'a StageCounts)>,
-) -> AnyView {
+) -> Html {
     let groups: Vec<_> = groups.collect();
     let any_wait = groups.iter().any(|(.., counts)| counts.waiting > 0);
     let stages = |counts: &StageCounts| {
@@ -58,7 +58,7 @@ pub fn compare<'a>(
     stacked_bars(title, kind, &parts, &bars.collect::<Vec<_>>())
 }
 
-pub fn of_layers(project: &str, layers: &[LayerProgress]) -> AnyView {
+pub fn of_layers(project: &str, layers: &[LayerProgress]) -> Html {
     let home = |name| format!("{}/layers/{}", address::project(project), address::escaped(name));
     compare(
         "By layer",

@@ -2,11 +2,11 @@
 
 use goldlens_model::Offset;
 use goldlens_workbench::{Layer, UNITS_PER_PAGE, UnitFilter, UnitList, UnitSummary};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, empty, heading, link, note, pager, row, switch, table};
 use crate::form::hidden;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::status_badge;
 use crate::{Page, address, reading};
 
@@ -45,7 +45,7 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
         true => {
             pager(filter.after.map(|_| first.clone()), last.map(|unit| format!("{first}&after={}", unit.id)))
         }
-        false => last.map(|_| note(&format!("These are the first {UNITS_PER_PAGE}."))).into_any(),
+        false => last.map(|_| note(&format!("These are the first {UNITS_PER_PAGE}."))).rendered(),
     };
     let lead = if layer.roles.oversees() {
         ""
@@ -68,10 +68,10 @@ pub fn page(layer: &Layer, filter: &UnitFilter, units: &[UnitSummary]) -> Page {
         {if units.is_empty() { nothing(filter, &document) } else { list(layer, units) }}
         {more}
     };
-    Page::of_layer(layer, Tab::Units, "Units", body.into_any())
+    Page::of_layer(layer, Tab::Units, "Units", body.rendered())
 }
 
-fn nothing(filter: &UnitFilter, document: &str) -> AnyView {
+fn nothing(filter: &UnitFilter, document: &str) -> Html {
     let (title, advice) = match filter.show {
         UnitList::Stuck => ("Nothing is stuck", "Someone can take every unit that is left."),
         UnitList::Review => {
@@ -94,7 +94,7 @@ fn nothing(filter: &UnitFilter, document: &str) -> AnyView {
     empty(title, advice, None)
 }
 
-pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> AnyView {
+pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> Html {
     let rows = units.iter().map(|unit| {
         let text = view! {
             <a class="unit-text" href=address::unit(layer, unit.id) dir="auto">{unit.excerpt.clone()}</a>
@@ -106,7 +106,7 @@ pub(crate) fn list(layer: &Layer, units: &[UnitSummary]) -> AnyView {
             unit.stuck.as_ref().map(|_| badge("error", "stuck")),
         ));
         [
-            text.into_any(),
+            text.rendered(),
             link(reading::address_of(layer, &unit.document, unit.start), &unit.document),
             status,
         ]

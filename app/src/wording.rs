@@ -2,9 +2,9 @@
 
 use goldlens_model::Stage;
 use goldlens_workbench::{Roles, Timestamp, UnitStatus};
-use leptos::prelude::*;
 
 use crate::blocks::badge;
+use crate::view::*;
 
 pub fn number(count: u64) -> String {
     let digits = count.to_string();
@@ -23,10 +23,10 @@ pub fn percent(part: u64, whole: u64) -> String {
 }
 
 /// In UTC; the page's script puts it in the reader's zone.
-pub fn time(at: Timestamp) -> AnyView {
+pub fn time(at: Timestamp) -> Html {
     let moment = jiff::Timestamp::from_millisecond(at.0).unwrap_or_default();
     view! { <time datetime=at.to_string()>{moment.strftime("%-d %b %Y, %H:%M UTC").to_string()}</time> }
-        .into_any()
+        .rendered()
 }
 
 pub fn stage_name(stage: Stage) -> &'static str {
@@ -63,7 +63,7 @@ pub fn status_tone(status: UnitStatus) -> &'static str {
     }
 }
 
-pub fn status_badge(status: UnitStatus) -> AnyView {
+pub fn status_badge(status: UnitStatus) -> Html {
     badge(status_tone(status), status_name(status))
 }
 

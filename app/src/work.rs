@@ -1,8 +1,8 @@
 //! The page that the desk runs in.
 
 use goldlens_workbench::{Actor, Layer};
-use leptos::prelude::*;
 
+use crate::view::*;
 use crate::{Page, address};
 
 pub fn page(layer: &Layer, user: &Actor) -> Page {
@@ -22,5 +22,5 @@ pub fn page(layer: &Layer, user: &Actor) -> Page {
             </noscript>
         </main>
     };
-    Page::desk(layer, main.into_any())
+    Page::desk(layer, main.rendered())
 }

@@ -3,11 +3,11 @@
 use goldlens_model::Schema;
 use goldlens_workbench::figures::CellKind;
 use goldlens_workbench::{AgreementCases, AgreementCell, ChoiceFacet, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, empty, heading, link, pager, words};
 use crate::frame::Tab;
 use crate::marked::Marker;
+use crate::view::*;
 use crate::wording::status_badge;
 use crate::{Page, address};
 
@@ -33,7 +33,7 @@ pub fn page(layer: &Layer, cell: &AgreementCell, cases: &AgreementCases) -> Page
     });
     let list = match cases.units.is_empty() {
         true => empty("No units here", "No unit falls into this cell now, or none that you may see.", None),
-        false => view! { <ul class="cards">{cards.collect_view()}</ul> }.into_any(),
+        false => view! { <ul class="cards">{cards.collect_view()}</ul> }.rendered(),
     };
     let first = cell_address(layer, cell);
     let more =
@@ -42,7 +42,7 @@ pub fn page(layer: &Layer, cell: &AgreementCell, cases: &AgreementCases) -> Page
     let back = button_link("", address::within(layer, &format!("agreement{batch}")), "Back to agreement");
     let lead = "Each line is one way in which the words in question were annotated. The rest is not drawn.";
     let body = (heading(&title(layer, cell), lead, Some(back)), list, more);
-    Page::of_layer(layer, Tab::Agreement, &title(layer, cell), body.into_any())
+    Page::of_layer(layer, Tab::Agreement, &title(layer, cell), body.rendered())
 }
 
 pub(super) fn title(

@@ -2,19 +2,19 @@
 
 use goldlens_workbench::figures::{CellKind, ChoiceAgreement};
 use goldlens_workbench::{AgreementCell, Layer};
-use leptos::prelude::*;
 
 use super::cases::{cell_address, title};
 use super::figures::{spread, value};
 use super::grids::{LABELS_IN_MATRIX, grid, matrix_cell, most_differing};
 use crate::blocks::{Column, link, note, section, table, words};
+use crate::view::*;
 use crate::wording::number;
 
 const DIFFERENCES_LISTED: usize = 8;
 /// Where there is no matrix to show the rest.
 const DIFFERENCES_LISTED_ALONE: usize = 15;
 
-pub fn part(layer: &Layer, choices: &ChoiceAgreement, batch: Option<i64>) -> AnyView {
+pub fn part(layer: &Layer, choices: &ChoiceAgreement, batch: Option<i64>) -> Html {
     let cell = |kind, label: &str, other: Option<&str>| AgreementCell {
         choice: Some(choices.name.clone()),
         kind,
@@ -28,7 +28,7 @@ pub fn part(layer: &Layer, choices: &ChoiceAgreement, batch: Option<i64>) -> Any
     let differences = differences.take(if is_closed { DIFFERENCES_LISTED } else { DIFFERENCES_LISTED_ALONE });
     let rows = differences.map(|difference| {
         let cell = cell(difference.kind, &difference.label, difference.other.as_deref());
-        [link(cell_address(layer, &cell), &title(layer, &cell)), number(difference.count).into_any()]
+        [link(cell_address(layer, &cell), &title(layer, &cell)), number(difference.count).rendered()]
     });
     let list = match most_differing(&choices.confusion) {
         None => note("Nobody has chosen differently."),
@@ -45,7 +45,7 @@ fn matrix(
     layer: &Layer,
     choices: &ChoiceAgreement,
     cell: impl Fn(CellKind, &str, Option<&str>) -> AgreementCell,
-) -> AnyView {
+) -> Html {
     let values = &choices.values[..choices.values.len().min(LABELS_IN_MATRIX)];
     let mut caption =
         "One person chose the row’s value; the column is what the other did. Open a number to see its units."
@@ -62,12 +62,12 @@ fn matrix(
             matrix_cell(layer, &cell, choices.cell(kind, &row.value, other), most)
         };
         let kind = |other: &str| if other == row.value { CellKind::Same } else { CellKind::Label };
-        let f1 = view! { <td title=spread(&row.f1)>{value(&row.f1)}</td> }.into_any();
+        let f1 = view! { <td title=spread(&row.f1)>{value(&row.f1)}</td> }.rendered();
         let cells = others.iter().map(|(kind, _)| draw(*kind, &row.value));
         let cells = cells.chain(values.iter().map(|other| draw(kind(&other.value), &other.value)));
         (words(&row.value), [f1].into_iter().chain(cells).collect())
     });
-    let headings = ["F1"].into_iter().chain(others.iter().map(|(_, name)| *name)).map(IntoAny::into_any);
+    let headings = ["F1"].into_iter().chain(others.iter().map(|(_, name)| *name)).map(Rendered::rendered);
     let headings = headings.chain(values.iter().map(|column| words(&column.value)));
     let name = format!("Confusion matrix: {}", choices.facet.noun(&layer.schema));
     grid(&name, &caption, headings.collect(), rows.collect())

@@ -2,18 +2,18 @@
 
 use goldlens_workbench::LayerMeasure;
 use goldlens_workbench::figures::{Figure, LayerFigure};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, draw_table};
+use crate::view::*;
 use crate::wording::number;
 
 const MEASURES_IN_TABLE: usize = 4;
 
 /// The start of a row, its number of units, and its figures.
-pub type MeasuredRow<'a> = (AnyView, u64, &'a [LayerFigure]);
+pub type MeasuredRow<'a> = (Html, u64, &'a [LayerFigure]);
 
 /// With a column for each of a layer's first few measures, and nothing where it has none.
-pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<MeasuredRow>) -> AnyView {
+pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<MeasuredRow>) -> Html {
     let listed = |figures: &[LayerFigure]| -> Vec<(LayerMeasure, Figure)> {
         let all = figures.iter().filter_map(|figure| Some((figure.measure?, figure.figure)));
         let all =
@@ -23,12 +23,12 @@ pub fn measures_table(label: &'static str, first: &'static str, rows: Vec<Measur
     let mut columns = vec![Column::Wide(first), Column::Number("Units")];
     let measures = rows.first().map(|(.., figures)| listed(figures)).unwrap_or_default();
     if measures.is_empty() {
-        return ().into_any();
+        return ().rendered();
     }
     columns.extend(measures.iter().map(|(measure, _)| Column::Number(measure.heading())));
     let rows = rows.into_iter().map(|(start, units, figures)| {
         let cells = listed(figures).into_iter().map(|(_, figure)| in_table(&figure));
-        [start, number(units).into_any()].into_iter().chain(cells).collect()
+        [start, number(units).rendered()].into_iter().chain(cells).collect()
     });
     draw_table(label, &columns, rows.collect())
 }
@@ -52,13 +52,13 @@ pub fn spread(figure: &Figure) -> String {
     }
 }
 
-pub fn in_table(figure: &Figure) -> AnyView {
+pub fn in_table(figure: &Figure) -> Html {
     view! { <span class="estimate"><strong>{value(figure)}</strong>" "<small>{spread(figure)}</small></span> }
-        .into_any()
+        .rendered()
 }
 
 /// The value and its interval on a line from 0 to 1.
-pub fn gauge(figure: &Figure) -> AnyView {
+pub fn gauge(figure: &Figure) -> Html {
     let at = |share: f64| format!("{:.1}%", 100.0 * share.clamp(0.0, 1.0));
     let line = |class, [from, to]: [f64; 2]| view! { <line class=class x1=at(from) x2=at(to) y1="50%" y2="50%"></line> };
     let dot = figure.value.map(|value| view! { <circle cx=at(value) cy="50%" r="4"></circle> });
@@ -69,7 +69,7 @@ pub fn gauge(figure: &Figure) -> AnyView {
             {dot}
         </svg>
     }
-    .into_any()
+    .rendered()
 }
 
 #[cfg(test)]

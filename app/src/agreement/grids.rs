@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use goldlens_workbench::figures::{Agreement, CellKind, Confusion, PairAgreement};
 use goldlens_workbench::{AgreementCell, Layer};
-use leptos::prelude::*;
 
 use super::cases::{cell_address, title};
 use super::figures::{in_table, measures_table, spread, value};
 use crate::blocks::{Column, note, table, words};
 use crate::marked::label_badge;
+use crate::view::*;
 use crate::wording::{amount, number};
 
 const PAIRS_LISTED: usize = 10;
 pub const LABELS_IN_MATRIX: usize = 40;
 
-pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
+pub fn pairs(pairs: &[PairAgreement]) -> Html {
     let mut listed: Vec<&PairAgreement> = pairs.iter().collect();
     let rank = |pair: &PairAgreement| pair.headline.figure.value.unwrap_or(2.0);
     listed.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
@@ -26,18 +26,18 @@ pub fn pairs(pairs: &[PairAgreement]) -> AnyView {
     let list = (is_of_mentions.then(|| on_mentions(&listed)), measures_table(label, "Pair", rows.collect()));
     let cut =
         (pairs.len() > PAIRS_LISTED).then(|| note(&format!("The {PAIRS_LISTED} pairs that agree least:")));
-    ((pairs.len() > 1).then(|| heat_map(pairs)), cut, list).into_any()
+    ((pairs.len() > 1).then(|| heat_map(pairs)), cut, list).rendered()
 }
 
-fn names(pair: &PairAgreement) -> AnyView {
-    (words(&pair.people[0]), " and ", words(&pair.people[1])).into_any()
+fn names(pair: &PairAgreement) -> Html {
+    (words(&pair.people[0]), " and ", words(&pair.people[1])).rendered()
 }
 
-fn on_mentions(pairs: &[&PairAgreement]) -> AnyView {
+fn on_mentions(pairs: &[&PairAgreement]) -> Html {
     let rows = pairs.iter().map(|pair| {
         [
             names(pair),
-            number(pair.units).into_any(),
+            number(pair.units).rendered(),
             in_table(&pair.exact_f1),
             in_table(&pair.overlap_f1),
             in_table(&pair.link_agreement),
@@ -55,13 +55,13 @@ fn on_mentions(pairs: &[&PairAgreement]) -> AnyView {
     table("Agreement by pair", columns, rows)
 }
 
-fn heat_map(pairs: &[PairAgreement]) -> AnyView {
+fn heat_map(pairs: &[PairAgreement]) -> Html {
     let by_names: BTreeMap<[&str; 2], &PairAgreement> =
         pairs.iter().map(|pair| (pair.people.each_ref().map(String::as_str), pair)).collect();
     let people: BTreeSet<&str> = by_names.keys().flatten().copied().collect();
     let rows = people.iter().map(|&person| {
         let cells = people.iter().map(|&other| match by_names.get(&[person.min(other), person.max(other)]) {
-            None => view! { <td></td> }.into_any(),
+            None => view! { <td></td> }.rendered(),
             Some(PairAgreement { headline, units, .. }) => {
                 let figure = &headline.figure;
                 let shade = figure
@@ -72,7 +72,7 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
                         {value(figure)}" "<small>{number(*units)}</small>
                     </td>
                 }
-                .into_any()
+                .rendered()
             }
         });
         (words(person), cells.collect())
@@ -84,7 +84,7 @@ fn heat_map(pairs: &[PairAgreement]) -> AnyView {
     grid("Pairs", &caption, people.iter().map(|person| words(person)).collect(), rows.collect())
 }
 
-pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> AnyView {
+pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> Html {
     let mut labels: Vec<_> = agreement.labels.iter().collect();
     let mut caption =
         "One person gave the row’s label; the column is what the other did. Open a number to see its units."
@@ -116,7 +116,7 @@ pub fn confusion(layer: &Layer, agreement: &Agreement, batch: Option<i64>) -> An
         (label_badge(&layer.schema, label), cells.collect())
     });
     let headings = labels.iter().map(|label| label_badge(&layer.schema, label));
-    let headings = headings.chain(others.iter().map(|(_, name)| name.into_any()));
+    let headings = headings.chain(others.iter().map(|(_, name)| name.rendered()));
     grid("Confusion matrix", &caption, headings.collect(), rows.collect())
 }
 
@@ -125,9 +125,9 @@ pub fn most_differing(cells: &[Confusion]) -> Option<u64> {
 }
 
 /// It is shaded by its share of the `most` that any difference has.
-pub fn matrix_cell(layer: &Layer, cell: &AgreementCell, count: u64, most: u64) -> AnyView {
+pub fn matrix_cell(layer: &Layer, cell: &AgreementCell, count: u64, most: u64) -> Html {
     if count == 0 {
-        return view! { <td class="muted">"0"</td> }.into_any();
+        return view! { <td class="muted">"0"</td> }.rendered();
     }
     let class = match cell.kind {
         CellKind::Same => "same".into(),
@@ -136,15 +136,10 @@ pub fn matrix_cell(layer: &Layer, cell: &AgreementCell, count: u64, most: u64) -
     let noun = if cell.choice.is_some() { "time" } else { "mention" };
     let name = format!("{}: {}", amount(count, noun), title(layer, cell));
     view! { <td class=class><a href=cell_address(layer, cell) aria-label=name>{number(count)}</a></td> }
-        .into_any()
+        .rendered()
 }
 
-pub fn grid(
-    name: &str,
-    caption: &str,
-    headings: Vec<AnyView>,
-    rows: Vec<(AnyView, Vec<AnyView>)>,
-) -> AnyView {
+pub fn grid(name: &str, caption: &str, headings: Vec<Html>, rows: Vec<(Html, Vec<Html>)>) -> Html {
     let headings = headings.into_iter().map(|heading| view! { <th scope="col">{heading}</th> });
     let rows =
         rows.into_iter().map(|(heading, cells)| view! { <tr><th scope="row">{heading}</th>{cells}</tr> });
@@ -157,5 +152,5 @@ pub fn grid(
             </table>
         </div>
     }
-    .into_any()
+    .rendered()
 }

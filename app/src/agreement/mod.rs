@@ -9,11 +9,11 @@ mod summary;
 
 use goldlens_model::LayerKind;
 use goldlens_workbench::{AgreementReport, Batch, Layer};
-use leptos::prelude::*;
 
 use crate::Page;
 use crate::blocks::{empty, heading, section};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::amount;
 
 pub struct AgreementPage {
@@ -59,10 +59,10 @@ pub fn page(layer: &Layer, AgreementPage { report, batches, batch }: &AgreementP
         {batch_choice(batches, *batch)}
         <div id="agreement" data-live="">{parts}</div>
     };
-    Page::of_layer(layer, Tab::Agreement, "Agreement", body.into_any())
+    Page::of_layer(layer, Tab::Agreement, "Agreement", body.rendered())
 }
 
-fn scope(report: &AgreementReport) -> AnyView {
+fn scope(report: &AgreementReport) -> Html {
     let units = report.agreement.measures.units;
     let counted = (units > 0).then(|| {
         format!(
@@ -76,10 +76,10 @@ fn scope(report: &AgreementReport) -> AnyView {
         let text = format!("Catching up: {} not counted yet.", amount(report.uncounted, "changed unit"));
         view! { <p class="notice">{text}</p> }
     });
-    view! { <div><p class="muted">{counted}{blind}</p>{behind}</div> }.into_any()
+    view! { <div><p class="muted">{counted}{blind}</p>{behind}</div> }.rendered()
 }
 
-fn batch_choice(batches: &[Batch], chosen: Option<i64>) -> Option<AnyView> {
+fn batch_choice(batches: &[Batch], chosen: Option<i64>) -> Option<Html> {
     let options = batches.iter().filter(|batch| batch.released).map(|batch| {
         let name = format!("{}{}", batch.name, if batch.pilot { " (pilot)" } else { "" });
         view! { <option value=batch.id.to_string() selected=chosen == Some(batch.id)>{name}</option> }
@@ -92,6 +92,6 @@ fn batch_choice(batches: &[Batch], chosen: Option<i64>) -> Option<AnyView> {
                 <button class="button">"Show"</button>
             </form>
         }
-        .into_any()
+        .rendered()
     })
 }

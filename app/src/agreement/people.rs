@@ -2,19 +2,19 @@
 
 use goldlens_workbench::figures::{Figure, LayerFigure, Measures};
 use goldlens_workbench::{PersonAccuracy, SuggestionEffect};
-use leptos::prelude::*;
 
 use super::figures::{gauge, in_table, measures_table};
 use crate::blocks::{Column, note, section, table, words};
+use crate::view::*;
 use crate::wording::{amount, number};
 
-pub fn against_gold(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<AnyView> {
+pub fn against_gold(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<Html> {
     let line =
         "Each person’s own versions. The gold was made from these versions, so this flatters everyone.";
     accuracy("Each person against the gold", line, headline, people)
 }
 
-pub fn on_tests(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<AnyView> {
+pub fn on_tests(headline: &LayerFigure, people: &[PersonAccuracy]) -> Option<Html> {
     let line = "The gold of these units was settled beforehand. The answers count in no other figure.";
     accuracy("Each person on hidden test units", line, headline, people)
 }
@@ -24,7 +24,7 @@ fn accuracy(
     line: &str,
     headline: &LayerFigure,
     people: &[PersonAccuracy],
-) -> Option<AnyView> {
+) -> Option<Html> {
     let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
         let own = accuracy.layer_measures.iter().find(|own| own.measure == headline.measure);
         let start = own.map_or_else(|| words(person), |own| gauged(words(person), &own.figure));
@@ -37,16 +37,16 @@ fn accuracy(
     (!people.is_empty()).then(|| section(title, (note(line), list)))
 }
 
-fn gauged(name: AnyView, figure: &Figure) -> AnyView {
-    view! { <div class="gauged">{name}{gauge(figure)}</div> }.into_any()
+fn gauged(name: Html, figure: &Figure) -> Html {
+    view! { <div class="gauged">{name}{gauge(figure)}</div> }.rendered()
 }
 
-fn on_mentions(title: &'static str, people: &[PersonAccuracy]) -> AnyView {
+fn on_mentions(title: &'static str, people: &[PersonAccuracy]) -> Html {
     let rows = people.iter().map(|PersonAccuracy { person, accuracy }| {
         [
             gauged(words(person), &accuracy.f1),
-            number(accuracy.units).into_any(),
-            number(accuracy.recall.count).into_any(),
+            number(accuracy.units).rendered(),
+            number(accuracy.recall.count).rendered(),
             in_table(&accuracy.precision),
             in_table(&accuracy.recall),
             in_table(&accuracy.f1),
@@ -63,11 +63,11 @@ fn on_mentions(title: &'static str, people: &[PersonAccuracy]) -> AnyView {
     table(title, columns, rows)
 }
 
-pub fn suggestions(effect: &SuggestionEffect) -> AnyView {
+pub fn suggestions(effect: &SuggestionEffect) -> Html {
     let row = |(name, of): (&str, &Measures)| {
         [
             gauged(words(name), &of.exact_f1),
-            number(of.units).into_any(),
+            number(of.units).rendered(),
             in_table(&of.exact_f1),
             in_table(&of.overlap_f1),
             in_table(&of.link_agreement),
@@ -103,5 +103,5 @@ pub fn suggestions(effect: &SuggestionEffect) -> AnyView {
             headline.measure.map(|_| format!(", as {} counts them", headline.title)).unwrap_or_default()
         ))
     });
-    (note(line), list, kept).into_any()
+    (note(line), list, kept).rendered()
 }

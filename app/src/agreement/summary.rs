@@ -3,15 +3,15 @@
 use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::figures::{Agreement, Figure, LabelAgreement};
 use goldlens_workbench::{AgreementReport, CrossCheckOutcomes};
-use leptos::prelude::*;
 
 use super::figures::{gauge, in_table, spread, value};
 use crate::blocks::{Column, note, table, tiles};
 use crate::charts::{Point, Scale, Series, TimeChart};
 use crate::marked::label_badge;
+use crate::view::*;
 use crate::wording::{amount, number};
 
-pub fn headline(schema: &Schema, agreement: &Agreement) -> AnyView {
+pub fn headline(schema: &Schema, agreement: &Agreement) -> Html {
     let of = &agreement.measures;
     let of_mentions: [(&str, &Figure, &str, &str); 8] = [
         (
@@ -55,14 +55,14 @@ pub fn headline(schema: &Schema, agreement: &Agreement) -> AnyView {
         let meaning = "Beyond chance, where both made the choice. Krippendorff asks for 0.80.";
         choices.nominal_alpha.map(|alpha| card(&name, &alpha, amount(alpha.count, "choice"), meaning))
     });
-    let cards: Vec<AnyView> = match schema.kind {
+    let cards: Vec<Html> = match schema.kind {
         LayerKind::Entities => of_mentions.chain(own).chain(beyond_chance).collect(),
         _ => own.chain(beyond_chance).chain(of_mentions).collect(),
     };
-    view! { <ul class="measures">{cards}</ul> }.into_any()
+    view! { <ul class="measures">{cards}</ul> }.rendered()
 }
 
-fn card(name: &str, figure: &Figure, count: String, meaning: &'static str) -> AnyView {
+fn card(name: &str, figure: &Figure, count: String, meaning: &'static str) -> Html {
     view! {
         <li class="card">
             <h2>{name.to_owned()}</h2>
@@ -72,11 +72,11 @@ fn card(name: &str, figure: &Figure, count: String, meaning: &'static str) -> An
             <p>{count}</p>
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 /// Nothing until there are two periods.
-pub fn over_time(report: &AgreementReport) -> Option<AnyView> {
+pub fn over_time(report: &AgreementReport) -> Option<Html> {
     let [first, .., last] = &report.periods[..] else { return None };
     let (step_name, pattern) = match report.period_hours {
         1 => ("Hour (UTC)", "%a %H:%M"),
@@ -98,15 +98,15 @@ pub fn over_time(report: &AgreementReport) -> Option<AnyView> {
         series: vec![Series { name: title.into(), tone: "hue-0", points: starts.map(point).collect() }],
         scale: Scale::Fraction,
     };
-    Some(view! { <div class="part">{chart.lines()}</div> }.into_any())
+    Some(view! { <div class="part">{chart.lines()}</div> }.rendered())
 }
 
-pub fn labels(schema: &Schema, labels: &[LabelAgreement]) -> AnyView {
+pub fn labels(schema: &Schema, labels: &[LabelAgreement]) -> Html {
     let rows = labels.iter().map(|label| {
         [
             view! { <div class="gauged">{label_badge(schema, &label.label)}{gauge(&label.exact_f1)}</div> }
-                .into_any(),
-            number(label.exact_f1.count).into_any(),
+                .rendered(),
+            number(label.exact_f1.count).rendered(),
             in_table(&label.exact_f1),
             in_table(&label.overlap_f1),
             in_table(&label.link_agreement),
@@ -126,7 +126,7 @@ pub fn labels(schema: &Schema, labels: &[LabelAgreement]) -> AnyView {
     table("Agreement by label", columns, rows)
 }
 
-pub fn cross_checks(checks: &CrossCheckOutcomes) -> AnyView {
+pub fn cross_checks(checks: &CrossCheckOutcomes) -> Html {
     let share = &checks.overturned_share;
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let Some(overturned) = share.value else {
@@ -147,5 +147,5 @@ pub fn cross_checks(checks: &CrossCheckOutcomes) -> AnyView {
         (checks.upheld, "challenged, but kept", None),
         (checks.in_dispute, "challenged, and still open", None),
     ]);
-    (note(&line), counts).into_any()
+    (note(&line), counts).rendered()
 }

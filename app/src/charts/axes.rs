@@ -1,7 +1,6 @@
 //! The value axis and the time axis.
 
-use leptos::prelude::*;
-
+use crate::view::*;
 use crate::wording::number;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +60,7 @@ impl ValueAxis {
         100.0 * (high - value) / (high - low)
     }
 
-    pub fn draw(&self) -> AnyView {
+    pub fn draw(&self) -> Html {
         let tick = |&value: &f64| {
             let y = percentage(self.y(value));
             view! {
@@ -69,7 +68,7 @@ impl ValueAxis {
                 <text class="value" x="-8" y=y>{self.scale.show_tick(value)}</text>
             }
         };
-        self.ticks.iter().map(tick).collect_view().into_any()
+        self.ticks.iter().map(tick).collect_view().rendered()
     }
 }
 
@@ -79,7 +78,7 @@ pub(super) fn x(step: usize, steps: usize) -> f64 {
 }
 
 /// Names the first, the middle and the last step, which fit on a phone.
-pub(super) fn time_axis(steps: &[String]) -> AnyView {
+pub(super) fn time_axis(steps: &[String]) -> Html {
     let last = steps.len().saturating_sub(1);
     let named = steps.iter().enumerate().filter(|(step, _)| [0, last / 2, last].contains(step));
     let name = |(step, name): (usize, &String)| {
@@ -90,7 +89,7 @@ pub(super) fn time_axis(steps: &[String]) -> AnyView {
         };
         view! { <text x=percentage(at) y="100%" dy="1.4em" text-anchor=anchor>{name.clone()}</text> }
     };
-    named.map(name).collect_view().into_any()
+    named.map(name).collect_view().rendered()
 }
 
 pub(super) fn percentage(value: f64) -> String {

@@ -1,10 +1,9 @@
 //! Horizontal bars, each a whole split into its parts.
 
-use leptos::prelude::*;
-
 use super::axes::percentage;
 use super::figure::{figure, look, swatch};
 use crate::blocks::{link, words};
+use crate::view::*;
 use crate::wording::number;
 
 pub struct Bar {
@@ -18,7 +17,7 @@ pub struct Bar {
 }
 
 /// One bar of parts, each its tone and its count. The numbers must stand beside it.
-pub fn stacked_bar(parts: &[(&str, u64)]) -> AnyView {
+pub fn stacked_bar(parts: &[(&str, u64)]) -> Html {
     let total: u64 = parts.iter().map(|(_, count)| count).sum();
     let share = |count: u64| percentage(count as f64 * 100.0 / total as f64);
     let mut before = 0;
@@ -27,17 +26,17 @@ pub fn stacked_bar(parts: &[(&str, u64)]) -> AnyView {
         before += count;
         view! { <rect class=class x=x width=share(count) height="100%"></rect> }
     });
-    view! { <svg class="chart-bar" aria-hidden="true">{blocks.collect_view()}</svg> }.into_any()
+    view! { <svg class="chart-bar" aria-hidden="true">{blocks.collect_view()}</svg> }.rendered()
 }
 
 /// `kind` says what a bar stands for, and each of `parts` is a name and a tone.
-pub fn stacked_bars(title: &str, kind: &str, parts: &[(&str, &str)], bars: &[Bar]) -> AnyView {
+pub fn stacked_bars(title: &str, kind: &str, parts: &[(&str, &str)], bars: &[Bar]) -> Html {
     let rows = bars.iter().map(|bar| {
         let name = bar.href.clone().map_or_else(|| words(&bar.name), |href| link(href, &bar.name));
         let counts: Vec<_> = parts.iter().map(|(_, tone)| *tone).zip(bar.counts.iter().copied()).collect();
         view! { <li>{name}{stacked_bar(&counts)}<span class="muted">{bar.summary.clone()}</span></li> }
     });
-    let drawing = view! { <ul class="chart-bars">{rows.collect_view()}</ul> }.into_any();
+    let drawing = view! { <ul class="chart-bars">{rows.collect_view()}</ul> }.rendered();
     let legend = parts.iter().enumerate().map(|(position, (name, tone))| (swatch(position, tone), *name));
     let headings = [kind].into_iter().chain(parts.iter().map(|(name, _)| *name)).map(String::from).collect();
     let numbers = bars

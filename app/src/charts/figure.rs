@@ -1,8 +1,7 @@
 //! What every chart has around its drawing: a caption, a legend, and its numbers as a table.
 
-use leptos::prelude::*;
-
 use crate::blocks::{tucked_away, words};
+use crate::view::*;
 
 /// How many patterns of dashes and of hatching there are.
 const PATTERNS: usize = 6;
@@ -13,31 +12,26 @@ pub(super) fn look(position: usize, tone: &str) -> String {
 }
 
 /// A sample of how the part at this position is filled.
-pub fn swatch(position: usize, tone: &str) -> AnyView {
+pub fn swatch(position: usize, tone: &str) -> Html {
     view! {
         <svg class="chart-key" aria-hidden="true">
             <rect class=format!("chart-fill {}", look(position, tone)) width="100%" height="100%"></rect>
         </svg>
     }
-    .into_any()
+    .rendered()
 }
 
-pub(super) fn line_swatch(position: usize, tone: &str) -> AnyView {
+pub(super) fn line_swatch(position: usize, tone: &str) -> Html {
     view! {
         <svg class="chart-key wide" aria-hidden="true">
             <path class=format!("chart-line {}", look(position, tone)) d="M0 7H28"></path>
         </svg>
     }
-    .into_any()
+    .rendered()
 }
 
 /// The first row of `table` holds the headings, and the first cell of a row names it.
-pub(super) fn figure(
-    title: &str,
-    legend: Vec<(AnyView, &str)>,
-    drawing: AnyView,
-    table: Vec<Vec<String>>,
-) -> AnyView {
+pub(super) fn figure(title: &str, legend: Vec<(Html, &str)>, drawing: Html, table: Vec<Vec<String>>) -> Html {
     let keys: Vec<_> = legend.into_iter().map(|(key, name)| view! { <li>{key}{words(name)}</li> }).collect();
     let mut rows = table.into_iter();
     let headings =
@@ -60,5 +54,5 @@ pub(super) fn figure(
             {tucked_away("As a table", false, numbers)}
         </figure>
     }
-    .into_any()
+    .rendered()
 }

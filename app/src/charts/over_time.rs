@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use leptos::prelude::*;
-
 use super::axes::{Scale, ValueAxis, percentage, time_axis, x};
 use super::figure::{figure, line_swatch, look, swatch};
+use crate::view::*;
 
 /// With more steps, a dot on each would blur the line.
 const MOST_DOTS: usize = 31;
@@ -53,7 +52,7 @@ impl Point {
 }
 
 impl TimeChart<'_> {
-    pub fn lines(&self) -> AnyView {
+    pub fn lines(&self) -> Html {
         let points = self.series.iter().flat_map(|series| series.points.iter().flatten());
         let axis = ValueAxis::new(self.scale, points.flat_map(|p| [p.value, p.bounds().0, p.bounds().1]));
         let lines =
@@ -62,7 +61,7 @@ impl TimeChart<'_> {
     }
 
     /// The series are stacked, the first at the bottom.
-    pub fn columns(&self) -> AnyView {
+    pub fn columns(&self) -> Html {
         let steps = self.steps.len();
         let stack = |step, series: usize| -> f64 {
             self.series[..series].iter().filter_map(|series| series.at(step)).map(|point| point.value).sum()
@@ -76,13 +75,13 @@ impl TimeChart<'_> {
                 let [x, y, width, height] =
                     [x(step, steps) - width / 2.0, top, width, bottom - top].map(percentage);
                 let class = format!("chart-fill {}", look(position, series.tone));
-                blocks.push(view! { <rect class=class x=x y=y width=width height=height></rect> }.into_any());
+                blocks.push(view! { <rect class=class x=x y=y width=width height=height></rect> }.rendered());
             }
         }
         self.frame(&axis, blocks, swatch)
     }
 
-    fn line(&self, axis: &ValueAxis, position: usize, series: &Series) -> AnyView {
+    fn line(&self, axis: &ValueAxis, position: usize, series: &Series) -> Html {
         let steps = self.steps.len();
         let points: Vec<(usize, Point)> =
             (0..steps).filter_map(|step| Some((step, series.at(step)?))).collect();
@@ -117,10 +116,10 @@ impl TimeChart<'_> {
                 {marks}
             </g>
         }
-        .into_any()
+        .rendered()
     }
 
-    fn frame(&self, axis: &ValueAxis, marks: Vec<AnyView>, key: fn(usize, &str) -> AnyView) -> AnyView {
+    fn frame(&self, axis: &ValueAxis, marks: Vec<Html>, key: fn(usize, &str) -> Html) -> Html {
         let steps = self.steps.len();
         let row = |(step, name): (usize, &String)| {
             [name.clone()]
@@ -142,7 +141,7 @@ impl TimeChart<'_> {
         };
         let legend =
             self.series.iter().enumerate().map(|(position, s)| (key(position, s.tone), s.name.as_str()));
-        figure(self.title, legend.collect(), drawing.into_any(), [headings].into_iter().chain(rows).collect())
+        figure(self.title, legend.collect(), drawing.rendered(), [headings].into_iter().chain(rows).collect())
     }
 
     fn show(&self, point: Option<Point>) -> String {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use goldlens_model::{Guideline, LabelId};
 use goldlens_workbench::{GuidelineEdit, GuidelineSource, Layer, Result};
-use leptos::prelude::*;
 
 use super::{label_help, prose};
 use crate::blocks::{button_link, heading, note, row, tucked_away};
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
 const FORM: &str = "guideline";
@@ -84,10 +84,10 @@ pub fn page(layer: &Layer, fields: &Fields, preview: Result<Guideline>, feedback
         </section>
     };
     let body = (heading("Edit the guideline", "", None), form.post("guideline-editor", controls));
-    Page::of_layer(layer, Tab::Guideline, "Edit the guideline", body.into_any())
+    Page::of_layer(layer, Tab::Guideline, "Edit the guideline", body.rendered())
 }
 
-fn draw_preview(layer: &Layer, preview: Result<Guideline>) -> AnyView {
+fn draw_preview(layer: &Layer, preview: Result<Guideline>) -> Html {
     let guideline = match preview {
         Ok(guideline) => guideline,
         Err(refusal) => return note(&refusal.to_string()),
@@ -98,5 +98,5 @@ fn draw_preview(layer: &Layer, preview: Result<Guideline>) -> AnyView {
         return note("What you write appears here.");
     }
     (prose(&guideline.html), (!labels.is_empty()).then(|| view! { <ul class="label-guides">{labels}</ul> }))
-        .into_any()
+        .rendered()
 }

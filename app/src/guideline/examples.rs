@@ -2,11 +2,11 @@
 
 use goldlens_model::{GuideExample, Link, Quotation};
 use goldlens_workbench::{Error, HiddenExample, Layer, NewGuideExample, Result};
-use leptos::prelude::*;
 
 use crate::blocks::{link, note, section};
 use crate::form::{Input, hidden, submit};
 use crate::marked::{entity, quoted};
+use crate::view::*;
 use crate::{Feedback, Fields, address};
 
 pub(super) fn list(
@@ -15,7 +15,7 @@ pub(super) fn list(
     label: Option<String>,
     can_edit: bool,
     feedback: &Feedback,
-) -> Option<AnyView> {
+) -> Option<Html> {
     let tone = label.map_or("left-unmarked".into(), |label| layer.schema.hue(&label));
     let items = examples.iter().map(|example| {
         let target = example.link.as_ref().map(|to| view! { <p class="note">"→ "{entity(Some(to))}</p> });
@@ -30,10 +30,10 @@ pub(super) fn list(
         }
     });
     (!examples.is_empty())
-        .then(|| view! { <ul class="guide-examples">{items.collect_view()}</ul> }.into_any())
+        .then(|| view! { <ul class="guide-examples">{items.collect_view()}</ul> }.rendered())
 }
 
-fn removal(example: i64, name: String, feedback: &Feedback) -> AnyView {
+fn removal(example: i64, name: String, feedback: &Feedback) -> Html {
     let warning = "Remove this example? Earlier versions keep it.";
     let button = view! {
         <button class="button quiet" name="do" value="remove" aria-label=name data-confirm=warning>"Remove"</button>
@@ -41,7 +41,7 @@ fn removal(example: i64, name: String, feedback: &Feedback) -> AnyView {
     feedback.form(format!("example-{example}")).post("", (hidden("example", example), button))
 }
 
-pub(super) fn hidden_ones(layer: &Layer, examples: &[HiddenExample], feedback: &Feedback) -> Option<AnyView> {
+pub(super) fn hidden_ones(layer: &Layer, examples: &[HiddenExample], feedback: &Feedback) -> Option<Html> {
     let items = examples.iter().map(|example| {
         let unit = example.unit.map(|unit| (link(address::unit(layer, unit), &format!("Unit {unit}")), ": "));
         let name = format!("Remove hidden example {}", example.id);
@@ -53,7 +53,7 @@ pub(super) fn hidden_ones(layer: &Layer, examples: &[HiddenExample], feedback: &
     (!examples.is_empty()).then(|| section("Hidden examples", card))
 }
 
-pub(super) fn form(layer: &Layer, feedback: &Feedback) -> AnyView {
+pub(super) fn form(layer: &Layer, feedback: &Feedback) -> Html {
     let form = feedback.form("example");
     let choices = layer.choices();
     let labels = choices.usable_labels().map(|label| (label.name.clone(), label.name.clone()));

@@ -1,16 +1,16 @@
 //! Asking for a label, and what came of it.
 
 use goldlens_workbench::{LabelRequest, LabelRequestState};
-use leptos::prelude::*;
 
 use crate::Feedback;
 use crate::blocks::{badge, section, words};
 use crate::form::{Input, submit};
+use crate::view::*;
 
 /// Open ones come first, and then the latest.
 const MOST_SHOWN: usize = 5;
 
-pub(super) fn form(noun: &str, feedback: &Feedback) -> AnyView {
+pub(super) fn form(noun: &str, feedback: &Feedback) -> Html {
     let form = feedback.form("request");
     let controls = (
         form.input(Input::new("name", "Its name")),
@@ -20,7 +20,7 @@ pub(super) fn form(noun: &str, feedback: &Feedback) -> AnyView {
     section(&format!("Ask for a {noun}"), form.post("card stack", controls))
 }
 
-pub(crate) fn own(requests: &[LabelRequest]) -> Option<AnyView> {
+pub(crate) fn own(requests: &[LabelRequest]) -> Option<Html> {
     let open = requests.iter().filter(|request| request.state == LabelRequestState::Open).count();
     let items = requests.iter().take(open + MOST_SHOWN).map(|request| {
         let answer = request.answer.as_deref().unwrap_or_default();

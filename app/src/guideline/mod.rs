@@ -7,11 +7,11 @@ pub mod versions;
 
 use goldlens_model::{GuideExample, Guideline, GuidelineChange, LabelGuide, LayerKind};
 use goldlens_workbench::{HiddenExample, LabelRequest, Layer, PilotBatch};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, empty, heading, link, note, row, section, words};
 use crate::frame::Tab;
 use crate::history::pilot;
+use crate::view::*;
 use crate::{Feedback, Page, address};
 
 pub struct Reading {
@@ -46,7 +46,7 @@ pub fn page(layer: &Layer, reading: &Reading, feedback: &Feedback) -> Page {
         }
     });
     let rules = match (guideline.html.is_empty(), can_edit) {
-        (false, _) => view! { <div class="card">{prose(&guideline.html)}</div> }.into_any(),
+        (false, _) => view! { <div class="card">{prose(&guideline.html)}</div> }.rendered(),
         (true, true) => empty(
             "No rules yet",
             "Say what to mark and what to leave out. It stands beside the text at the desk.",
@@ -89,10 +89,10 @@ pub fn page(layer: &Layer, reading: &Reading, feedback: &Feedback) -> Page {
             {superseded_by.is_none().then(|| beside(layer, reading, feedback))}
         </div>
     };
-    Page::of_layer(layer, Tab::Guideline, "Guideline", body.into_any())
+    Page::of_layer(layer, Tab::Guideline, "Guideline", body.rendered())
 }
 
-fn beside(layer: &Layer, reading: &Reading, feedback: &Feedback) -> AnyView {
+fn beside(layer: &Layer, reading: &Reading, feedback: &Feedback) -> Html {
     let parts = (
         pilot::links(layer, &reading.pilots),
         layer.roles.oversees().then(|| examples::form(layer, feedback)),
@@ -100,18 +100,18 @@ fn beside(layer: &Layer, reading: &Reading, feedback: &Feedback) -> AnyView {
         (layer.schema.kind != LayerKind::Senses).then(|| label_requests::form(layer.choice_noun(), feedback)),
         label_requests::own(&reading.requests),
     );
-    view! { <div>{parts}</div> }.into_any()
+    view! { <div>{parts}</div> }.rendered()
 }
 
 /// A newcomer's invitation has no content, and is not needed here.
-fn news(unseen: &[GuidelineChange]) -> Option<AnyView> {
-    let changes: Vec<AnyView> = unseen.iter().filter(|change| !change.html.is_empty()).map(change).collect();
+fn news(unseen: &[GuidelineChange]) -> Option<Html> {
+    let changes: Vec<Html> = unseen.iter().filter(|change| !change.html.is_empty()).map(change).collect();
     (!changes.is_empty()).then(|| {
         section("Changed since you last looked", view! { <div class="cards unseen">{changes}</div> })
     })
 }
 
-fn change(change: &GuidelineChange) -> AnyView {
+fn change(change: &GuidelineChange) -> Html {
     view! {
         <div class="card">
             <p class="row byline">
@@ -121,10 +121,10 @@ fn change(change: &GuidelineChange) -> AnyView {
             <div class="guideline-change" inner_html=change.html.clone()></div>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn label_help(layer: &Layer, label: &LabelGuide) -> AnyView {
+fn label_help(layer: &Layer, label: &LabelGuide) -> Html {
     let description = (!label.description.is_empty()).then(|| words(&label.description));
     view! {
         <h3 class=format!("label-title {}", layer.schema.hue(&label.name))>
@@ -132,10 +132,10 @@ fn label_help(layer: &Layer, label: &LabelGuide) -> AnyView {
         </h3>
         {(!label.html.is_empty()).then(|| prose(&label.html))}
     }
-    .into_any()
+    .rendered()
 }
 
 /// `html` must come from the workbench, which sanitises it.
-fn prose(html: &str) -> AnyView {
-    view! { <div class="guideline-prose" inner_html=html.to_owned()></div> }.into_any()
+fn prose(html: &str) -> Html {
+    view! { <div class="guideline-prose" inner_html=html.to_owned()></div> }.rendered()
 }

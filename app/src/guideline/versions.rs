@@ -2,11 +2,11 @@
 
 use goldlens_model::GuidelineChange;
 use goldlens_workbench::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, button_link, empty, heading, link, pager, row, table, words};
 use crate::form::Input;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page, address};
 
@@ -30,7 +30,7 @@ pub fn list(layer: &Layer, versions: &[GuidelineVersion], is_first_page: bool) -
             None => empty("No versions", "Each change to the guideline is listed here.", None),
             Some(newest) => {
                 (chooser(layer, newest.version - 1, newest.version), table("Versions", columns, rows))
-                    .into_any()
+                    .rendered()
             }
         },
         pager(
@@ -38,7 +38,7 @@ pub fn list(layer: &Layer, versions: &[GuidelineVersion], is_first_page: bool) -
             last.map(|last| at(format!("/versions?before={}", last.version))),
         ),
     );
-    Page::of_layer(layer, Tab::Guideline, "Versions of the guideline", body.into_any())
+    Page::of_layer(layer, Tab::Guideline, "Versions of the guideline", body.rendered())
 }
 
 pub fn changes(layer: &Layer, from: u32, change: &GuidelineChange) -> Page {
@@ -60,10 +60,10 @@ pub fn changes(layer: &Layer, from: u32, change: &GuidelineChange) -> Page {
         false => super::change(change),
     };
     let body = (heading("Changes to the guideline", "", Some(ways)), chooser(layer, from, to), shown);
-    Page::of_layer(layer, Tab::Guideline, "Changes to the guideline", body.into_any())
+    Page::of_layer(layer, Tab::Guideline, "Changes to the guideline", body.rendered())
 }
 
-fn chooser(layer: &Layer, from: u32, to: u32) -> AnyView {
+fn chooser(layer: &Layer, from: u32, to: u32) -> Html {
     let feedback = Feedback::default();
     let number = |name, label, version: u32| {
         let value = version.to_string();
@@ -80,5 +80,5 @@ fn chooser(layer: &Layer, from: u32, to: u32) -> AnyView {
             <button class="button">"Compare"</button>
         </form>
     }
-    .into_any()
+    .rendered()
 }

@@ -2,25 +2,25 @@
 
 use goldlens_model::{Annotation, IndexedText, Offset, Range, Schema, Span};
 use goldlens_workbench::{GoldComparison, GoldDifference};
-use leptos::prelude::*;
 
 use crate::blocks::{badge, note, words};
 use crate::marked::Marker;
 use crate::marked::picture::{MOST_LISTED, told, unit_picture};
+use crate::view::*;
 use crate::wording::amount;
 
 /// Of a longer unit, only the stretches around its differences are drawn.
 const LONGEST_WHOLE: i32 = 600;
 const AROUND: Offset = Offset(120);
 
-pub(super) fn verdict(comparison: &GoldComparison) -> Option<AnyView> {
+pub(super) fn verdict(comparison: &GoldComparison) -> Option<Html> {
     comparison.own.as_ref().map(|_| match comparison.differences.len() {
         0 => badge("success", "as you marked it"),
         count => badge("warning", &format!("changed: {}", amount(count as u64, "difference"))),
     })
 }
 
-pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
+pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> Html {
     let text = IndexedText::new(&comparison.text);
     let differences = &comparison.differences[..comparison.differences.len().min(MOST_LISTED)];
     let stretches = stretches(text.range(), differences.iter().map(|difference| difference.range));
@@ -34,7 +34,7 @@ pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
             None => side(&comparison.gold),
         };
         return (drawn, told(schema, &comparison.differences, ("Yours", "Gold")), notes(&text, comparison))
-            .into_any();
+            .rendered();
     }
     let side = |version: &Annotation, of: fn(&GoldDifference) -> &Annotation| {
         let differs = |span: &Span| {
@@ -50,18 +50,18 @@ pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
                 </p>
             }
         });
-        drawn.collect_view().into_any()
+        drawn.collect_view().rendered()
     };
     let gold = side(&comparison.gold, |difference| &difference.gold);
     let Some(own) = comparison.own.as_ref().filter(|_| !differences.is_empty()) else {
-        return (gold, notes(&text, comparison)).into_any();
+        return (gold, notes(&text, comparison)).rendered();
     };
     let named = differences.iter().map(|difference| {
         let (own, gold) = (option(schema, &text, &difference.own), option(schema, &text, &difference.gold));
         let sides = match (difference.own.is_empty(), difference.gold.is_empty()) {
             (true, _) => gold,
             (_, true) => own,
-            _ => (own, view! { <span class="muted">" became "</span> }, gold).into_any(),
+            _ => (own, view! { <span class="muted">" became "</span> }, gold).rendered(),
         };
         view! { <li><strong>{name(difference)}</strong><span>{sides}</span></li> }
     });
@@ -72,17 +72,17 @@ pub(super) fn draw(schema: &Schema, comparison: &GoldComparison) -> AnyView {
         {(unlisted > 0).then(|| note(&format!("And {unlisted} more.")))}
         {notes(&text, comparison)}
     }
-    .into_any()
+    .rendered()
 }
 
-fn both_sides(own: AnyView, gold: AnyView) -> AnyView {
+fn both_sides(own: Html, gold: Html) -> Html {
     view! {
         <dl class="side-by-side">
             <div><dt>"Yours"</dt><dd>{own}</dd></div>
             <div><dt>"Gold"</dt><dd>{gold}</dd></div>
         </dl>
     }
-    .into_any()
+    .rendered()
 }
 
 fn name(difference: &GoldDifference) -> &'static str {
@@ -96,16 +96,16 @@ fn name(difference: &GoldDifference) -> &'static str {
 }
 
 /// What one version says in a dispute over mentions.
-pub(super) fn option(schema: &Schema, text: &IndexedText, option: &Annotation) -> AnyView {
+pub(super) fn option(schema: &Schema, text: &IndexedText, option: &Annotation) -> Html {
     let extent = option.spans.iter().map(Span::range).reduce(Range::union);
     let spans = extent.map(|extent| {
         Marker { schema, shows_links: true }.draw_stretch(text, extent, &option.spans, |_| false)
     });
     let nothing = option.is_empty().then(|| view! { <span class="muted">"not marked"</span> });
-    view! { <bdi class="marked">{spans}{nothing}</bdi> }.into_any()
+    view! { <bdi class="marked">{spans}{nothing}</bdi> }.rendered()
 }
 
-fn notes(text: &IndexedText, comparison: &GoldComparison) -> AnyView {
+fn notes(text: &IndexedText, comparison: &GoldComparison) -> Html {
     let notes = comparison.notes.iter().map(|note| {
         let about = text.slice(note.range).unwrap_or_default();
         view! {
@@ -114,7 +114,7 @@ fn notes(text: &IndexedText, comparison: &GoldComparison) -> AnyView {
             </p>
         }
     });
-    notes.collect_view().into_any()
+    notes.collect_view().rendered()
 }
 
 fn stretches(whole: Range, places: impl Iterator<Item = Range>) -> Vec<Range> {

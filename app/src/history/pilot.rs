@@ -2,13 +2,13 @@
 
 use goldlens_model::{IndexedText, LayerKind};
 use goldlens_workbench::{Layer, PilotBatch, PilotDispute, PilotOption, PilotRulings, PilotUnit};
-use leptos::prelude::*;
 
 use super::comparison;
 use crate::blocks::{badge, empty, heading, link, note, pager, section, switch, words};
 use crate::form::{hidden, submit};
 use crate::frame::Tab;
 use crate::marked::picture::MOST_LISTED;
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Page, address};
 
@@ -22,7 +22,7 @@ fn progress(batch: &PilotBatch) -> String {
     format!("{} of {} decided", number(batch.gold), amount(batch.units, "unit"))
 }
 
-pub(crate) fn links(layer: &Layer, batches: &[PilotBatch]) -> Option<AnyView> {
+pub(crate) fn links(layer: &Layer, batches: &[PilotBatch]) -> Option<Html> {
     let items = batches.iter().map(|batch| {
         view! { <li class="row">{link(at(layer, batch), &batch.name)}{note(&progress(batch))}</li> }
     });
@@ -33,7 +33,7 @@ pub(crate) fn links(layer: &Layer, batches: &[PilotBatch]) -> Option<AnyView> {
 pub fn none(layer: &Layer) -> Page {
     let advice = "A pilot batch goes to every annotator, and its rulings are shown here. A manager makes one under Import.";
     let body = (heading(TITLE, "", None), empty("No pilot batch", advice, None));
-    Page::of_layer(layer, Tab::Guideline, TITLE, body.into_any())
+    Page::of_layer(layer, Tab::Guideline, TITLE, body.rendered())
 }
 
 pub fn page(
@@ -55,7 +55,7 @@ pub fn page(
         ),
         false => {
             let items = units.iter().map(|unit| ruled_unit(layer, unit, feedback));
-            view! { <ul class="item-list">{items.collect_view()}</ul> }.into_any()
+            view! { <ul class="item-list">{items.collect_view()}</ul> }.rendered()
         }
     };
     let body = (
@@ -67,10 +67,10 @@ pub fn page(
             next.map(|next| format!("{}?after={next}", at(layer, batch))),
         ),
     );
-    Page::of_layer(layer, Tab::Guideline, TITLE, body.into_any())
+    Page::of_layer(layer, Tab::Guideline, TITLE, body.rendered())
 }
 
-fn ruled_unit(layer: &Layer, unit: &PilotUnit, feedback: &Feedback) -> AnyView {
+fn ruled_unit(layer: &Layer, unit: &PilotUnit, feedback: &Feedback) -> Html {
     let text = IndexedText::new(&unit.comparison.text);
     let disputes = unit.disputes.iter().take(MOST_LISTED).enumerate();
     let disputes = disputes.map(|(position, found)| dispute(layer, unit, &text, (position, found), feedback));
@@ -93,7 +93,7 @@ fn ruled_unit(layer: &Layer, unit: &PilotUnit, feedback: &Feedback) -> AnyView {
             {super::report(&format!("report-{}", unit.unit), unit.unit, feedback)}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 fn dispute(
@@ -102,10 +102,10 @@ fn dispute(
     text: &IndexedText,
     (position, dispute): (usize, &PilotDispute),
     feedback: &Feedback,
-) -> AnyView {
+) -> Html {
     let options = dispute.options.iter().map(|PilotOption { annotation, says, annotators, is_gold, is_own }| {
         let option = match says {
-            Some(says) => view! { <span>{says.clone()}</span> }.into_any(),
+            Some(says) => view! { <span>{says.clone()}</span> }.rendered(),
             None => comparison::option(&layer.schema, text, annotation),
         };
         view! {
@@ -141,5 +141,5 @@ fn dispute(
             {action}
         </div>
     }
-    .into_any()
+    .rendered()
 }

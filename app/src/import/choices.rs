@@ -2,10 +2,10 @@
 
 use goldlens_formats::{FileOutline, Format};
 use goldlens_workbench::{ImportAs, ImportOptions, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{columns, tucked_away};
 use crate::form::{Form, Input, group, hidden};
+use crate::view::*;
 
 const KINDS: [(ImportAs, &str, &str); 6] = [
     (ImportAs::Text, "Texts to annotate", "Annotations in the files are ignored."),
@@ -28,23 +28,23 @@ const ENCODINGS: [&str; 10] = [
     "big5",
 ];
 
-pub fn kind(form: &Form, options: &ImportOptions) -> AnyView {
+pub fn kind(form: &Form, options: &ImportOptions) -> Html {
     let radios = KINDS
         .map(|(kind, name, meaning)| form.radio("as", (kind.name(), name, meaning), kind == options.kind));
-    group("Import as", vec![view! { <div class="columns kinds">{Vec::from(radios)}</div> }.into_any()])
+    group("Import as", vec![view! { <div class="columns kinds">{Vec::from(radios)}</div> }.rendered()])
 }
 
-pub fn layer(form: &Form, options: &ImportOptions, layers: &[Layer]) -> AnyView {
+pub fn layer(form: &Form, options: &ImportOptions, layers: &[Layer]) -> Html {
     let chosen = options.layer.as_deref().unwrap_or_default();
     if layers.len() == 1 || options.kind == ImportAs::Text {
-        return hidden("layer", chosen).into_any();
+        return hidden("layer", chosen).rendered();
     }
     let each = layers.iter().map(|layer| (layer.name.clone(), format!("Only {}", layer.name)));
     let choices = [(String::new(), "Every layer that the files hold".to_owned())].into_iter().chain(each);
     columns(form.select(Input { value: chosen, ..Input::new("layer", "Into") }, choices.collect()))
 }
 
-pub fn reading(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> AnyView {
+pub fn reading(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> Html {
     let found =
         Format::ALL.into_iter().filter(|format| files.iter().any(|file| file.format == Some(*format)));
     let recognised = match found.map(Format::title).collect::<Vec<_>>() {
@@ -67,7 +67,7 @@ pub fn reading(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> A
     ))
 }
 
-pub fn others(form: &Form, options: &ImportOptions) -> AnyView {
+pub fn others(form: &Form, options: &ImportOptions) -> Html {
     let prefix = ("on", "Put the file's name before each id", "For files that number their documents alike.");
     let prefix = form.checkbox("prefix_ids", prefix, options.prefix_ids);
     if options.kind == ImportAs::Run {

@@ -2,9 +2,9 @@
 
 use goldlens_formats::{Finding, FindingKind, Outcome};
 use goldlens_workbench::FindingGroup;
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, button_link, note, section, table, words};
+use crate::view::*;
 use crate::wording::number;
 
 /// Advice for the command line, and the same in the words of the preview's controls. Longer ones come first.
@@ -29,14 +29,14 @@ pub fn without_flags(advice: &str) -> String {
     CONTROLS.iter().fold(advice, |advice, (flag, control)| advice.replace(flag, control))
 }
 
-pub fn by_kind(groups: &[FindingGroup], job: i64) -> Option<AnyView> {
+pub fn by_kind(groups: &[FindingGroup], job: i64) -> Option<Html> {
     let download = button_link("", format!("/api/v1/jobs/{job}/findings"), "Download the list (CSV)");
     let drawn = groups.iter().enumerate().map(|(position, found)| group(found, position == 0));
     let body = view! { <div class="stack findings">{drawn.collect_view()}{download}</div> };
     (!groups.is_empty()).then(|| section("Findings", body))
 }
 
-fn group(FindingGroup { outcome, kind, count, first }: &FindingGroup, is_first: bool) -> AnyView {
+fn group(FindingGroup { outcome, kind, count, first }: &FindingGroup, is_first: bool) -> Html {
     let tone = match outcome {
         Outcome::SetAside => "error",
         Outcome::Mended => "success",
@@ -58,15 +58,15 @@ fn group(FindingGroup { outcome, kind, count, first }: &FindingGroup, is_first: 
             {rest}
         </details>
     }
-    .into_any()
+    .rendered()
 }
 
-fn row(Finding { file, line, value, message, remedy, .. }: &Finding) -> [AnyView; 4] {
+fn row(Finding { file, line, value, message, remedy, .. }: &Finding) -> [Html; 4] {
     let remedy = (!remedy.is_empty()).then(|| note(&without_flags(remedy)));
     let whole = |text: &String| {
-        (!text.is_empty()).then(|| view! { <bdi title=text.clone()>{text.clone()}</bdi> }).into_any()
+        (!text.is_empty()).then(|| view! { <bdi title=text.clone()>{text.clone()}</bdi> }).rendered()
     };
-    [whole(file), line.map(number).into_any(), whole(value), (words(message), remedy).into_any()]
+    [whole(file), line.map(number).rendered(), whole(value), (words(message), remedy).rendered()]
 }
 
 #[cfg(test)]

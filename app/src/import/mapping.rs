@@ -4,15 +4,15 @@
 use goldlens_formats::{ColumnOutline, FileOutline, Source};
 use goldlens_model::LayerKind;
 use goldlens_workbench::{ImportLabelSet, ImportOptions, ImportPreview, Layer, Member, PreviewLabel};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, note, section, table, words};
 use crate::form::{Form, Input};
+use crate::view::*;
 use crate::wording::{amount, number};
 
 const MOST_ROWS: usize = 200;
 
-fn choice(form: &Form, name: &str, label: &str, value: &str, options: Vec<(String, String)>) -> AnyView {
+fn choice(form: &Form, name: &str, label: &str, value: &str, options: Vec<(String, String)>) -> Html {
     form.select(Input { value, hide_label: true, ..Input::new(name, label) }, options)
 }
 
@@ -21,7 +21,7 @@ fn plain(name: &str) -> (String, String) {
 }
 
 /// A column is mapped by its name, so one that several tables have is listed once.
-pub fn columns(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> Option<AnyView> {
+pub fn columns(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> Option<Html> {
     let mut distinct: Vec<(&ColumnOutline, Vec<&str>)> = Vec::new();
     for column in files.iter().flat_map(|file| file.columns.iter().take(MOST_ROWS)) {
         match distinct.iter_mut().find(|(first, _)| first.name == column.name) {
@@ -42,7 +42,7 @@ pub fn columns(form: &Form, options: &ImportOptions, files: &[FileOutline]) -> O
         [
             words(name),
             choice(form, &format!("column:{name}"), &format!("Column {name} holds"), chosen, roles),
-            view! { <ul class="sample-cells">{cells.collect_view()}</ul> }.into_any(),
+            view! { <ul class="sample-cells">{cells.collect_view()}</ul> }.rendered(),
         ]
     });
     let headings = [Column::Text("Column"), Column::Text("Holds"), Column::Wide("First cells")];
@@ -58,7 +58,7 @@ pub enum Unknown {
 }
 
 /// Of the many relations and tags, only those are listed that the layer lacks or reads as another.
-pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel], unknown: Unknown) -> Option<AnyView> {
+pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel], unknown: Unknown) -> Option<Html> {
     let schema = |name: &str| layers.iter().find(|layer| layer.name == name).map(|layer| &layer.schema);
     let mut labels: Vec<_> = labels.iter().filter_map(|label| Some((label, schema(&label.layer)?))).collect();
     labels.retain(|(label, schema)| {
@@ -88,10 +88,10 @@ pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel], unknown: U
                 words(called),
                 (!whose.is_empty()).then(|| view! { <span class="muted">{whose.clone()}</span> }),
             )
-                .into_any(),
-            number(*mentions).into_any(),
+                .rendered(),
+            number(*mentions).rendered(),
             choice(form, &field, &format!("Read {called}{whose} as"), chosen, options.collect()),
-            (!is_known && !name.is_empty()).then(|| badge("warning", "not one of the layer's")).into_any(),
+            (!is_known && !name.is_empty()).then(|| badge("warning", "not one of the layer's")).rendered(),
         ]
     });
     let are_mentions = labels.iter().all(|(label, _)| label.of == ImportLabelSet::Spans);
@@ -103,7 +103,7 @@ pub fn labels(form: &Form, layers: &[Layer], labels: &[PreviewLabel], unknown: U
     ];
     let rest = labels.len().checked_sub(MOST_ROWS).filter(|rest| *rest > 0);
     let rest = rest.map(|rest| note(&format!("{} not listed.", amount(rest as u64, "rarer label"))));
-    (!labels.is_empty()).then(|| (table("Labels", headings, rows), rest).into_any())
+    (!labels.is_empty()).then(|| (table("Labels", headings, rows), rest).rendered())
 }
 
 /// In a project of several layers, a choice holds for one of them. Mentions without a label are never added.
@@ -114,12 +114,7 @@ pub fn mapping_key(layers: &[Layer], label: &PreviewLabel) -> String {
     }
 }
 
-pub fn annotators(
-    form: &Form,
-    options: &ImportOptions,
-    preview: &ImportPreview,
-    members: &[Member],
-) -> AnyView {
+pub fn annotators(form: &Form, options: &ImportOptions, preview: &ImportPreview, members: &[Member]) -> Html {
     let mut people: Vec<String> = preview.annotators.keys().cloned().collect();
     if people.is_empty() {
         let files = preview.files.iter().filter(|file| file.format.is_some());
@@ -138,7 +133,7 @@ pub fn annotators(
         [
             words(person),
             choice(form, &format!("annotator:{person}"), &format!("Count {person} as"), chosen, choices),
-            preview.annotators.get(person).map(|count| amount(*count, "document")).into_any(),
+            preview.annotators.get(person).map(|count| amount(*count, "document")).rendered(),
         ]
     });
     let headings = [Column::Text("In the files"), Column::Text("Counts as"), Column::Wide("Work")];

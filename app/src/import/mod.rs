@@ -9,13 +9,13 @@ mod samples;
 use goldlens_formats::Format;
 use goldlens_model::LayerKind;
 use goldlens_workbench::{Job, Layer};
-use leptos::prelude::*;
 
 pub use self::mapping::mapping_key;
 pub use self::preview::page as preview_page;
 use crate::blocks::heading;
 use crate::form::hidden;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Page};
 
 pub fn page(layer: &Layer, layers: &[Layer], jobs: &[Job], feedback: &Feedback) -> Page {
@@ -55,5 +55,5 @@ pub fn page(layer: &Layer, layers: &[Layer], jobs: &[Job], feedback: &Feedback) 
         </form>
         {crate::jobs::recent(layer, "Your imports", jobs)}
     };
-    Page::of_layer(layer, Tab::Import, "Import", body.into_any())
+    Page::of_layer(layer, Tab::Import, "Import", body.rendered())
 }

@@ -5,7 +5,6 @@ use goldlens_model::LayerKind;
 use goldlens_workbench::{
     FindingGroup, ImportAs, ImportOptions, ImportPreview, Layer, Member, PreviewLayer, UploadPreview,
 };
-use leptos::prelude::*;
 
 use super::mapping::Unknown;
 use super::samples::samples;
@@ -13,6 +12,7 @@ use super::{choices, findings, mapping};
 use crate::blocks::{Column, heading, note, section, table, tiles, tucked_away, words};
 use crate::form::submit;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{amount, number, percent};
 use crate::{Feedback, Page, runs};
 
@@ -58,7 +58,7 @@ pub fn page(
     Page::of_layer(layer, Tab::Import, "Preview", form.post("import", controls))
 }
 
-fn actions(preview: &ImportPreview) -> AnyView {
+fn actions(preview: &ImportPreview) -> Html {
     let report = &preview.report;
     let lost = [(report.set_aside, "row"), (report.skipped, "document")];
     let lost: Vec<String> =
@@ -75,7 +75,7 @@ fn actions(preview: &ImportPreview) -> AnyView {
             {can_import(preview).then(|| submit(if unlabelled(preview) > 0 { "" } else { "primary" }, action, &label))}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// The start of a run may match nothing until the rest has been read.
@@ -92,7 +92,7 @@ fn unlabelled(preview: &ImportPreview) -> u64 {
 fn notices(
     UploadPreview { preview, ignored_mentions, ignored_annotators, .. }: &UploadPreview,
     layers: &[Layer],
-) -> AnyView {
+) -> Html {
     let offer = |kind: ImportAs, label: &'static str| view! { <button class="button" name="instead" value=kind.name()>{label}</button> };
     let ignored = (*ignored_mentions > 0 || ignored_annotators.len() > 1).then(|| {
         let (held, offers) = match ignored_annotators.len() {
@@ -131,14 +131,14 @@ fn notices(
         let count = amount(unlabelled(preview), "mention");
         view! { <p class="notice warning">"The files give no label for "{count}". Choose one under Labels, or they are set aside."</p> }
     });
-    (blocked, ignored, unlabelled, partial).into_any()
+    (blocked, ignored, unlabelled, partial).rendered()
 }
 
 fn only_mentions(layers: &[Layer]) -> bool {
     layers.iter().all(|layer| layer.schema.kind == LayerKind::Entities)
 }
 
-fn by_layer(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> Option<AnyView> {
+fn by_layer(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> Option<Html> {
     let is_gold = matches!(options.kind, ImportAs::Gold | ImportAs::Tests);
     let rows = preview.layers.iter().map(|PreviewLayer { name, spans, arcs, chains, units, gold_units }| {
         let noun = match layers.iter().find(|layer| layer.name == *name).map(|layer| layer.schema.kind) {
@@ -152,7 +152,7 @@ fn by_layer(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) 
             [(*spans, noun)].into_iter().chain(further).map(|(count, noun)| amount(count, noun)).collect();
         let units =
             if is_gold { format!("{} of {}", number(*gold_units), number(*units)) } else { number(*units) };
-        [words(name), held.join(", ").into_any(), units.into_any()]
+        [words(name), held.join(", ").rendered(), units.rendered()]
     });
     let headings = [
         Column::Text("Layer"),
@@ -163,7 +163,7 @@ fn by_layer(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) 
         .then(|| section("Layers", table("Layers", headings, rows)))
 }
 
-fn counts(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> AnyView {
+fn counts(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) -> Html {
     let report = &preview.report;
     let named = |count, one, many| (count, if count == 1 { one } else { many }, None);
     let mut counts =
@@ -176,9 +176,9 @@ fn counts(preview: &ImportPreview, options: &ImportOptions, layers: &[Layer]) ->
     tiles(counts)
 }
 
-fn files(files: &[FileOutline], passed_over: usize) -> Option<AnyView> {
+fn files(files: &[FileOutline], passed_over: usize) -> Option<Html> {
     let rows = files.iter().map(|file| {
-        [words(&file.name), file.format.map_or("Passed over", |format| format.title()).into_any()]
+        [words(&file.name), file.format.map_or("Passed over", |format| format.title()).rendered()]
     });
     let summary = match passed_over {
         0 => "The format of each file".to_owned(),

@@ -3,12 +3,12 @@
 use goldlens_drawing::Scene;
 use goldlens_model::{Annotation, IndexedText, LayerKind};
 use goldlens_workbench::{Layer, PreviewSample};
-use leptos::prelude::*;
 
 use crate::blocks::{section, tucked_away, words};
 use crate::marked::Marker;
+use crate::view::*;
 
-pub fn samples(layer: &Layer, layers: &[Layer], samples: &[PreviewSample]) -> Option<AnyView> {
+pub fn samples(layer: &Layer, layers: &[Layer], samples: &[PreviewSample]) -> Option<Html> {
     let of_mentions =
         [layer].into_iter().chain(layers).find(|layer| layer.schema.kind == LayerKind::Entities);
     let marker = Marker { schema: &of_mentions.unwrap_or(layer).schema, shows_links: true };
@@ -30,11 +30,11 @@ pub fn samples(layer: &Layer, layers: &[Layer], samples: &[PreviewSample]) -> Op
         .then(|| section("The first documents", view! { <ul class="cards">{cards.collect_view()}</ul> }))
 }
 
-fn picture(layer: &Layer, sample: &PreviewSample) -> Option<AnyView> {
+fn picture(layer: &Layer, sample: &PreviewSample) -> Option<Html> {
     let (annotation, range, text) =
         (sample.layers.get(&layer.name)?, sample.sentence?, IndexedText::new(&sample.text));
     let sources: Vec<&Annotation> = [annotation].into_iter().chain(sample.layers.values()).collect();
     let words = goldlens_model::words(&text, &sample.tokens, &sources);
     let scene = Scene { schema: &layer.schema, text: &text, range, words: &words, annotation, stressed: &[] };
-    Some(view! { <div inner_html=scene.picture().to_string()></div> }.into_any())
+    Some(view! { <div inner_html=scene.picture().to_string()></div> }.rendered())
 }

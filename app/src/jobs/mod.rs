@@ -3,12 +3,12 @@
 mod report;
 
 use goldlens_workbench::{Job, JobKind, JobResult, JobState, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, button_link, heading, link, note, row, section, table};
 use crate::form::submit;
 use crate::frame::Tab;
 use crate::import::findings::without_flags;
+use crate::view::*;
 use crate::wording::{number, percent, time};
 use crate::{Feedback, Page, address};
 
@@ -37,7 +37,7 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         Some(JobResult::Call(report)) => crate::services::call_report(layer, job, report),
         Some(JobResult::Validation(summary)) => crate::validating::outcome(layer, job, summary),
         Some(JobResult::Export(file)) => report::of_export(job, file),
-        None if job.kind == JobKind::Call => (unfinished(job), crate::services::go_on(layer, job)).into_any(),
+        None if job.kind == JobKind::Call => (unfinished(job), crate::services::go_on(layer, job)).rendered(),
         None => unfinished(job),
     };
     let upkeep = job.expires_at.map(|expiry| {
@@ -47,10 +47,10 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         view! { <div class="row job-upkeep"><p class="muted note">{kept}{time(expiry)}"."</p>{remove}</div> }
     });
     let heading = heading(&format!("{title}: {}", job.title), "", (!job.is_under_way()).then_some(back));
-    Page::of_layer(layer, tab, title, (heading, feedback.form("job").post("job", (body, upkeep))).into_any())
+    Page::of_layer(layer, tab, title, (heading, feedback.form("job").post("job", (body, upkeep))).rendered())
 }
 
-fn progress(layer: &Layer, job: &Job) -> AnyView {
+fn progress(layer: &Layer, job: &Job) -> Html {
     let Job { done, total, .. } = *job;
     let is_measured = job.state == JobState::Running && 0 < done && done < total;
     let words = match job.kind {
@@ -77,10 +77,10 @@ fn progress(layer: &Layer, job: &Job) -> AnyView {
             {row((submit("", "cancel", "Cancel"), button_link("without-script", address(layer, job.id), "Refresh")))}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn unfinished(job: &Job) -> AnyView {
+fn unfinished(job: &Job) -> Html {
     let (tone, role) =
         if job.state == JobState::Failed { ("notice error", "alert") } else { ("notice", "status") };
     let message = job.message.clone().unwrap_or_else(|| match job.kind {
@@ -104,10 +104,10 @@ fn unfinished(job: &Job) -> AnyView {
         </div>
         {again}
     }
-    .into_any()
+    .rendered()
 }
 
-pub(crate) fn recent(layer: &Layer, title: &'static str, jobs: &[Job]) -> Option<AnyView> {
+pub(crate) fn recent(layer: &Layer, title: &'static str, jobs: &[Job]) -> Option<Html> {
     let rows =
         jobs.iter().map(|job| [link(address(layer, job.id), &job.title), state(job), time(job.created_at)]);
     let list = table(title, [Column::Wide("Job"), Column::Text("State"), Column::Text("Made")], rows);
@@ -115,7 +115,7 @@ pub(crate) fn recent(layer: &Layer, title: &'static str, jobs: &[Job]) -> Option
     (!jobs.is_empty()).then(|| section(title, view! { <div id="jobs" data-live=live>{list}</div> }))
 }
 
-pub(crate) fn state(job: &Job) -> AnyView {
+pub(crate) fn state(job: &Job) -> Html {
     match job.state {
         JobState::Uploaded => badge("warning", "Not yet imported"),
         JobState::Queued => badge("", "Waiting"),

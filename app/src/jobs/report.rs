@@ -1,15 +1,15 @@
 //! What came of a job.
 
 use goldlens_workbench::{ExportedFile, ImportReport, Job, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, note, row, tiles, tucked_away};
 use crate::form::submit;
 use crate::import::findings;
+use crate::view::*;
 use crate::wording::amount;
 use crate::{address, runs};
 
-pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
+pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> Html {
     let headline = match report.documents {
         0 => "No new documents.".into(),
         documents => {
@@ -38,7 +38,7 @@ pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
     let names = passed_over.iter().map(|name| view! { <li dir="auto">{name.clone()}</li> });
     let names = view! { <ul>{names.collect_view()}</ul> };
     let outcome = match &report.run {
-        Some(run) => (runs::import_report(layer, run), runs::import_remarks(run)).into_any(),
+        Some(run) => (runs::import_report(layer, run), runs::import_remarks(run)).rendered(),
         None => view! {
             <div class="notice success" role="status" tabindex="-1" autofocus>
                 <p><strong>{headline}</strong>" "{facts.join(" ")}</p>
@@ -48,7 +48,7 @@ pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
                 </div>
             </div>
         }
-        .into_any(),
+        .rendered(),
     };
     view! {
         {outcome}
@@ -56,7 +56,7 @@ pub fn of_import(layer: &Layer, job: &Job, report: &ImportReport) -> AnyView {
         {(!passed_over.is_empty()).then(|| tucked_away("Files of no known format were passed over", false, names))}
         {findings::by_kind(&job.details.findings, job.id)}
     }
-    .into_any()
+    .rendered()
 }
 
 /// Each a count, and the words before it, for it and after it. Nothing is said of a zero.
@@ -65,9 +65,9 @@ fn sentences(facts: &[(u64, &str, &str, &str)]) -> impl Iterator<Item = String> 
     facts.map(|(count, before, noun, after)| format!("{before}{}{after}", amount(*count, noun)))
 }
 
-pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
+pub fn of_export(job: &Job, file: &ExportedFile) -> Html {
     if !job.is_kept {
-        return view! { <p class="notice warning">{job.message.clone()}</p> }.into_any();
+        return view! { <p class="notice warning">{job.message.clone()}</p> }.rendered();
     }
     let losses = file.losses.iter().map(|loss| view! { <li>{loss.clone()}</li> });
     // To put MIN in the place of a lens of the layer's own would undo its filters and mappings.
@@ -79,7 +79,7 @@ pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
         None => row((submit("primary", "min", "Export under MIN"), submit("", "max", "Export under MAX"))),
     });
     let fit = match file.losses.is_empty() {
-        true => view! { <p class="notice success" role="status">"The file is ready, and its format loses nothing."</p> }.into_any(),
+        true => view! { <p class="notice success" role="status">"The file is ready, and its format loses nothing."</p> }.rendered(),
         false => view! {
             <div class="notice warning stack" role="status">
                 <p><strong>"The file is ready, but its format loses something."</strong></p>
@@ -87,7 +87,7 @@ pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
                 {offer}
             </div>
         }
-        .into_any(),
+        .rendered(),
     };
     let mut counts =
         vec![(file.units, "gold units, in the file", None), (file.not_gold, "not yet gold, left out", None)];
@@ -102,5 +102,5 @@ pub fn of_export(job: &Job, file: &ExportedFile) -> AnyView {
             <p><bdi>{file.name.clone()}</bdi>" "<span class="muted">{super::size(file.bytes)}</span></p>
         </div>
     }
-    .into_any()
+    .rendered()
 }

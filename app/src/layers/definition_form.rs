@@ -4,13 +4,13 @@ use goldlens_model::{ArcRule, FeatureKind, Label, Schema, Style, UnitKind};
 use goldlens_workbench::{
     ConstraintsDefinition, DescribedLabel, FeatureDefinition, LabelDefinition, Layer, LayerDefinition,
 };
-use leptos::prelude::*;
 
 use super::{as_list, card, listed};
 use crate::Fields;
 use crate::blocks::{columns, note, tucked_away};
 use crate::form::{Choice, Form, Input, group, hidden};
 use crate::settings::unit_choice;
+use crate::view::*;
 
 /// More than a definition may have, so that the refusal comes from the workbench.
 const MOST_ROWS: usize = 200;
@@ -36,7 +36,7 @@ const OF_ARCS: [Choice; 3] = [
     ("context_spans", "Reach back", "An arc can end before its unit."),
 ];
 
-pub(super) fn controls(form: &Form, units: &[UnitKind], base: AnyView) -> AnyView {
+pub(super) fn controls(form: &Form, units: &[UnitKind], base: Html) -> Html {
     let ticks = |legend, choices: &[Choice]| {
         group(legend, choices.iter().map(|choice| form.checkbox("with", *choice, false)).collect())
     };
@@ -91,11 +91,11 @@ pub(super) fn controls(form: &Form, units: &[UnitKind], base: AnyView) -> AnyVie
         )),
         card((title("Work"), columns((unit_choice(form, units[0], units), base)))),
     )
-        .into_any()
+        .rendered()
 }
 
 /// Those that are filled in, and an empty one. Its button sends the form, which comes back with another.
-fn rows(form: &Form, kind: &'static str, draw: fn(&Form, &str) -> AnyView) -> AnyView {
+fn rows(form: &Form, kind: &'static str, draw: fn(&Form, &str) -> Html) -> Html {
     let mut numbers = form.typed().map(|fields| filled_rows(fields, kind)).unwrap_or_default();
     numbers.push(numbers.last().map_or(0, |last| last + 1));
     let rows = numbers.into_iter().enumerate().map(|(position, number)| {
@@ -108,10 +108,10 @@ fn rows(form: &Form, kind: &'static str, draw: fn(&Form, &str) -> AnyView) -> An
             {format!("Another {kind}")}
         </button>
     }
-    .into_any()
+    .rendered()
 }
 
-fn feature_row(form: &Form, row: &str) -> AnyView {
+fn feature_row(form: &Form, row: &str) -> Html {
     let [name, kind, tags, labels] = ["name", "kind", "tags", "labels"].map(|field| format!("{row}-{field}"));
     let kinds = FEATURE_KINDS.map(|(_, value, name)| (value.to_owned(), name.to_owned()));
     (
@@ -121,10 +121,10 @@ fn feature_row(form: &Form, row: &str) -> AnyView {
         form.textarea(Input { placeholder: Some("mild, severe"), ..Input::optional(&tags, "Tags", "") }, 1),
         form.checkbox("required", (row, "Required", ""), false),
     )
-        .into_any()
+        .rendered()
 }
 
-fn rule_row(form: &Form, row: &str) -> AnyView {
+fn rule_row(form: &Form, row: &str) -> Html {
     let boxes =
         [("labels", "Arcs labelled"), ("from", "Run from"), ("to", "Run to")].map(|(field, label)| {
             form.input(Input {
@@ -132,7 +132,7 @@ fn rule_row(form: &Form, row: &str) -> AnyView {
                 ..Input::optional(&format!("{row}-{field}"), label, "")
             })
         });
-    Vec::from(boxes).into_any()
+    Vec::from(boxes).rendered()
 }
 
 fn filled_rows(fields: &Fields, kind: &str) -> Vec<usize> {

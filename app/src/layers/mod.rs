@@ -5,11 +5,11 @@ pub mod presets;
 
 use goldlens_model::UnitKind;
 use goldlens_workbench::{Error, Layer, LayerDefinition, NewLayer, Result};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, columns, heading, note, row, section, switch, tucked_away};
 use crate::form::{Form, Input, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
 const EXAMPLE: &str = r#"{"labels": ["DRUG", "SYMPTOM"], "arc_labels": ["treats", "causes"]}"#;
@@ -50,7 +50,7 @@ pub fn add_page(
         .map(|(key, name)| (address::within(from, &format!("add-layer?way={key}")), name.into(), key == way));
     let lead = format!("It gets units for every document of {}, and a team of its own.", from.project);
     let ways = view! { <div class="list-controls">{switch("Ways to add a layer", ways.into())}</div> };
-    Page::column("Add a layer", (heading("Add a layer", &lead, None), ways, body).into_any())
+    Page::column("Add a layer", (heading("Add a layer", &lead, None), ways, body).rendered())
 }
 
 pub fn definition_page(layer: &Layer, layers: &[Layer], typed: Option<&Fields>, feedback: &Feedback) -> Page {
@@ -85,7 +85,7 @@ pub fn definition_page(layer: &Layer, layers: &[Layer], typed: Option<&Fields>, 
         by_form,
         section("As a file", file_form(&file, by_file)),
     );
-    Page::of_layer(layer, Tab::Settings, "Definition", body.into_any())
+    Page::of_layer(layer, Tab::Settings, "Definition", body.rendered())
 }
 
 pub fn typed_layer(fields: &Fields) -> Result<NewLayer> {
@@ -113,7 +113,7 @@ pub fn typed_base(fields: &Fields) -> Option<Option<String>> {
 }
 
 /// Nothing where there is no other layer to choose.
-pub(crate) fn base_choice(form: &Form, layers: &[Layer], own: Option<&Layer>, has_usual: bool) -> AnyView {
+pub(crate) fn base_choice(form: &Form, layers: &[Layer], own: Option<&Layer>, has_usual: bool) -> Html {
     let current = own.and_then(|own| own.requires.as_ref());
     let others =
         layers.iter().filter(|other| other.roles.oversees() && own.is_none_or(|own| own.name != other.name));
@@ -125,13 +125,13 @@ pub(crate) fn base_choice(form: &Form, layers: &[Layer], own: Option<&Layer>, ha
     let value = current.map(|name| format!("layer:{name}")).unwrap_or_default();
     let hint = "A unit opens once that layer is gold there.";
     let input = Input { value: &value, hint, ..Input::new("requires", "Builds on") };
-    (!names.is_empty()).then(|| form.select(input, options.collect())).into_any()
+    (!names.is_empty()).then(|| form.select(input, options.collect())).rendered()
 }
 
 /// Enter presses a form's first button, which must be the one that saves.
-pub(crate) fn default_button(action: &'static str) -> AnyView {
+pub(crate) fn default_button(action: &'static str) -> Html {
     view! { <button class="visually-hidden" tabindex="-1" aria-hidden="true" name="do" value=action>"Save"</button> }
-        .into_any()
+        .rendered()
 }
 
 /// Commas part the entries, unless they stand on lines of their own.
@@ -152,41 +152,41 @@ pub(crate) fn as_list(entries: &[String]) -> String {
     }
 }
 
-fn unit_select(form: &Form) -> AnyView {
+fn unit_select(form: &Form) -> Html {
     let units = UnitKind::ALL.map(|unit| (unit.name().to_owned(), format!("The {}", unit.name())));
     let options = [(String::new(), "What is usual for it".to_owned())].into_iter().chain(units);
     form.select(Input::optional("unit", "Unit of work", "How much text one task holds."), options.collect())
 }
 
-fn card(body: impl IntoAny) -> AnyView {
-    view! { <div class="card stack">{body.into_any()}</div> }.into_any()
+fn card(body: impl IntoAny) -> Html {
+    view! { <div class="card stack">{body.rendered()}</div> }.rendered()
 }
 
-fn file_controls(form: &Form) -> AnyView {
+fn file_controls(form: &Form) -> Html {
     let pasted = Input { placeholder: Some(EXAMPLE), ..Input::optional("definition", "Or paste it", "") };
     let advice = "Any layer's definition can be downloaded from its Settings, as a file to start from.";
-    (file_input(), form.textarea(pasted, 12), note(advice)).into_any()
+    (file_input(), form.textarea(pasted, 12), note(advice)).rendered()
 }
 
-fn file_input() -> AnyView {
+fn file_input() -> Html {
     view! {
         <div class="field">
             <label for="definition-file">"A definition in JSON"</label>
             <input id="definition-file" type="file" name="file" accept=".json,application/json" />
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn file_form(form: &Form, controls: impl IntoAny) -> AnyView {
+fn file_form(form: &Form, controls: impl IntoAny) -> Html {
     view! {
         <form method="post" enctype="multipart/form-data" class="card stack definition-file">
             {form.notice()}
             {hidden("form", "file")}
-            {controls.into_any()}
+            {controls.rendered()}
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
 #[cfg(test)]

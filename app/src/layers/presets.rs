@@ -2,10 +2,10 @@
 
 use goldlens_model::{LayerKind, UnitKind};
 use goldlens_workbench::{NewProject, units_of};
-use leptos::prelude::*;
 
 use crate::Fields;
 use crate::form::{Choice, Form, group};
+use crate::view::*;
 
 pub(crate) fn describe(kind: LayerKind) -> Choice<'static> {
     let (title, line) = match kind {
@@ -24,29 +24,29 @@ pub(crate) fn describe(kind: LayerKind) -> Choice<'static> {
     (kind.name(), title, line)
 }
 
-pub(crate) fn several(form: &Form) -> AnyView {
+pub(crate) fn several(form: &Form) -> Html {
     let ticks =
         LayerKind::ALL.map(|kind| form.checkbox("layer", describe(kind), kind == LayerKind::Entities));
-    (kinds(group("Layers", ticks.into())), tag_sets(form)).into_any()
+    (kinds(group("Layers", ticks.into())), tag_sets(form)).rendered()
 }
 
-pub(super) fn one(form: &Form) -> AnyView {
+pub(super) fn one(form: &Form) -> Html {
     (kinds(form.radios("layer", "Preset", "entities", &LayerKind::ALL.map(describe))), tag_sets(form))
-        .into_any()
+        .rendered()
 }
 
-fn kinds(choices: AnyView) -> AnyView {
-    view! { <div class="kinds">{choices}</div> }.into_any()
+fn kinds(choices: Html) -> Html {
+    view! { <div class="kinds">{choices}</div> }.rendered()
 }
 
-fn tag_sets(form: &Form) -> AnyView {
+fn tag_sets(form: &Form) -> Html {
     let choices = [
         ("morphology", "Both", "For texts in Korean and in other languages."),
         ("morphology-sejong", "Sejong", "For Korean: 하/VV+았/EP+다/EF."),
         ("morphology-ud", "Universal Dependencies", "A lemma and one of 17 parts of speech: be/AUX."),
     ];
     view! { <div class="for-morphology">{form.radios("tag_set", "Tag set", "morphology", &choices)}</div> }
-        .into_any()
+        .rendered()
 }
 
 /// The preset for a kind that was ticked.

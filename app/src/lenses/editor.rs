@@ -2,7 +2,6 @@
 
 use goldlens_model::{Link, Offset, Part, Span, nests};
 use goldlens_workbench::{Error, Layer, Proposal, ProposalStatus, Result, UnitHistory};
-use leptos::prelude::*;
 
 use super::pieces::pieces;
 use super::preview::{all_lenses, in_context};
@@ -10,6 +9,7 @@ use super::queue::facts;
 use crate::blocks::{badge, button_link, heading, link, note, row, section, words};
 use crate::form::{Form, Input, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
 /// A row for each part, and this many for new ones.
@@ -97,10 +97,10 @@ pub fn page(
         form.post("card stack", controls),
         examples(layer, proposal),
     );
-    Page::of_layer(layer, Tab::Lenses, &proposal.surface, body.into_any())
+    Page::of_layer(layer, Tab::Lenses, &proposal.surface, body.rendered())
 }
 
-fn part_row(layer: &Layer, proposal: &Proposal, parts: &[Part], row: usize, form: &Form) -> AnyView {
+fn part_row(layer: &Layer, proposal: &Proposal, parts: &[Part], row: usize, form: &Form) -> Html {
     let part = parts.get(row);
     let pieces = pieces(&proposal.surface, parts);
     let edge = |field: &str,
@@ -135,7 +135,7 @@ fn part_row(layer: &Layer, proposal: &Proposal, parts: &[Part], row: usize, form
             {form.radio("head", (&row.to_string(), "Head", ""), part.is_some_and(|part| part.head))}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 fn used_rows(fields: &Fields) -> impl Iterator<Item = usize> {
@@ -174,7 +174,7 @@ pub fn typed_parts(proposal: &Proposal, in_force: &[Part], fields: &Fields) -> R
     }
 }
 
-fn examples(layer: &Layer, proposal: &Proposal) -> Option<AnyView> {
+fn examples(layer: &Layer, proposal: &Proposal) -> Option<Html> {
     let items = proposal.examples.iter().map(|example| {
         let once = address::occurrence(layer, &proposal.id, example.unit, example.start);
         view! {

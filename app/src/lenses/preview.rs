@@ -3,9 +3,9 @@
 use goldlens_lenses::Lens;
 use goldlens_model::{Annotation, IndexedText, Part, Range, Schema, Span, Style};
 use goldlens_workbench::{Example, Proposal};
-use leptos::prelude::*;
 
 use crate::marked::Marker;
+use crate::view::*;
 
 pub fn meaning(lens: Lens) -> &'static str {
     match lens {
@@ -16,7 +16,7 @@ pub fn meaning(lens: Lens) -> &'static str {
 }
 
 /// `mention` covers the whole of `surface`, and carries its parts.
-pub fn mentions_under(lens: Lens, schema: &Schema, surface: &str, mention: &Span) -> AnyView {
+pub fn mentions_under(lens: Lens, schema: &Schema, surface: &str, mention: &Span) -> Html {
     let gold = Annotation::of_spans(vec![mention.clone()]);
     let seen =
         goldlens_lenses::view(lens, Style::Min, &gold, |nest| nest.outer.parts.clone().unwrap_or_default());
@@ -27,10 +27,10 @@ pub fn mentions_under(lens: Lens, schema: &Schema, surface: &str, mention: &Span
         span.shift(-span.start);
         view! { <li dir="auto">{marker.draw(words, &[span])}</li> }
     });
-    view! { <ul class="marked lens-mentions">{items.collect_view()}</ul> }.into_any()
+    view! { <ul class="marked lens-mentions">{items.collect_view()}</ul> }.rendered()
 }
 
-pub fn all_lenses(schema: &Schema, proposal: &Proposal, parts: &[Part]) -> AnyView {
+pub fn all_lenses(schema: &Schema, proposal: &Proposal, parts: &[Part]) -> Html {
     let mention = Span { parts: Some(parts.to_vec()), ..whole(proposal) };
     let lens = |lens: Lens| {
         view! {
@@ -40,10 +40,10 @@ pub fn all_lenses(schema: &Schema, proposal: &Proposal, parts: &[Part]) -> AnyVi
             </div>
         }
     };
-    view! { <dl class="lens-preview">{Vec::from(Lens::ALL.map(lens))}</dl> }.into_any()
+    view! { <dl class="lens-preview">{Vec::from(Lens::ALL.map(lens))}</dl> }.rendered()
 }
 
-pub fn in_context(proposal: &Proposal, Example { before, after, .. }: &Example) -> AnyView {
+pub fn in_context(proposal: &Proposal, Example { before, after, .. }: &Example) -> Html {
     let side = |words: &String| (!words.is_empty()).then(|| words.clone());
     view! {
         <p class="in-context" dir="auto">
@@ -52,7 +52,7 @@ pub fn in_context(proposal: &Proposal, Example { before, after, .. }: &Example) 
             {side(after)}
         </p>
     }
-    .into_any()
+    .rendered()
 }
 
 fn whole(proposal: &Proposal) -> Span {

@@ -1,13 +1,13 @@
 //! The queue of proposed decompositions.
 
 use goldlens_workbench::{Layer, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus};
-use leptos::prelude::*;
 
 use super::editor::parts_in_force;
 use super::preview::{all_lenses, in_context};
 use crate::blocks::{empty, heading, pager, switch, words};
 use crate::form::hidden;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Page, address};
 
@@ -43,8 +43,8 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
         .enumerate()
         .map(|(position, proposal)| card(layer, position, proposal, feedback));
     let list = match (queue.found.proposals.is_empty(), queue.status) {
-        (false, _) => view! { <ul class="cards proposals">{cards.collect_view()}</ul> }.into_any(),
-        (true, ProposalStatus::Pending) if queue.found.is_catching_up => ().into_any(),
+        (false, _) => view! { <ul class="cards proposals">{cards.collect_view()}</ul> }.rendered(),
+        (true, ProposalStatus::Pending) if queue.found.is_catching_up => ().rendered(),
         (true, ProposalStatus::Pending) if total == 0 => {
             let advice =
                 "Proposals appear as units turn gold. To split a mention that has none, open its unit.";
@@ -70,17 +70,17 @@ pub fn page(layer: &Layer, queue: &Queue, feedback: &Feedback) -> Page {
         </div>
         {pager((queue.page > 0).then(|| at(key)), has_more.then(|| format!("{}&page={}", at(key), queue.page + 1)))}
     };
-    Page::of_layer(layer, Tab::Lenses, "Lenses", body.into_any())
+    Page::of_layer(layer, Tab::Lenses, "Lenses", body.rendered())
 }
 
 /// Says so while the counts are short of the truth.
-pub(crate) fn catching_up(queue: &LensQueue) -> AnyView {
+pub(crate) fn catching_up(queue: &LensQueue) -> Html {
     let text =
         "Lens proposals are still being made for new gold, so their count will grow. Reload in a moment.";
-    queue.is_catching_up.then(|| view! { <p class="notice" role="status">{text}</p> }).into_any()
+    queue.is_catching_up.then(|| view! { <p class="notice" role="status">{text}</p> }).rendered()
 }
 
-fn card(layer: &Layer, position: usize, proposal: &Proposal, feedback: &Feedback) -> AnyView {
+fn card(layer: &Layer, position: usize, proposal: &Proposal, feedback: &Feedback) -> Html {
     let status = proposal.status;
     let can_accept = status != ProposalStatus::Accepted && !proposal.parts.is_empty();
     let buttons = view! {
@@ -106,7 +106,7 @@ fn card(layer: &Layer, position: usize, proposal: &Proposal, feedback: &Feedback
             {all_lenses(&layer.schema, proposal, parts_in_force(proposal, None))}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 pub(super) fn facts(proposal: &Proposal) -> String {
@@ -120,12 +120,12 @@ pub(super) fn facts(proposal: &Proposal) -> String {
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn keyed(look: &str, action: &'static str, label: &'static str, key: &'static str) -> AnyView {
+fn keyed(look: &str, action: &'static str, label: &'static str, key: &'static str) -> Html {
     view! {
         <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
             {label}
             <kbd aria-hidden="true">{key}</kbd>
         </button>
     }
-    .into_any()
+    .rendered()
 }

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use goldlens_drawing::{Scene, relations};
 use goldlens_model::{Annotation, LayerKind, Range, Schema, Span};
 use goldlens_workbench::{Backdrop, GoldDifference, has_only_mentions};
-use leptos::prelude::*;
 
 use super::Marker;
 use crate::blocks::note;
+use crate::view::*;
 
 pub const MOST_LISTED: usize = 50;
 
 /// The scene's stretch. Its annotation and its words may be those of a longer unit.
-pub fn picture(scene: Scene, language: Option<&str>) -> AnyView {
+pub fn picture(scene: Scene, language: Option<&str>) -> Html {
     let Scene { schema, text, range, .. } = scene;
     let mentions = (schema.kind == LayerKind::Entities).then(|| {
         let stands_out = |span: &Span| scene.stressed.contains(&span.range());
@@ -36,7 +36,7 @@ pub fn picture(scene: Scene, language: Option<&str>) -> AnyView {
         };
         drawn.map(|drawn| view! { <div inner_html=drawn.to_string()></div> })
     });
-    view! { <div class="picture" lang=language.map(String::from)>{mentions}{own_view}</div> }.into_any()
+    view! { <div class="picture" lang=language.map(String::from)>{mentions}{own_view}</div> }.rendered()
 }
 
 /// One picture for each of the stretches of a unit.
@@ -45,7 +45,7 @@ pub fn unit_picture(
     annotation: &Annotation,
     stretches: &[Range],
     differences: &[GoldDifference],
-) -> AnyView {
+) -> Html {
     let (text, words) = (&backdrop.indexed(), &backdrop.words(annotation));
     let sides = differences.iter().flat_map(|difference| [&difference.own, &difference.gold]);
     let marked: BTreeSet<Range> = annotation.spans.iter().map(Span::range).collect();
@@ -53,7 +53,7 @@ pub fn unit_picture(
     let stressed: BTreeSet<Range> = disputed.chain(differences.iter().map(|found| found.range)).collect();
     let stressed = &Vec::from_iter(stressed);
     let drawn = |&range| picture(Scene { schema, text, range, words, annotation, stressed }, language);
-    stretches.iter().map(drawn).collect_view().into_any()
+    stretches.iter().map(drawn).collect_view().rendered()
 }
 
 /// Whether a stretch holds some of the span. A gap belongs to the words after it.
@@ -74,7 +74,7 @@ fn within(whole: &Annotation, stretch: Range) -> Annotation {
 }
 
 /// Each difference in words, under the names of its two sides.
-pub fn told(schema: &Schema, differences: &[GoldDifference], (own, other): (&str, &str)) -> AnyView {
+pub fn told(schema: &Schema, differences: &[GoldDifference], (own, other): (&str, &str)) -> Html {
     let side = |name: &str, says: &Option<String>| {
         view! { <span class="said-by"><span class="muted">{format!("{name}: ")}</span>{says.clone()}</span> }
     };
@@ -89,7 +89,7 @@ pub fn told(schema: &Schema, differences: &[GoldDifference], (own, other): (&str
     let unlisted = differences.len().saturating_sub(MOST_LISTED);
     let list =
         (!differences.is_empty()).then(|| view! { <ul class="differences told">{items.collect_view()}</ul> });
-    (list, (unlisted > 0).then(|| note(&format!("And {unlisted} more.")))).into_any()
+    (list, (unlisted > 0).then(|| note(&format!("And {unlisted} more.")))).rendered()
 }
 
 fn subject(layer: LayerKind, dispute: &str) -> &'static str {

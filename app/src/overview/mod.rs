@@ -4,7 +4,6 @@ mod pace;
 mod people;
 
 use goldlens_workbench::{Activity, Batch, Layer, MOST_PARTITIONS, PilotBatch, Progress, Workload};
-use leptos::prelude::*;
 
 use crate::blocks::{
     Column, badge, button_link, gold_bar, heading, link, note, row, section, table, tiles, words,
@@ -12,6 +11,7 @@ use crate::blocks::{
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
 use crate::marked::label_badge;
+use crate::view::*;
 use crate::wording::{amount, number, percent, time};
 use crate::{Feedback, Page, address, stage_chart};
 
@@ -30,7 +30,7 @@ pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
     let pilots = crate::history::pilot::links(layer, pilots);
     let body = match oversight {
         None => (own_work(layer, overview), own_counts(workload), pilots, section("Labels", labels(layer)))
-            .into_any(),
+            .rendered(),
         Some((progress, activity)) => {
             let mut parts = Vec::new();
             if layer.roles.manager && workload.total == 0 {
@@ -42,13 +42,13 @@ pub fn page(layer: &Layer, overview: &Overview, feedback: &Feedback) -> Page {
             }
             parts.extend(pilots);
             parts.extend((!batches.is_empty()).then(|| section("Batches", batch_table(batches, feedback))));
-            view! { <div id="dashboard" data-live="">{parts}</div> }.into_any()
+            view! { <div id="dashboard" data-live="">{parts}</div> }.rendered()
         }
     };
-    Page::of_layer(layer, Tab::Overview, "Overview", (heading("Overview", "", None), body).into_any())
+    Page::of_layer(layer, Tab::Overview, "Overview", (heading("Overview", "", None), body).rendered())
 }
 
-fn dashboard(layer: &Layer, activity: &Activity) -> AnyView {
+fn dashboard(layer: &Layer, activity: &Activity) -> Html {
     let Activity { stages, layers, partitions, people, .. } = activity;
     let rest = if partitions.len() > MOST_PARTITIONS { "All others" } else { "No partition" };
     let by_partition = (!partitions.is_empty()).then(|| {
@@ -66,7 +66,7 @@ fn dashboard(layer: &Layer, activity: &Activity) -> AnyView {
         (!people.is_empty()).then(|| people::progress(people)),
         people::times(activity),
     )
-        .into_any()
+        .rendered()
 }
 
 pub(crate) fn waiting_line(workload: &Workload) -> String {
@@ -83,12 +83,12 @@ pub(crate) fn waiting_line(workload: &Workload) -> String {
     if waiting.is_empty() { "Nothing waits for you".into() } else { waiting.join(" · ") }
 }
 
-pub(crate) fn start_button(layer: &Layer, workload: &Workload) -> Option<AnyView> {
+pub(crate) fn start_button(layer: &Layer, workload: &Workload) -> Option<Html> {
     let has_work = workload.annotate + workload.cross_check + workload.adjudicate > 0;
     has_work.then(|| button_link("primary", address::within(layer, "work"), "Start"))
 }
 
-fn own_work(layer: &Layer, Overview { workload, why_idle, .. }: &Overview) -> AnyView {
+fn own_work(layer: &Layer, Overview { workload, why_idle, .. }: &Overview) -> Html {
     let start = start_button(layer, workload);
     let below =
         if start.is_some() { "Your work is saved as you go, so you can stop at any time." } else { why_idle };
@@ -98,10 +98,10 @@ fn own_work(layer: &Layer, Overview { workload, why_idle, .. }: &Overview) -> An
             {start}
         </section>
     }
-    .into_any()
+    .rendered()
 }
 
-fn own_counts(workload: &Workload) -> AnyView {
+fn own_counts(workload: &Workload) -> Html {
     tiles(vec![
         (workload.annotated, "annotated by you", None),
         (workload.reviewed, "reviewed by you", None),
@@ -117,23 +117,23 @@ fn own_counts(workload: &Workload) -> AnyView {
     ])
 }
 
-fn labels(layer: &Layer) -> AnyView {
+fn labels(layer: &Layer) -> Html {
     let entries = layer.schema.usable_labels().map(|label| {
         view! {
             <div><dt>{label_badge(&layer.schema, &label.name)}</dt><dd>{words(&label.description)}</dd></div>
         }
     });
-    view! { <dl class="card label-guide">{entries.collect_view()}</dl> }.into_any()
+    view! { <dl class="card label-guide">{entries.collect_view()}</dl> }.rendered()
 }
 
-fn first_steps(layer: &Layer, progress: &Progress) -> AnyView {
+fn first_steps(layer: &Layer, progress: &Progress) -> Html {
     let has_team = progress.team_warning.is_none();
-    let step = |title: &'static str, is_done: bool, detail: AnyView, action: AnyView| {
+    let step = |title: &'static str, is_done: bool, detail: Html, action: Html| {
         let done = is_done.then(|| badge("success", "done"));
         view! {
             <li class=is_done.then_some("is-done")><div><h3>{title}" "{done}</h3>{detail}</div>{action}</li>
         }
-        .into_any()
+        .rendered()
     };
     let go = |is_next: bool, page, text| {
         button_link(if is_next { "primary" } else { "" }, address::within(layer, page), text)
@@ -154,7 +154,7 @@ fn first_steps(layer: &Layer, progress: &Progress) -> AnyView {
     section("First steps", view! { <ol class="card first-steps">{steps}</ol> })
 }
 
-fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
+fn needs_attention(layer: &Layer, progress: &Progress) -> Html {
     let people = || layer.roles.manager.then(|| link(address::within(layer, "people"), "Add people"));
     let team = progress
         .team_warning
@@ -187,10 +187,10 @@ fn needs_attention(layer: &Layer, progress: &Progress) -> AnyView {
             </p>
         }
     });
-    (team, stuck, questions).into_any()
+    (team, stuck, questions).rendered()
 }
 
-fn batch_table(batches: &[Batch], feedback: &Feedback) -> AnyView {
+fn batch_table(batches: &[Batch], feedback: &Feedback) -> Html {
     let rows = batches.iter().map(|batch| {
         let kinds = vec![
             (!batch.released).then(|| badge("warning", "importing")),
@@ -205,9 +205,9 @@ fn batch_table(batches: &[Batch], feedback: &Feedback) -> AnyView {
         [
             row((words(&batch.name), kinds)),
             time(batch.created_at),
-            number(batch.documents).into_any(),
-            number(batch.units).into_any(),
-            (gold_bar(batch.gold, batch.units), " ", percent(batch.gold, batch.units)).into_any(),
+            number(batch.documents).rendered(),
+            number(batch.units).rendered(),
+            (gold_bar(batch.gold, batch.units), " ", percent(batch.gold, batch.units)).rendered(),
             form.post(
                 "priority",
                 (hidden("batch", batch.id), form.input(priority), submit("", "priority", "Set")),
@@ -227,5 +227,5 @@ fn batch_table(batches: &[Batch], feedback: &Feedback) -> AnyView {
         note("Each import is a batch. The one with the highest priority goes out first."),
         table("Batches", columns, rows),
     )
-        .into_any()
+        .rendered()
 }

@@ -3,25 +3,25 @@
 use goldlens_workbench::{
     Activity, ActivityPeriod, ActivityStep, FinishEstimate, Layer, Timestamp, WORKING_WITHIN,
 };
-use leptos::prelude::*;
 
 use crate::address;
 use crate::blocks::{empty, note, section, switch, words};
 use crate::charts::{Scale, Series, TimeChart};
+use crate::view::*;
 use crate::wording::{amount, number};
 
 /// The table of people has the others.
 const MOST_NAMES: usize = 12;
 
-pub fn outlook(activity: &Activity) -> AnyView {
-    view! { <div class="outlook">{finish(&activity.finish)}{working(activity)}</div> }.into_any()
+pub fn outlook(activity: &Activity) -> Html {
+    view! { <div class="outlook">{finish(&activity.finish)}{working(activity)}</div> }.rendered()
 }
 
-fn fact(title: &'static str, answer: String, detail: AnyView) -> AnyView {
-    view! { <div class="card"><h3>{title}</h3><p><strong>{answer}</strong></p>{detail}</div> }.into_any()
+fn fact(title: &'static str, answer: String, detail: Html) -> Html {
+    view! { <div class="card"><h3>{title}</h3><p><strong>{answer}</strong></p>{detail}</div> }.rendered()
 }
 
-fn finish(estimate: &FinishEstimate) -> AnyView {
+fn finish(estimate: &FinishEstimate) -> Html {
     let Some((at, days)) = estimate.at.zip(estimate.days) else {
         let answer = if estimate.remaining == 0 { "Done" } else { "No estimate" };
         return fact("Finish", answer.into(), note(estimate.reason.as_deref().unwrap_or_default()));
@@ -42,7 +42,7 @@ fn finish(estimate: &FinishEstimate) -> AnyView {
     fact("Finish", answer, note(&basis))
 }
 
-fn working(activity: &Activity) -> AnyView {
+fn working(activity: &Activity) -> Html {
     let answer = match activity.working {
         0 => "Nobody".into(),
         1 => "1 person".into(),
@@ -53,12 +53,12 @@ fn working(activity: &Activity) -> AnyView {
     let names = names.map(|(position, person)| ((position > 0).then_some(", "), words(&person.member.name)));
     let detail = match people.len() {
         0 => note(&format!("Going by tasks taken, saved or submitted in the last {} minutes.", WORKING_WITHIN.as_secs() / 60)),
-        count => view! { <p class="muted note">{names.collect_view()}{(count > MOST_NAMES).then_some(" and others")}</p> }.into_any(),
+        count => view! { <p class="muted note">{names.collect_view()}{(count > MOST_NAMES).then_some(" and others")}</p> }.rendered(),
     };
     fact("Working now", answer, detail)
 }
 
-pub fn over_time(layer: &Layer, activity: &Activity) -> AnyView {
+pub fn over_time(layer: &Layer, activity: &Activity) -> Html {
     let Activity { periods, step, .. } = activity;
     if periods.is_empty() {
         return section(

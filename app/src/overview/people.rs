@@ -1,15 +1,15 @@
 //! What each person has done, and how long their tasks take.
 
 use goldlens_workbench::{Activity, Member, PersonActivity, StageTimes, TaskTime};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, note, section, table, words};
+use crate::view::*;
 use crate::wording::{number, role_names, time};
 
-pub fn progress(people: &[PersonActivity]) -> AnyView {
+pub fn progress(people: &[PersonActivity]) -> Html {
     let rows = people.iter().map(|PersonActivity { member, working, seen_at, .. }| {
         let [reviewed, skipped, holding] =
-            [member.reviewed, member.skipped, member.holding].map(|count| number(count).into_any());
+            [member.reviewed, member.skipped, member.holding].map(|count| number(count).rendered());
         let name = view! {
             <strong>{words(&member.name)}</strong>" "
             <small class="muted">{role_names(member.roles)}</small>
@@ -17,9 +17,9 @@ pub fn progress(people: &[PersonActivity]) -> AnyView {
         let seen = if *working {
             badge("success", "working now")
         } else {
-            seen_at.map_or("not yet".into_any(), time)
+            seen_at.map_or("not yet".rendered(), time)
         };
-        [name.into_any(), annotated(member), reviewed, skipped, holding, seen]
+        [name.rendered(), annotated(member), reviewed, skipped, holding, seen]
     });
     let [annotated, reviewed, skipped, holding] =
         ["Annotated", "Reviewed", "Skipped", "Holding"].map(Column::Number);
@@ -28,24 +28,24 @@ pub fn progress(people: &[PersonActivity]) -> AnyView {
     section("People", table("Progress by person", columns, rows))
 }
 
-fn annotated(member: &Member) -> AnyView {
-    let Some(cap) = member.cap.map(u64::from) else { return number(member.annotated).into_any() };
+fn annotated(member: &Member) -> Html {
+    let Some(cap) = member.cap.map(u64::from) else { return number(member.annotated).rendered() };
     let used = match member.annotated >= cap {
         true => badge("warning", "cap reached"),
-        false => view! { <progress aria-label="Cap used" value=member.annotated.to_string() max=cap.to_string()></progress> }.into_any(),
+        false => view! { <progress aria-label="Cap used" value=member.annotated.to_string() max=cap.to_string()></progress> }.rendered(),
     };
-    (used, format!(" {} of {}", number(member.annotated), number(cap))).into_any()
+    (used, format!(" {} of {}", number(member.annotated), number(cap))).rendered()
 }
 
-pub fn times(activity: &Activity) -> Option<AnyView> {
+pub fn times(activity: &Activity) -> Option<Html> {
     let stages = |times: &StageTimes| [times.annotate, times.cross_check, times.adjudicate];
     let is_timed = |times: &StageTimes| stages(times).iter().any(|stage| stage.tasks > 0);
-    let row = |name: AnyView, times: &StageTimes| {
+    let row = |name: Html, times: &StageTimes| {
         let [annotate, cross_check, adjudicate] = stages(times).map(median);
         let total = duration(stages(times).iter().map(|stage| stage.total_seconds).sum());
-        [name, annotate, cross_check, adjudicate, total.into_any()]
+        [name, annotate, cross_check, adjudicate, total.rendered()]
     };
-    let everyone = row(view! { <strong>"Everyone"</strong> }.into_any(), &activity.times);
+    let everyone = row(view! { <strong>"Everyone"</strong> }.rendered(), &activity.times);
     let people = activity.people.iter().filter(|person| is_timed(&person.times));
     let rows =
         [everyone].into_iter().chain(people.map(|person| row(words(&person.member.name), &person.times)));
@@ -57,12 +57,12 @@ pub fn times(activity: &Activity) -> Option<AnyView> {
         .then(|| section("Time per unit", (note(basis), table("Time per unit", columns, rows))))
 }
 
-fn median(time: TaskTime) -> AnyView {
+fn median(time: TaskTime) -> Html {
     match time.median_seconds {
-        None => view! { <span class="muted">"none"</span> }.into_any(),
+        None => view! { <span class="muted">"none"</span> }.rendered(),
         Some(seconds) => {
             view! { {duration(seconds)}" "<small class="muted">{format!("({})", number(time.tasks))}</small> }
-                .into_any()
+                .rendered()
         }
     }
 }

@@ -3,11 +3,11 @@
 use goldlens_drawing::Scene;
 use goldlens_model::{IndexedText, LayerKind, Offset, Range, Word};
 use goldlens_workbench::{DocumentReading, Layer, ReadingLayer, ReadingUnit};
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, empty, heading, words};
 use crate::frame::Tab;
 use crate::marked::picture::{is_in, picture};
+use crate::view::*;
 use crate::{Page, address};
 
 /// A layer that is shown, with the words of each of its units.
@@ -47,13 +47,13 @@ pub fn page(layer: &Layer, layers: &[Layer], reading: &DocumentReading) -> Page 
     });
     let list = match reading.sentences.is_empty() {
         true => empty("No sentences here", "This part of the document has no text.", None),
-        false => view! { <ol class="cards read-sentences">{sentences.collect_view()}</ol> }.into_any(),
+        false => view! { <ol class="cards read-sentences">{sentences.collect_view()}</ol> }.rendered(),
     };
     let hidden = hidden(&reading.layers, None);
     let steps = |label: &'static str, links: [(Option<String>, &str); 2]| {
         let links = links.into_iter().filter_map(|(href, name)| Some(button_link("", href?, name)));
         let links: Vec<_> = links.collect();
-        (!links.is_empty()).then(|| view! { <nav class="row" aria-label=label>{links}</nav> }.into_any())
+        (!links.is_empty()).then(|| view! { <nav class="row" aria-label=label>{links}</nav> }.rendered())
     };
     let to_document = |name: &Option<String>| Some(at(layer, name.as_ref()?, Offset::ZERO, &hidden));
     let documents = [
@@ -69,7 +69,7 @@ pub fn page(layer: &Layer, layers: &[Layer], reading: &DocumentReading) -> Page 
         list,
         steps("Pages, below", pages),
     );
-    Page::of_layer(layer, Tab::Units, &reading.document, body.into_any())
+    Page::of_layer(layer, Tab::Units, &reading.document, body.rendered())
 }
 
 /// From the word up to the document.
@@ -102,7 +102,7 @@ fn hidden(layers: &[ReadingLayer], switched: Option<&str>) -> String {
     off.map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(",")
 }
 
-fn switches(layer: &Layer, reading: &DocumentReading) -> AnyView {
+fn switches(layer: &Layer, reading: &DocumentReading) -> Html {
     let from = reading.sentences.first().map_or(Offset::ZERO, |first| first.start);
     let mut layers = Vec::from_iter(&reading.layers);
     layers.sort_by_key(|layer| rank(layer.kind));
@@ -111,20 +111,20 @@ fn switches(layer: &Layer, reading: &DocumentReading) -> AnyView {
         let deed = format!("{} {name}", if *is_hidden { "Show" } else { "Hide" });
         view! { <a href=href class=(!is_hidden).then_some("on") aria-label=deed>{words(name)}</a> }
     });
-    view! { <nav class="layer-switches" aria-label="Layers shown">{links.collect_view()}</nav> }.into_any()
+    view! { <nav class="layer-switches" aria-label="Layers shown">{links.collect_view()}</nav> }.rendered()
 }
 
-fn cell(row: &Row, text: &IndexedText, sentence: Range, language: Option<&str>) -> AnyView {
+fn cell(row: &Row, text: &IndexedText, sentence: Range, language: Option<&str>) -> Html {
     let Row { layer, units } = row;
     let units = || units.iter().filter(|(unit, _)| unit.range.overlaps(sentence));
-    let pending = || view! { <p class="not-gold">"Not gold yet"</p> }.into_any();
+    let pending = || view! { <p class="not-gold">"Not gold yet"</p> }.rendered();
     let drawn = units().map(|(unit, words)| {
         let range =
             Range { start: unit.range.start.max(sentence.start), end: unit.range.end.min(sentence.end) };
         match &unit.gold {
             None => pending(),
             Some(gold) if !gold.spans.iter().any(|span| is_in(span, range)) => {
-                view! { <p class="muted nothing">"Nothing to mark"</p> }.into_any()
+                view! { <p class="muted nothing">"Nothing to mark"</p> }.rendered()
             }
             Some(annotation) => picture(
                 Scene { schema: &layer.schema, text, range, words, annotation, stressed: &[] },
@@ -132,11 +132,11 @@ fn cell(row: &Row, text: &IndexedText, sentence: Range, language: Option<&str>) 
             ),
         }
     });
-    let drawn: Vec<AnyView> = drawn.collect();
+    let drawn: Vec<Html> = drawn.collect();
     let name = match units().find_map(|(unit, _)| unit.id) {
-        Some(id) => view! { <a href=address::unit(layer, id) title=format!("Open unit {id}")>{words(&layer.name)}</a> }.into_any(),
+        Some(id) => view! { <a href=address::unit(layer, id) title=format!("Open unit {id}")>{words(&layer.name)}</a> }.rendered(),
         None => words(&layer.name),
     };
-    let drawn = if drawn.is_empty() { pending() } else { drawn.into_any() };
-    view! { <div><dt>{name}</dt><dd>{drawn}</dd></div> }.into_any()
+    let drawn = if drawn.is_empty() { pending() } else { drawn.rendered() };
+    view! { <div><dt>{name}</dt><dd>{drawn}</dd></div> }.rendered()
 }

@@ -3,13 +3,13 @@
 use goldlens_lenses::{Lens, LinkForm};
 use goldlens_model::Label;
 use goldlens_workbench::{CustomLens, CustomLensPreview, CustomLensRule, Layer, Result};
-use leptos::prelude::*;
 
 use super::{delete_form, side_by_side};
 use crate::blocks::{Column, badge, button_link, heading, link, note, row, section, table, words};
 use crate::form::{Form, Input, group, hidden, submit};
 use crate::frame::Tab;
 use crate::marked::Marker;
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Fields, Page, address};
 
@@ -64,10 +64,10 @@ pub fn page(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> Page {
     let title = shown.edited.as_ref().map_or("New lens".into(), |lens| format!("Edit {}", lens.name));
     parts.push(section(&title, editor(layer, shown, feedback)));
     parts.extend(shown.edited.as_ref().map(|lens| section("Table of links", upload(layer, lens))));
-    Page::of_layer(layer, Tab::Corpus, "Your own lenses", parts.into_any())
+    Page::of_layer(layer, Tab::Corpus, "Your own lenses", parts.rendered())
 }
 
-fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> AnyView {
+fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> Html {
     let form = feedback.form("lens").filled_with(shown.typed);
     let rule = shown.edited.as_ref().map(|lens| lens.rule.clone()).unwrap_or_default();
     let name = match &shown.edited {
@@ -124,7 +124,7 @@ fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> AnyView {
     form.post("lens-editor", panes)
 }
 
-fn label_row(form: &Form, label: &Label, rule: &CustomLensRule) -> AnyView {
+fn label_row(form: &Form, label: &Label, rule: &CustomLensRule) -> Html {
     let is_kept = rule.keep.as_ref().is_none_or(|names| names.contains(&label.name));
     let (field, title) = (format!("as-{}", label.id), format!("New name for {}", label.name));
     let value = rule.map.get(&label.name).map_or("", String::as_str);
@@ -135,10 +135,10 @@ fn label_row(form: &Form, label: &Label, rule: &CustomLensRule) -> AnyView {
         ..Input::optional(&field, &title, "")
     });
     let keep = form.checkbox("keep", (&label.name, &label.name, ""), is_kept);
-    view! { <div class="lens-label">{keep}{input}</div> }.into_any()
+    view! { <div class="lens-label">{keep}{input}</div> }.rendered()
 }
 
-fn draw_preview(layer: &Layer, preview: &CustomLensPreview) -> AnyView {
+fn draw_preview(layer: &Layer, preview: &CustomLensPreview) -> Html {
     if preview.documents == 0 {
         return note("A preview appears here once there is gold.");
     }
@@ -150,7 +150,7 @@ fn draw_preview(layer: &Layer, preview: &CustomLensPreview) -> AnyView {
         .iter()
         .map(|(label, count)| badge(&layer.schema.hue(label), &format!("{label} {}", number(*count))));
     let mut parts =
-        vec![view! { <p><strong>{lead}</strong></p> }.into_any(), row(counts.collect::<Vec<_>>())];
+        vec![view! { <p><strong>{lead}</strong></p> }.rendered(), row(counts.collect::<Vec<_>>())];
     if preview.unmapped_links > 0 {
         parts.push(note(&format!(
             "No counterpart for {}, left as given.",
@@ -162,10 +162,10 @@ fn draw_preview(layer: &Layer, preview: &CustomLensPreview) -> AnyView {
         let sides = [("Before", &example.before), ("After", &example.after)];
         side_by_side(sides.map(|(name, spans)| (name.to_owned(), marker.draw(&example.text, spans))))
     }));
-    parts.into_any()
+    parts.rendered()
 }
 
-fn upload(layer: &Layer, lens: &CustomLens) -> AnyView {
+fn upload(layer: &Layer, lens: &CustomLens) -> Html {
     let advice = "In each row a link, in any spelling, and the link that takes its place. Links that the table lacks stay as they are.";
     let held = (lens.pairs > 0)
         .then(|| note(&format!("It holds {}. A new file replaces them.", amount(lens.pairs, "pair"))));
@@ -181,5 +181,5 @@ fn upload(layer: &Layer, lens: &CustomLens) -> AnyView {
             {row(view! { <button class="button">"Upload the table"</button> })}
         </form>
     }
-    .into_any()
+    .rendered()
 }

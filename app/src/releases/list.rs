@@ -2,12 +2,12 @@
 
 use goldlens_formats::Format;
 use goldlens_workbench::{Layer, RELEASE_LICENCES, Release, ReleaseProgress};
-use leptos::prelude::*;
 
 use super::delete_form;
 use crate::blocks::{button_link, empty, heading, note, row, section};
 use crate::form::{Input, group, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{amount, time};
 use crate::{Feedback, Page, address};
 
@@ -23,7 +23,7 @@ pub fn page(layer: &Layer, releases: &[Release], under_way: &[ReleaseProgress], 
             "Freeze the gold to give others a version that they can cite and load.",
             None,
         ),
-        false => view! { <ul class="releases">{cards.collect_view()}</ul> }.into_any(),
+        false => view! { <ul class="releases">{cards.collect_view()}</ul> }.rendered(),
     };
     let lead = "A release gives the same bytes every time, whatever happens to the gold afterwards.";
     let body = (
@@ -32,10 +32,10 @@ pub fn page(layer: &Layer, releases: &[Release], under_way: &[ReleaseProgress], 
         list,
         section("New release", new_form(feedback)),
     );
-    Page::of_layer(layer, Tab::Corpus, "Releases", body.into_any())
+    Page::of_layer(layer, Tab::Corpus, "Releases", body.rendered())
 }
 
-fn progress(under_way: &[ReleaseProgress]) -> AnyView {
+fn progress(under_way: &[ReleaseProgress]) -> Html {
     let bar = |ReleaseProgress { name, units_done, units }: &ReleaseProgress| {
         let words =
             format!("Freezing {name}: {} so far. You can leave this page.", amount(*units_done, "unit"));
@@ -49,10 +49,10 @@ fn progress(under_way: &[ReleaseProgress]) -> AnyView {
     let bars = under_way.iter().map(bar).collect_view();
     (!under_way.is_empty())
         .then(|| view! { <div id="freezing" data-live="until-done">{bars}</div> })
-        .into_any()
+        .rendered()
 }
 
-fn card(layer: &Layer, release: &Release, earlier: Option<&Release>, feedback: &Feedback) -> AnyView {
+fn card(layer: &Layer, release: &Release, earlier: Option<&Release>, feedback: &Feedback) -> Html {
     let Release { name, by, at, outline } = release;
     let mut facts =
         vec![amount(outline.documents, "document"), amount(outline.extent().0, outline.extent().1)];
@@ -92,10 +92,10 @@ fn card(layer: &Layer, release: &Release, earlier: Option<&Release>, feedback: &
             {actions}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn new_form(feedback: &Feedback) -> AnyView {
+fn new_form(feedback: &Feedback) -> Html {
     let form = feedback.form("release");
     let licence = Input {
         suggestions: Some("licences"),
@@ -109,14 +109,14 @@ fn new_form(feedback: &Feedback) -> AnyView {
     let formats = Format::WRITABLE
         .into_iter()
         .map(|format| form.checkbox("format", (format.name(), format.title(), ""), format == Format::Jsonl));
-    let formats = view! { <div class="release-formats">{formats.collect_view()}</div> }.into_any();
+    let formats = view! { <div class="release-formats">{formats.collect_view()}</div> }.rendered();
     let versions =
         ("yes", "Include the annotators' own versions", "Of gold units only, under random pseudonyms.");
     let controls = vec![
         form.input(Input { placeholder: Some("v1.0"), ..Input::new("name", "Name") }),
         form.textarea(Input::optional("description", "Description", "For the data card."), 3),
         form.input(licence),
-        view! { <datalist id="licences">{licences.collect_view()}</datalist> }.into_any(),
+        view! { <datalist id="licences">{licences.collect_view()}</datalist> }.rendered(),
         group("Formats", vec![formats]),
         form.checkbox("versions", versions, false),
         note(

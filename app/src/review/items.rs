@@ -1,21 +1,21 @@
 //! The inbox's items, each with its one main action.
 
 use goldlens_workbench::{InboxItem, InboxReport, InboxUnit, LabelRequest, Layer, Proposal, Question};
-use leptos::prelude::*;
 
 use crate::blocks::{badge, button_link, link, note, tucked_away, words};
 use crate::form::{Input, hidden, submit};
 use crate::lenses::preview::all_lenses;
 use crate::marked::quoted;
+use crate::view::*;
 use crate::wording::{amount, time};
 use crate::{Done, Feedback, address};
 
-pub(super) fn draw(layer: &Layer, item: &InboxItem, is_first: bool, feedback: &Feedback) -> AnyView {
+pub(super) fn draw(layer: &Layer, item: &InboxItem, is_first: bool, feedback: &Feedback) -> Html {
     let content = match item {
         InboxItem::Question(question) => {
             // One answer leads straight to the next.
             let focus = is_first && feedback.done == Some(Done::Answered);
-            (exchange(layer, question, true), answer_form(layer, question, focus, feedback)).into_any()
+            (exchange(layer, question, true), answer_form(layer, question, focus, feedback)).rendered()
         }
         InboxItem::Report(report) => reported_error(layer, report, feedback),
         InboxItem::LabelRequest(request) => label_request(layer, request, feedback),
@@ -31,33 +31,28 @@ pub(super) fn draw(layer: &Layer, item: &InboxItem, is_first: bool, feedback: &F
         InboxItem::Dispute(unit) | InboxItem::CrossCheck(unit) => format!("unit-{}", unit.summary.id),
         InboxItem::LensProposal(proposal) => format!("mention-{}", proposal.id),
     };
-    view! { <li id=id>{content}</li> }.into_any()
+    view! { <li id=id>{content}</li> }.rendered()
 }
 
 /// With its answer or, for someone who may give one, a form for it.
-pub(crate) fn question(
-    layer: &Layer,
-    question: &Question,
-    quotes_unit: bool,
-    feedback: &Feedback,
-) -> AnyView {
+pub(crate) fn question(layer: &Layer, question: &Question, quotes_unit: bool, feedback: &Feedback) -> Html {
     view! {
         <li class="card">{exchange(layer, question, quotes_unit)}{answer_form(layer, question, false, feedback)}</li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn exchange(layer: &Layer, question: &Question, quotes_unit: bool) -> AnyView {
+fn exchange(layer: &Layer, question: &Question, quotes_unit: bool) -> Html {
     let kind = if question.is_report { badge("warning", "reported error") } else { badge("", "question") };
     let passage = match &question.quotation {
         Some(quotation) => {
-            Some(view! { <div class="quoted">{quoted(quotation, "asked-about")}</div> }.into_any())
+            Some(view! { <div class="quoted">{quoted(quotation, "asked-about")}</div> }.rendered())
         }
         None => quotes_unit
-            .then(|| view! { <p class="quoted" dir="auto">{question.excerpt.clone()}</p> }.into_any()),
+            .then(|| view! { <p class="quoted" dir="auto">{question.excerpt.clone()}</p> }.rendered()),
     };
     let text = match &question.text {
-        Some(text) => view! { <p class="said" dir="auto">{text.clone()}</p> }.into_any(),
+        Some(text) => view! { <p class="said" dir="auto">{text.clone()}</p> }.rendered(),
         None => note(
             "The question may give an answer away, and you could still annotate this unit. Open the unit to read it.",
         ),
@@ -78,10 +73,10 @@ fn exchange(layer: &Layer, question: &Question, quotes_unit: bool) -> AnyView {
         {question.is_test.then(|| note("The asker does not know that this unit is a test. Do not tell them."))}
         {answer}
     }
-    .into_any()
+    .rendered()
 }
 
-fn answer_form(layer: &Layer, question: &Question, focus: bool, feedback: &Feedback) -> Option<AnyView> {
+fn answer_form(layer: &Layer, question: &Question, focus: bool, feedback: &Feedback) -> Option<Html> {
     let form = feedback.form(format!("question-{}", question.id));
     let (label, look, action) = match question.is_report {
         true => ("If the gold is right, say why", "", "Close the report"),
@@ -97,15 +92,15 @@ fn reported_error(
     layer: &Layer,
     InboxReport { report, can_take }: &InboxReport,
     feedback: &Feedback,
-) -> AnyView {
+) -> Html {
     let correct = can_take.then(|| {
         let controls = (hidden("unit", report.unit), submit("primary", "take", "Correct the gold"));
         feedback.form(format!("correct-{}", report.id)).post("", controls)
     });
-    (beside(exchange(layer, report, true), correct), answer_form(layer, report, false, feedback)).into_any()
+    (beside(exchange(layer, report, true), correct), answer_form(layer, report, false, feedback)).rendered()
 }
 
-fn label_request(layer: &Layer, request: &LabelRequest, feedback: &Feedback) -> AnyView {
+fn label_request(layer: &Layer, request: &LabelRequest, feedback: &Feedback) -> Html {
     let [grant, decline] = ["grant", "decline"].map(|verb| feedback.form(format!("{verb}-{}", request.id)));
     let answers = layer.roles.manager.then(|| {
         let granting = (
@@ -128,10 +123,10 @@ fn label_request(layer: &Layer, request: &LabelRequest, feedback: &Feedback) -> 
         <p class="said"><strong>{words(&request.name)}</strong>{reason}</p>
         {answers}
     }
-    .into_any()
+    .rendered()
 }
 
-fn waiting_unit(layer: &Layer, unit: &InboxUnit, feedback: &Feedback) -> AnyView {
+fn waiting_unit(layer: &Layer, unit: &InboxUnit, feedback: &Feedback) -> Html {
     let InboxUnit { summary, passed_on, can_take } = unit;
     let text = view! {
         <p class="item-text" dir="auto" lang=summary.language.clone()>{summary.excerpt.clone()}</p>
@@ -146,10 +141,10 @@ fn waiting_unit(layer: &Layer, unit: &InboxUnit, feedback: &Feedback) -> AnyView
         let controls = (hidden("unit", summary.id), submit("", "take", "Review it"));
         feedback.form(format!("take-{}", summary.id)).post("", controls)
     });
-    beside(text.into_any(), take)
+    beside(text.rendered(), take)
 }
 
-fn lens_proposal(layer: &Layer, proposal: &Proposal, feedback: &Feedback) -> AnyView {
+fn lens_proposal(layer: &Layer, proposal: &Proposal, feedback: &Feedback) -> Html {
     let name = view! {
         <p class="row">
             <strong>{words(&proposal.surface)}</strong>
@@ -163,9 +158,9 @@ fn lens_proposal(layer: &Layer, proposal: &Proposal, feedback: &Feedback) -> Any
         button_link("quiet", address::proposal(layer, &proposal.id), "Edit or reject"),
     );
     let form = feedback.form(format!("proposal-{}", proposal.id)).post("row", controls);
-    (beside(name.into_any(), Some(form)), all_lenses(&layer.schema, proposal, &proposal.parts)).into_any()
+    (beside(name.rendered(), Some(form)), all_lenses(&layer.schema, proposal, &proposal.parts)).rendered()
 }
 
-fn beside(content: AnyView, action: Option<AnyView>) -> AnyView {
-    view! { <div class="with-action"><div>{content}</div>{action}</div> }.into_any()
+fn beside(content: Html, action: Option<Html>) -> Html {
+    view! { <div class="with-action"><div>{content}</div>{action}</div> }.rendered()
 }

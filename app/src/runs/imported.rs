@@ -1,15 +1,15 @@
 //! What the pages of an import show for a run.
 
 use goldlens_workbench::{ImportReport, ImportedRun, Layer, RunGranularity};
-use leptos::prelude::*;
 
 use super::scores_address;
 use crate::address;
 use crate::blocks::{button_link, columns, row, tiles};
 use crate::form::{Form, Input};
+use crate::view::*;
 use crate::wording::amount;
 
-pub(crate) fn name_fields(form: &Form, name: &str, granularity: Option<RunGranularity>) -> AnyView {
+pub(crate) fn name_fields(form: &Form, name: &str, granularity: Option<RunGranularity>) -> Html {
     let hint = "Such as spacy-3.8, with no spaces. The same name again replaces a run.";
     let ways =
         [("", "Not known"), ("sentence", "Sentence by sentence"), ("document", "Document by document")];
@@ -23,7 +23,7 @@ pub(crate) fn name_fields(form: &Form, name: &str, granularity: Option<RunGranul
     ))
 }
 
-pub(crate) fn import_counts(report: &ImportReport, run: &ImportedRun) -> AnyView {
+pub(crate) fn import_counts(report: &ImportReport, run: &ImportedRun) -> Html {
     tiles(vec![
         (
             report.documents,
@@ -35,21 +35,21 @@ pub(crate) fn import_counts(report: &ImportReport, run: &ImportedRun) -> AnyView
     ])
 }
 
-pub(crate) fn import_notices(run: &ImportedRun) -> AnyView {
+pub(crate) fn import_notices(run: &ImportedRun) -> Html {
     let warning = format!(
         "There is a run \"{}\" already. This one replaces it, unless you choose another name.",
         run.name
     );
     let replaces = run.layers.iter().any(|layer| layer.replaces);
-    (replaces.then(|| view! { <p class="notice warning">{warning}</p> }), import_remarks(run)).into_any()
+    (replaces.then(|| view! { <p class="notice warning">{warning}</p> }), import_remarks(run)).rendered()
 }
 
-pub(crate) fn import_remarks(run: &ImportedRun) -> Option<AnyView> {
+pub(crate) fn import_remarks(run: &ImportedRun) -> Option<Html> {
     let remarks = run.remarks();
-    (!remarks.is_empty()).then(|| view! { <p class="notice">{remarks.join(" ")}</p> }.into_any())
+    (!remarks.is_empty()).then(|| view! { <p class="notice">{remarks.join(" ")}</p> }.rendered())
 }
 
-pub(crate) fn import_report(here: &Layer, run: &ImportedRun) -> AnyView {
+pub(crate) fn import_report(here: &Layer, run: &ImportedRun) -> Html {
     let of_layers = run.layers.iter().map(|stored| {
         let layer = &Layer { name: stored.layer.clone(), ..here.clone() };
         let failed = (stored.failed > 0).then(|| {
@@ -66,5 +66,5 @@ pub(crate) fn import_report(here: &Layer, run: &ImportedRun) -> AnyView {
         }
     });
     view! { <div class="notice success stack" role="status" tabindex="-1" autofocus>{of_layers.collect_view()}</div> }
-        .into_any()
+        .rendered()
 }

@@ -4,7 +4,6 @@ mod imported;
 mod one;
 
 use goldlens_workbench::{CallChoices, Layer, Run, RunState};
-use leptos::prelude::*;
 
 pub(crate) use self::imported::{import_counts, import_notices, import_remarks, import_report, name_fields};
 pub use self::one::{RunDetails, page as run_page};
@@ -13,11 +12,12 @@ use crate::charts::stacked_bar;
 use crate::form::hidden;
 use crate::frame::Tab;
 use crate::releases::delete_form;
+use crate::view::*;
 use crate::wording::{number, percent, time};
 use crate::{Feedback, Page, address};
 
 /// Between the views of the tab: `scores`, `runs` and `validate`.
-pub fn switch(layer: &Layer, current: &str) -> AnyView {
+pub fn switch(layer: &Layer, current: &str) -> Html {
     let views = [("scores", "Scores"), ("runs", "Runs"), ("validate", "Validate")];
     let views = views.map(|(path, name)| (address::within(layer, path), name.to_owned(), path == current));
     crate::blocks::switch("Scores, runs and validation", views.into())
@@ -59,7 +59,7 @@ pub fn page(
         layer.roles.manager.then(|| section("Upload a run", upload(feedback))),
         services.map(|services| crate::services::call_form(layer, services, feedback)),
     );
-    Page::of_layer(layer, Tab::Scores, "Runs", body.into_any())
+    Page::of_layer(layer, Tab::Scores, "Runs", body.rendered())
 }
 
 fn is_moving(run: &Run, services: Option<&CallChoices>) -> bool {
@@ -72,7 +72,7 @@ fn list(
     documents: u64,
     services: Option<&CallChoices>,
     feedback: &Feedback,
-) -> AnyView {
+) -> Html {
     let rows = runs.iter().enumerate().map(|(position, run)| {
         // Addresses go by name, and so lead to the run that this one is going to replace.
         let is_heir = position > 0 && runs[position - 1].name == run.name;
@@ -80,12 +80,12 @@ fn list(
         let name = if has_page { link(run_address(layer, &run.name), &run.name) } else { words(&run.name) };
         let failed = match run.failed {
             1.. if has_page => link(run_address(layer, &run.name) + "#failed", &number(run.failed)),
-            failed => number(failed).into_any(),
+            failed => number(failed).rendered(),
         };
         let controls = services.map(|services| crate::services::run_controls(layer, services, run));
         let actions = has_page.then(|| actions(layer, run, feedback));
         [
-            (name, " ", state(run, services), origin(run)).into_any(),
+            (name, " ", state(run, services), origin(run)).rendered(),
             coverage(run, documents),
             failed,
             time(run.created_at),
@@ -102,7 +102,7 @@ fn list(
     table("Runs", columns, rows)
 }
 
-fn state(run: &Run, services: Option<&CallChoices>) -> Option<AnyView> {
+fn state(run: &Run, services: Option<&CallChoices>) -> Option<Html> {
     (run.state == RunState::UnderWay).then(|| match run.expected {
         _ if run.is_importing => badge("hue-0", "Importing"),
         _ if !is_moving(run, services) => badge("warning", "Stopped"),
@@ -113,21 +113,21 @@ fn state(run: &Run, services: Option<&CallChoices>) -> Option<AnyView> {
     })
 }
 
-fn origin(run: &Run) -> AnyView {
+fn origin(run: &Run) -> Html {
     let way = run.granularity.map(|unit| format!(", {0} by {0}", unit.name()));
-    view! { <p class="muted note">"From "{words(&run.source)}{way}</p> }.into_any()
+    view! { <p class="muted note">"From "{words(&run.source)}{way}</p> }.rendered()
 }
 
 /// A run under way is measured against what it set out to answer.
-fn coverage(run: &Run, documents: u64) -> AnyView {
+fn coverage(run: &Run, documents: u64) -> Html {
     let whole = run.expected.filter(|_| run.state == RunState::UnderWay).unwrap_or(documents);
     let rest = whole.saturating_sub(run.documents + run.failed);
     let bar = stacked_bar(&[("hue-0", run.documents), ("failed", run.failed), ("fresh", rest)]);
     view! { <div class="run-coverage">{bar}{format!("{} of {}", number(run.documents), number(whole))}</div> }
-        .into_any()
+        .rendered()
 }
 
-fn actions(layer: &Layer, run: &Run, feedback: &Feedback) -> AnyView {
+fn actions(layer: &Layer, run: &Run, feedback: &Feedback) -> Html {
     let name = &run.name;
     let can_suggest = layer.roles.manager && run.state == RunState::Ready;
     let suggest = can_suggest.then(|| {
@@ -147,7 +147,7 @@ fn actions(layer: &Layer, run: &Run, feedback: &Feedback) -> AnyView {
         {suggest}
         {layer.roles.manager.then(|| delete_form(feedback, name, DELETING))}
     }
-    .into_any()
+    .rendered()
 }
 
 const SUGGESTING: &str = "The run takes the place of earlier suggestions, in the units that it answered.";
@@ -157,7 +157,7 @@ fn download_address(layer: &Layer, name: &str) -> String {
     format!("/api/v1{}/download", run_address(layer, name))
 }
 
-fn upload(feedback: &Feedback) -> AnyView {
+fn upload(feedback: &Feedback) -> Html {
     let form = feedback.form("upload");
     let advice = "In any format that Goldlens reads. A run keeps its own labels, adds no documents, and leaves the gold as it is.";
     view! {
@@ -172,5 +172,5 @@ fn upload(feedback: &Feedback) -> AnyView {
             {row(view! { <button class="button primary">"Upload"</button> })}
         </form>
     }
-    .into_any()
+    .rendered()
 }

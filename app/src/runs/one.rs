@@ -3,7 +3,6 @@
 use goldlens_workbench::{
     CallChoices, Layer, PreviewLabel, RUN_FAILURES_PER_PAGE, Run, RunFailure, RunSuggestions,
 };
-use leptos::prelude::*;
 
 use super::{DELETING, SUGGESTING, download_address, is_moving, run_address, scores_address, state, switch};
 use crate::blocks::{Column, button_link, heading, link, note, pager, row, section, table, tiles, words};
@@ -11,6 +10,7 @@ use crate::form::submit;
 use crate::frame::Tab;
 use crate::import::mapping::{Unknown, labels};
 use crate::releases::delete_form;
+use crate::view::*;
 use crate::wording::{amount, time};
 use crate::{Feedback, Page, address};
 
@@ -55,10 +55,10 @@ pub fn page(layer: &Layer, details: &RunDetails, feedback: &Feedback) -> Page {
         </div>
         {details.labels.as_ref().map(|labels| suggesting(layer, labels, feedback))}
     };
-    Page::of_layer(layer, Tab::Scores, &run.name, body.into_any())
+    Page::of_layer(layer, Tab::Scores, &run.name, body.rendered())
 }
 
-fn failures(layer: &Layer, RunDetails { run, failures, is_first_page, .. }: &RunDetails) -> Option<AnyView> {
+fn failures(layer: &Layer, RunDetails { run, failures, is_first_page, .. }: &RunDetails) -> Option<Html> {
     let rows = failures.iter().map(|RunFailure { document, reason, .. }| {
         [link(address::document(layer, document), document), words(reason)]
     });
@@ -70,10 +70,10 @@ fn failures(layer: &Layer, RunDetails { run, failures, is_first_page, .. }: &Run
         table("Failed documents", [Column::Text("Document"), Column::Wide("Reason")], rows),
         pager((!is_first_page).then_some(own), next),
     );
-    (run.failed > 0).then(|| view! { <div id="failed">{section("Failed documents", body)}</div> }.into_any())
+    (run.failed > 0).then(|| view! { <div id="failed">{section("Failed documents", body)}</div> }.rendered())
 }
 
-fn suggesting(layer: &Layer, found: &[PreviewLabel], feedback: &Feedback) -> AnyView {
+fn suggesting(layer: &Layer, found: &[PreviewLabel], feedback: &Feedback) -> Html {
     let form = feedback.form("suggest");
     let advice = format!(
         "Annotators accept or dismiss each answer. {SUGGESTING} The counts are of the run's first documents."
@@ -86,7 +86,7 @@ fn suggesting(layer: &Layer, found: &[PreviewLabel], feedback: &Feedback) -> Any
     section("Suggestions", form.post("run-labels", controls))
 }
 
-fn suggested(report: &RunSuggestions) -> AnyView {
+fn suggested(report: &RunSuggestions) -> Html {
     let problems =
         report.problems.iter().take(10).map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
     view! {
@@ -95,5 +95,5 @@ fn suggested(report: &RunSuggestions) -> AnyView {
             {(!report.problems.is_empty()).then(|| view! { <ul>{problems.collect_view()}</ul> })}
         </div>
     }
-    .into_any()
+    .rendered()
 }

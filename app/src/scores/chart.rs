@@ -1,10 +1,10 @@
 //! Scores and their intervals on one axis, a group of lines for each system. Its numbers are in the table beside it.
 
 use goldlens_workbench::ScoreGrid;
-use leptos::prelude::*;
 
 use super::figures::points;
 use crate::blocks::words;
+use crate::view::*;
 
 const MOST_SYSTEMS: usize = 10;
 const HUES: usize = 12;
@@ -20,12 +20,12 @@ fn ticks(values: impl Iterator<Item = f64>) -> Option<Vec<u32>> {
 }
 
 /// Draws the first `columns` of the grid.
-pub(super) fn intervals(title: &str, grid: &ScoreGrid, columns: usize) -> AnyView {
+pub(super) fn intervals(title: &str, grid: &ScoreGrid, columns: usize) -> Html {
     let rows = &grid.rows[..grid.rows.len().min(MOST_SYSTEMS)];
     let figures = rows.iter().flat_map(|row| row.figures.iter().take(columns));
     let values =
         figures.flat_map(|figure| figure.value.into_iter().chain(figure.interval.into_iter().flatten()));
-    let Some(ticks) = ticks(values) else { return ().into_any() };
+    let Some(ticks) = ticks(values) else { return ().rendered() };
     let (start, end) = (f64::from(ticks[0]), f64::from(ticks[ticks.len() - 1]));
     let at = |percent: f64| format!("{:.2}%", 100.0 * (percent - start) / (end - start));
     let systems = rows.iter().map(|row| {
@@ -60,7 +60,7 @@ pub(super) fn intervals(title: &str, grid: &ScoreGrid, columns: usize) -> AnyVie
             </div>
         </figure>
     }
-    .into_any()
+    .rendered()
 }
 
 #[cfg(test)]

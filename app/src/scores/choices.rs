@@ -2,12 +2,12 @@
 
 use goldlens_model::LayerKind;
 use goldlens_workbench::{ScoreSetting, scored_lens_title};
-use leptos::prelude::*;
 
 use super::trail::Trail;
 use crate::Feedback;
 use crate::blocks::tucked_away;
 use crate::form::{Input, hidden};
+use crate::view::*;
 use crate::wording::{amount, time};
 
 /// A field, its label, and its options: each a value and a name.
@@ -18,16 +18,16 @@ pub(super) fn named_as_they_are(names: &[String]) -> Vec<(String, String)> {
 }
 
 /// A form of selects, which keeps the page's other choices. One with nothing to choose is left out.
-pub(super) fn chooser(trail: &Trail, (id, button): (&str, &str), choices: Vec<Choice>) -> AnyView {
+pub(super) fn chooser(trail: &Trail, (id, button): (&str, &str), choices: Vec<Choice>) -> Html {
     let (selects, kept) = controls(trail, id, choices);
     let button = view! { <button class="button">{button.to_owned()}</button> };
     (!selects.is_empty())
         .then(|| view! { <form method="get" class="row score-choices">{kept}{selects}{button}</form> })
-        .into_any()
+        .rendered()
 }
 
 /// The selects, and the hidden fields.
-pub(super) fn controls(trail: &Trail, id: &str, mut choices: Vec<Choice>) -> (Vec<AnyView>, Vec<AnyView>) {
+pub(super) fn controls(trail: &Trail, id: &str, mut choices: Vec<Choice>) -> (Vec<Html>, Vec<Html>) {
     choices.retain(|(.., options)| options.len() > 1);
     let (feedback, pairs) = (Feedback::default(), trail.pairs());
     let kept = pairs.iter().filter(|(name, _)| choices.iter().all(|choice| choice.0 != *name));
@@ -40,7 +40,7 @@ pub(super) fn controls(trail: &Trail, id: &str, mut choices: Vec<Choice>) -> (Ve
 }
 
 /// What all pages of scores let one choose, after the page's `own`.
-pub(super) fn setting_form(trail: &Trail, setting: &ScoreSetting, own: Vec<Choice>) -> AnyView {
+pub(super) fn setting_form(trail: &Trail, setting: &ScoreSetting, own: Vec<Choice>) -> Html {
     let or_default = |default: &str, names: &[String]| {
         [(String::new(), default.to_owned())].into_iter().chain(named_as_they_are(names)).collect()
     };
@@ -56,7 +56,7 @@ pub(super) fn setting_form(trail: &Trail, setting: &ScoreSetting, own: Vec<Choic
     chooser(trail, ("setting", "Show"), own.into_iter().chain(shared).collect())
 }
 
-pub(super) fn rules_form(trail: &Trail) -> AnyView {
+pub(super) fn rules_form(trail: &Trail) -> Html {
     let options =
         |options: [(&str, &str); 2]| options.map(|(value, name)| (value.into(), name.into())).into();
     let rule = [("", "Every answer"), ("semeval2015", "Only those on the gold’s fragments (SemEval-2015)")];
@@ -69,7 +69,7 @@ pub(super) fn rules_form(trail: &Trail) -> AnyView {
 }
 
 /// Which gold the figures are of, by which rules, and when they were worked out.
-pub(super) fn basis(trail: &Trail, setting: &ScoreSetting) -> AnyView {
+pub(super) fn basis(trail: &Trail, setting: &ScoreSetting) -> Html {
     let (gold, query) = (setting.gold, &trail.query);
     let whose = if query.release.is_empty() { "layer" } else { "release" };
     let facts = [
@@ -86,5 +86,5 @@ pub(super) fn basis(trail: &Trail, setting: &ScoreSetting) -> AnyView {
     let stale = setting
         .stale
         .then(|| view! { " "<strong>"The gold may have changed since: reload for newer figures."</strong> });
-    view! { <p class="muted note">{facts}" Scored "{time(setting.scored_at)}"."{stale}</p> }.into_any()
+    view! { <p class="muted note">{facts}" Scored "{time(setting.scored_at)}"."{stale}</p> }.rendered()
 }

@@ -1,13 +1,13 @@
 //! Two systems, and whether their difference could be chance.
 
 use goldlens_workbench::{Layer, MeasureComparison, RunComparison, ScoreQuery};
-use leptos::prelude::*;
 
 use super::choices::{basis, named_as_they_are, setting_form};
 use super::figures::{estimate, footing, interval, points, table};
 use super::trail::Trail;
 use crate::Page;
 use crate::blocks::{badge, button_link, heading, note, section};
+use crate::view::*;
 use crate::wording::amount;
 
 const SIGNIFICANT: f64 = 0.05;
@@ -36,12 +36,12 @@ pub fn page(
                 |p| if p < SIGNIFICANT { badge("hue-2", "Clear") } else { badge("fresh", "Could be chance") },
             );
         vec![
-            view! { <strong>{measure.title.clone()}</strong>{note(measure.meaning)} }.into_any(),
+            view! { <strong>{measure.title.clone()}</strong>{note(measure.meaning)} }.rendered(),
             estimate(&of(&runs[0]), first),
             estimate(&of(&runs[1]), second),
-            difference.into_any(),
-            p.map_or("–".into(), p_value).into_any(),
-            reading.into_any(),
+            difference.rendered(),
+            p.map_or("–".into(), p_value).rendered(),
+            reading.rendered(),
         ]
     });
     let headings = ["Measure", &runs[0], &runs[1], "Difference", "p", "Reading"].map(String::from);

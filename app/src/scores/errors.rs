@@ -3,7 +3,6 @@
 use goldlens_drawing::Scene;
 use goldlens_model::{Annotation, IndexedText, LayerKind, Range};
 use goldlens_workbench::{ErrorExcerpt, Layer, RunError, RunErrors, Said, ScoreQuery, scored_lens_title};
-use leptos::prelude::*;
 
 use super::choices::basis;
 use super::figures::footing;
@@ -11,6 +10,7 @@ use super::trail::Trail;
 use crate::blocks::{badge, button_link, empty, heading, link, row, switch, words};
 use crate::form::hidden;
 use crate::marked::picture::picture;
+use crate::view::*;
 use crate::wording::number;
 use crate::{Page, address};
 
@@ -24,7 +24,7 @@ pub fn page(layer: &Layer, query: &ScoreQuery, found: &RunErrors) -> Page {
     let kinds = counts.iter().map(|count| kind(count.kind.name(), count.kind.title(), count.errors));
     let cards = errors.iter().enumerate().map(|(position, error)| card(layer, &query.run, position, error));
     let list = match (errors.is_empty(), counts.is_empty()) {
-        (false, _) => view! { <ul class="cards">{cards.collect_view()}</ul> }.into_any(),
+        (false, _) => view! { <ul class="cards">{cards.collect_view()}</ul> }.rendered(),
         (true, true) => empty("No errors", "This measure finds nothing wrong here.", None),
         (true, false) => empty("No errors here", "Choose a kind above.", None),
     };
@@ -58,7 +58,7 @@ pub fn page(layer: &Layer, query: &ScoreQuery, found: &RunErrors) -> Page {
     super::page(layer, &title, body)
 }
 
-fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView {
+fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> Html {
     let RunError { mistake, excerpt, .. } = error;
     let said = [&mistake.gold, &mistake.system].into_iter().flatten();
     let partners =
@@ -66,7 +66,7 @@ fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView 
     let stressed: Vec<Range> = said.map(|said| said.range).chain(partners).collect();
     let side = |name: &str, said: &Option<Said>, annotation| {
         let says = said.as_ref().map_or_else(
-            || view! { <span class="muted">"Nothing"</span> }.into_any(),
+            || view! { <span class="muted">"Nothing"</span> }.rendered(),
             |said| words(&said.to_string()),
         );
         // In coreference, words that are pointed out look like a mention.
@@ -75,7 +75,7 @@ fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView 
         view! { <div><dt>{words(name)}</dt><dd><p class="score-said">{says}</p>{drawn}</dd></div> }
     };
     let action = match error.unit {
-        None => view! { <span>"Not gold now"</span> }.into_any(),
+        None => view! { <span>"Not gold now"</span> }.rendered(),
         Some(_) if error.reported => badge("gold", "Sent to the judge"),
         Some(unit) => view! {
             <form method="post">
@@ -83,7 +83,7 @@ fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView 
                 <button class="button">"The gold is wrong here"</button>
             </form>
         }
-        .into_any(),
+        .rendered(),
     };
     view! {
         <li class="card score-error" id=format!("error-{position}")>
@@ -96,14 +96,14 @@ fn card(layer: &Layer, run: &str, position: usize, error: &RunError) -> AnyView 
             <dl>{side("Gold", &mistake.gold, &excerpt.gold)}{side(run, &mistake.system, &excerpt.system)}</dl>
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn drawn(layer: &Layer, excerpt: &ErrorExcerpt, annotation: &Annotation, stressed: &[Range]) -> AnyView {
+fn drawn(layer: &Layer, excerpt: &ErrorExcerpt, annotation: &Annotation, stressed: &[Range]) -> Html {
     let (schema, text) = (&layer.schema, &IndexedText::starting_at(&excerpt.text, excerpt.start));
     let words = &goldlens_model::words(text, &excerpt.tokens, &[annotation, &excerpt.gold]);
     let one = |&range| {
         picture(Scene { schema, text, range, words, annotation, stressed }, excerpt.language.as_deref())
     };
-    excerpt.stretches.iter().map(one).collect_view().into_any()
+    excerpt.stretches.iter().map(one).collect_view().rendered()
 }

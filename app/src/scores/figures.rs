@@ -1,11 +1,11 @@
 //! How a score reads, and the tables that several pages share.
 
 use goldlens_workbench::{LanguageScores, RunGranularity, ScoreFigure, ScoreGrid, ScoreSetting};
-use leptos::prelude::*;
 
 use super::choices::{chooser, named_as_they_are};
 use super::trail::Trail;
 use crate::blocks::{link, note, section};
+use crate::view::*;
 
 pub(super) const INTERVALS: &str =
     "Scores are in percent, with their 95% intervals. Each opens the errors behind it.";
@@ -22,22 +22,22 @@ pub(super) fn interval([low, high]: [f64; 2]) -> String {
 }
 
 /// A number that leads to its errors.
-pub(super) fn opening(trail: &Trail, fraction: Option<f64>) -> AnyView {
+pub(super) fn opening(trail: &Trail, fraction: Option<f64>) -> Html {
     match fraction {
-        Some(fraction) => view! { <a class="score" href=trail.errors()>{points(fraction)}</a> }.into_any(),
-        None => "–".into_any(),
+        Some(fraction) => view! { <a class="score" href=trail.errors()>{points(fraction)}</a> }.rendered(),
+        None => "–".rendered(),
     }
 }
 
-pub(super) fn estimate(trail: &Trail, figure: &ScoreFigure) -> AnyView {
+pub(super) fn estimate(trail: &Trail, figure: &ScoreFigure) -> Html {
     let below = figure.undefined.map(String::from).or(figure.interval.map(interval));
     let below = below.map(|below| view! { <small>{below}</small> });
     view! { <span class="estimate"><strong>{opening(trail, figure.value)}</strong>" "{below}</span> }
-        .into_any()
+        .rendered()
 }
 
 /// The first cell names its row, and the others are numbers.
-pub(super) fn table(label: &str, headings: Vec<String>, rows: Vec<Vec<AnyView>>) -> AnyView {
+pub(super) fn table(label: &str, headings: Vec<String>, rows: Vec<Vec<Html>>) -> Html {
     let class = |position: usize| if position == 0 { "wide" } else { "number" };
     let rows = rows.into_iter().map(|cells| {
         let cells = headings.iter().zip(cells).enumerate();
@@ -57,11 +57,11 @@ pub(super) fn table(label: &str, headings: Vec<String>, rows: Vec<Vec<AnyView>>)
             </table>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// What stands below a table: a line about it, and its files.
-pub(super) fn footing(trail: &Trail, table: &str, remark: &str) -> AnyView {
+pub(super) fn footing(trail: &Trail, table: &str, remark: &str) -> Html {
     let files = [("csv", "CSV"), ("markdown", "Markdown"), ("latex", "LaTeX")];
     let files =
         files.map(|(format, name)| view! { <a href=trail.download(table, format) download="">{name}</a> });
@@ -71,7 +71,7 @@ pub(super) fn footing(trail: &Trail, table: &str, remark: &str) -> AnyView {
             <p class="score-files">"Download"{files}</p>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 /// How far a row's figures lie apart.
@@ -82,7 +82,7 @@ pub(super) fn spread<'a>(figures: impl Iterator<Item = &'a ScoreFigure>) -> Opti
 }
 
 /// With `spread_of`, a last column says how far that many of the first lie apart.
-pub(super) fn grid(trail: &Trail, label: &str, grid: &ScoreGrid, spread_of: Option<usize>) -> AnyView {
+pub(super) fn grid(trail: &Trail, label: &str, grid: &ScoreGrid, spread_of: Option<usize>) -> Html {
     let titles = grid.columns.iter().map(|column| column.title.clone());
     let headings = ["System".to_owned()].into_iter().chain(titles).chain(spread_of.map(|_| "Spread".into()));
     let rows = grid.rows.iter().map(|row| {
@@ -94,20 +94,20 @@ pub(super) fn grid(trail: &Trail, label: &str, grid: &ScoreGrid, spread_of: Opti
             )
         });
         let apart = spread_of
-            .map(|count| spread(row.figures.iter().take(count)).map_or("–".into(), points).into_any());
+            .map(|count| spread(row.figures.iter().take(count)).map_or("–".into(), points).rendered());
         [link(trail.run(&row.run), &row.run)].into_iter().chain(cells).chain(apart).collect()
     });
     table(label, headings.collect(), rows.collect())
 }
 
-pub(super) fn sets(trail: &Trail, setting: &ScoreSetting, sets: &ScoreGrid) -> AnyView {
+pub(super) fn sets(trail: &Trail, setting: &ScoreSetting, sets: &ScoreGrid) -> Html {
     let remark =
         format!("{}. A good core set comes within a few points of the whole.", setting.measure.title);
     let table = grid(trail, "Sets", sets, Some(sets.columns.len()));
     section("Sets beside the whole", (table, footing(trail, "sets", &remark)))
 }
 
-pub(super) fn languages(trail: &Trail, setting: &ScoreSetting, scores: &LanguageScores) -> AnyView {
+pub(super) fn languages(trail: &Trail, setting: &ScoreSetting, scores: &LanguageScores) -> Html {
     let LanguageScores { reference, languages, runs } = scores;
     let rows = runs.iter().map(|run| {
         let level = run.granularity.map(|level| match level {
@@ -116,16 +116,16 @@ pub(super) fn languages(trail: &Trail, setting: &ScoreSetting, scores: &Language
         });
         let cells = languages.iter().map(|language| {
             let Some(found) = run.shares.iter().find(|share| share.language == *language) else {
-                return "–".into_any();
+                return "–".rendered();
             };
             let score =
                 opening(&trail.with("run", &run.run).in_group("language", language), found.figure.value);
             let share = found.share.filter(|_| language != reference);
             let share =
                 share.map(|share| view! { <small>{format!("{}% of {reference}", points(share))}</small> });
-            view! { <span class="estimate"><strong>{score}</strong>" "{share}</span> }.into_any()
+            view! { <span class="estimate"><strong>{score}</strong>" "{share}</span> }.rendered()
         });
-        [(link(trail.run(&run.run), &run.run), level).into_any()].into_iter().chain(cells).collect()
+        [(link(trail.run(&run.run), &run.run), level).rendered()].into_iter().chain(cells).collect()
     });
     let headings = ["System".to_owned()].into_iter().chain(languages.iter().cloned()).collect();
     let choice = ("reference", "Reference language", named_as_they_are(languages));

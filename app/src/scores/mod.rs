@@ -10,20 +10,20 @@ pub mod systems;
 mod trail;
 
 use goldlens_workbench::{Layer, ScoreProgress};
-use leptos::prelude::*;
 
 pub use self::trail::query_of;
 use crate::Page;
 use crate::blocks::heading;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{amount, number};
 
 fn page(layer: &Layer, title: &str, body: impl IntoAny) -> Page {
-    let body = view! { <div class="scores">{body.into_any()}</div> };
-    Page::of_layer(layer, Tab::Scores, title, body.into_any())
+    let body = view! { <div class="scores">{body.rendered()}</div> };
+    Page::of_layer(layer, Tab::Scores, title, body.rendered())
 }
 
-fn top(layer: &Layer, lead: &str) -> AnyView {
+fn top(layer: &Layer, lead: &str) -> Html {
     heading("Scores", lead, Some(crate::runs::switch(layer, "scores")))
 }
 

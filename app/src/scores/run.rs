@@ -3,12 +3,12 @@
 use goldlens_workbench::{
     Layer, MeasureScore, Resampled, RunScores, ScoreCoverage, ScoreQuery, ScoreReport, ScoreSplit,
 };
-use leptos::prelude::*;
 
 use super::choices::{basis, chooser, named_as_they_are, rules_form, setting_form};
 use super::figures::{self, INTERVALS, estimate, footing, interval, opening, table};
 use super::trail::Trail;
 use crate::blocks::{button_link, heading, link, note, section, tucked_away, words};
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Page, address};
 
@@ -71,7 +71,7 @@ fn grouped(report: &ScoreReport, has_mentions: bool) -> Vec<Group<'_>> {
     groups
 }
 
-fn leading(trail: &Trail, groups: &[Group]) -> AnyView {
+fn leading(trail: &Trail, groups: &[Group]) -> Html {
     let each = if groups.len() == 1 && groups[0].0 != STEPS[0].0 { LEADING } else { 1 };
     let chosen = groups.iter().flat_map(|(_, measures)| measures.iter().take(each)).take(LEADING);
     let cards = chosen.map(|MeasureScore { name, title, meaning, figure, .. }| {
@@ -84,10 +84,10 @@ fn leading(trail: &Trail, groups: &[Group]) -> AnyView {
             </li>
         }
     });
-    view! { <ul class="measures">{cards.collect_view()}</ul> }.into_any()
+    view! { <ul class="measures">{cards.collect_view()}</ul> }.rendered()
 }
 
-fn measures(trail: &Trail, (title, measures): &Group) -> AnyView {
+fn measures(trail: &Trail, (title, measures): &Group) -> Html {
     let has_types = measures.iter().any(|measure| measure.macro_by_type.is_some());
     let headings = [*title, "Precision", "Recall", "Score", "Macro by document"].into_iter();
     let headings = headings.chain(has_types.then_some("Macro by type")).map(String::from).collect();
@@ -95,7 +95,7 @@ fn measures(trail: &Trail, (title, measures): &Group) -> AnyView {
         let (trail, figure) = (&trail.with("measure", &measure.name), &measure.figure);
         let by_type = measure.macro_by_type.as_ref().and_then(|averages| averages.f1);
         vec![
-            view! { <strong>{measure.title.clone()}</strong>{note(measure.meaning)} }.into_any(),
+            view! { <strong>{measure.title.clone()}</strong>{note(measure.meaning)} }.rendered(),
             opening(trail, figure.precision),
             opening(trail, figure.recall),
             estimate(trail, figure),
@@ -106,7 +106,7 @@ fn measures(trail: &Trail, (title, measures): &Group) -> AnyView {
     table(title, headings, rows.collect())
 }
 
-fn method(trail: &Trail, report: &ScoreReport) -> AnyView {
+fn method(trail: &Trail, report: &ScoreReport) -> Html {
     let drawn = match report.resampled {
         Resampled::Documents => "documents",
         Resampled::Sentences => "sentences",
@@ -120,7 +120,7 @@ fn method(trail: &Trail, report: &ScoreReport) -> AnyView {
 fn splits(
     trail: &Trail,
     RunScores { setting, fields, field, split, split_refusal, .. }: &RunScores,
-) -> Option<AnyView> {
+) -> Option<Html> {
     let field = field.as_ref()?;
     let trail = &trail.with("by", field);
     let unlisted = Some(field).filter(|field| !fields.contains(field));
@@ -131,16 +131,16 @@ fn splits(
     Some(section(&format!("{}, by {field}", setting.measure.title), (choice, refusal, table)))
 }
 
-fn split_table(trail: &Trail, ScoreSplit { field, rows, .. }: &ScoreSplit) -> AnyView {
+fn split_table(trail: &Trail, ScoreSplit { field, rows, .. }: &ScoreSplit) -> Html {
     let rows = rows.iter().map(|row| {
         let (trail, figure) = (&trail.in_group(field, &row.group), &row.figure);
-        let name = if row.group.is_empty() { view! { <span class="muted">"None"</span> }.into_any() } else { words(&row.group) };
+        let name = if row.group.is_empty() { view! { <span class="muted">"None"</span> }.rendered() } else { words(&row.group) };
         let width = format!("{:.1}%", figure.value.unwrap_or_default() * 100.0);
         let bar = view! { <svg class="chart-bar" aria-hidden="true"><rect class="chart-fill hue-0" width=width height="100%"></rect></svg> };
         vec![
-            view! { <div class="gauged">{name}{bar}</div> }.into_any(),
-            number(figure.gold).into_any(),
-            number(figure.system).into_any(),
+            view! { <div class="gauged">{name}{bar}</div> }.rendered(),
+            number(figure.gold).rendered(),
+            number(figure.system).rendered(),
             opening(trail, figure.precision),
             opening(trail, figure.recall),
             estimate(trail, figure),
@@ -150,7 +150,7 @@ fn split_table(trail: &Trail, ScoreSplit { field, rows, .. }: &ScoreSplit) -> An
     table("Split", headings.map(String::from).into(), rows.collect())
 }
 
-fn unscored(layer: &Layer, coverage: &ScoreCoverage) -> AnyView {
+fn unscored(layer: &Layer, coverage: &ScoreCoverage) -> Html {
     let list = |title: String, count: u64, documents: Vec<(&String, Option<String>)>| {
         let more = count - documents.len() as u64;
         let items = documents.into_iter().map(|(id, why)| {
@@ -173,5 +173,5 @@ fn unscored(layer: &Layer, coverage: &ScoreCoverage) -> AnyView {
         list(format!("The run failed on {}", amount(*failed, "document")), *failed, failures),
         list(format!("The run lacks {}", amount(*missing, "document")), *missing, lacking),
     )
-        .into_any()
+        .rendered()
 }

@@ -3,7 +3,6 @@
 use goldlens_workbench::{
     Layer, SAME_AS_LENS, ScoreGrid, ScoreQuery, ScoreSetting, SystemScores, scored_lens_title,
 };
-use leptos::prelude::*;
 
 use super::chart::intervals;
 use super::choices::{basis, controls, named_as_they_are, rules_form, setting_form};
@@ -11,6 +10,7 @@ use super::figures::{self, INTERVALS, footing, grid, points, spread};
 use super::top;
 use super::trail::Trail;
 use crate::blocks::{button_link, empty, link, note, row, section, tucked_away};
+use crate::view::*;
 use crate::wording::amount;
 use crate::{Feedback, Page, address};
 
@@ -35,7 +35,7 @@ pub fn page(layer: &Layer, query: &ScoreQuery, scores: &SystemScores, feedback: 
         )
     } else if setting.gold.units == 0 {
         let advice = "Only what the gold covers is scored. Scores appear here with the first gold unit.";
-        (setting_form(trail, setting, Vec::new()), empty("No gold yet", advice, None)).into_any()
+        (setting_form(trail, setting, Vec::new()), empty("No gold yet", advice, None)).rendered()
     } else {
         (
             setting_form(trail, setting, Vec::new()),
@@ -54,12 +54,12 @@ pub fn page(layer: &Layer, query: &ScoreQuery, scores: &SystemScores, feedback: 
                 ),
             ),
         )
-            .into_any()
+            .rendered()
     };
     super::page(layer, "Scores", (top(layer, "How well each system matches the gold."), body))
 }
 
-fn by_lens(trail: &Trail, setting: &ScoreSetting, lenses: &ScoreGrid) -> AnyView {
+fn by_lens(trail: &Trail, setting: &ScoreSetting, lenses: &ScoreGrid) -> Html {
     let spreads =
         lenses.rows.iter().filter_map(|row| Some((spread(row.figures.iter().take(STYLES))?, &row.run)));
     let finding = match spreads.max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -80,7 +80,7 @@ fn by_lens(trail: &Trail, setting: &ScoreSetting, lenses: &ScoreGrid) -> AnyView
     section("Systems by lens", body)
 }
 
-fn by_measure(trail: &Trail, SystemScores { setting, by_measure, by_lens, .. }: &SystemScores) -> AnyView {
+fn by_measure(trail: &Trail, SystemScores { setting, by_measure, by_lens, .. }: &SystemScores) -> Html {
     let remark = match by_lens {
         Some(_) => format!("Lens: {}. A system’s page has every measure.", scored_lens_title(&setting.lens)),
         None => format!("{INTERVALS} A system’s page says what each measure means."),
@@ -91,7 +91,7 @@ fn by_measure(trail: &Trail, SystemScores { setting, by_measure, by_lens, .. }: 
 }
 
 /// It offers the best two.
-fn comparing(trail: &Trail, ranked: &ScoreGrid) -> Option<AnyView> {
+fn comparing(trail: &Trail, ranked: &ScoreGrid) -> Option<Html> {
     let runs: Vec<String> = ranked.rows.iter().map(|row| row.run.clone()).collect();
     let pair = trail.with("run", runs.first()?).with("against", runs.get(1)?);
     let choices = [("run", "System"), ("against", "Against")]
@@ -105,13 +105,13 @@ fn comparing(trail: &Trail, ranked: &ScoreGrid) -> Option<AnyView> {
     Some(section("Is a difference real?", form))
 }
 
-fn notes(trail: &Trail, SystemScores { setting, notes, .. }: &SystemScores) -> AnyView {
+fn notes(trail: &Trail, SystemScores { setting, notes, .. }: &SystemScores) -> Html {
     let said = notes
         .iter()
-        .map(|[run, note]| view! { <li>{link(trail.run(run), run)}": "{note.clone()}</li> }.into_any());
+        .map(|[run, note]| view! { <li>{link(trail.run(run), run)}": "{note.clone()}</li> }.rendered());
     let waiting = setting.runs_under_way.iter().map(|run| {
         let run = link(address::within(trail.layer, "runs"), run);
-        view! { <li>{run}": Under way. It is scored once it is ready."</li> }.into_any()
+        view! { <li>{run}": Under way. It is scored once it is ready."</li> }.rendered()
     });
     let items: Vec<_> = said.chain(waiting).collect();
     let older =
@@ -122,10 +122,10 @@ fn notes(trail: &Trail, SystemScores { setting, notes, .. }: &SystemScores) -> A
         (!setting.other_runs.is_empty())
             .then(|| tucked_away("Older runs, which are not in the tables", false, older)),
     )
-        .into_any()
+        .rendered()
 }
 
-fn same_as(layer: &Layer, setting: &ScoreSetting, feedback: &Feedback) -> Option<AnyView> {
+fn same_as(layer: &Layer, setting: &ScoreSetting, feedback: &Feedback) -> Option<Html> {
     setting.measures.iter().find(|measure| measure.name == "linked")?;
     let held = match setting.same_as_pairs {
         0 => "There is no table yet, which a manager can give.".to_owned(),

@@ -1,12 +1,12 @@
 //! The words that the gold treats in more than one way, as a list to work down.
 
 use goldlens_workbench::{AUDIT_ROWS_PER_PAGE, AuditList, AuditRow, GoldAudit, Layer, SearchQuery};
-use leptos::prelude::*;
 
 use super::treatments::bars;
 use super::{Part, catching_up, frame, has_links, is_linguistic, search_address};
 use crate::blocks::{button_link, empty, pager, switch, words};
 use crate::form::hidden;
+use crate::view::*;
 use crate::wording::number;
 use crate::{Feedback, Page, address};
 
@@ -45,9 +45,9 @@ pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedba
         audit.rows.iter().enumerate().map(|(position, row)| card(layer, list, position, row, feedback));
     let rows = match list {
         _ if !audit.rows.is_empty() => {
-            view! { <ul class="cards proposals audit">{cards.collect_view()}</ul> }.into_any()
+            view! { <ul class="cards proposals audit">{cards.collect_view()}</ul> }.rendered()
         }
-        _ if audit.not_yet_searchable > 0 => ().into_any(),
+        _ if audit.not_yet_searchable > 0 => ().rendered(),
         _ if total > 0 => empty("That was all", "There are no more words in this list.", None),
         AuditList::Intended => empty(
             "Nothing is set aside",
@@ -81,7 +81,7 @@ pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedba
     )
 }
 
-fn card(layer: &Layer, list: AuditList, position: usize, row: &AuditRow, feedback: &Feedback) -> AnyView {
+fn card(layer: &Layer, list: AuditList, position: usize, row: &AuditRow, feedback: &Feedback) -> Html {
     let query = SearchQuery { words: row.search.clone(), ..SearchQuery::default() };
     let differences = row.differs.iter().map(|kind| match kind {
         AuditList::Labels if is_linguistic(&layer.schema) => "analyses differ".to_owned(),
@@ -118,5 +118,5 @@ fn card(layer: &Layer, list: AuditList, position: usize, row: &AuditRow, feedbac
             {bars(layer, &query, &row.treatments, row.more_treatments)}
         </li>
     }
-    .into_any()
+    .rendered()
 }

@@ -3,11 +3,11 @@
 use goldlens_model::vocabulary::MORPHEMES;
 use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{Layer, SearchQuery, has_lemmas, is_audited, relabelled_in};
-use leptos::prelude::*;
 
 use crate::address;
 use crate::blocks::{button_link, empty};
 use crate::form::{Form, Input};
+use crate::view::*;
 
 const KNOWN: &str = "known-choices";
 
@@ -30,13 +30,13 @@ fn naming(kind: LayerKind) -> (&'static str, &'static str) {
     }
 }
 
-pub fn invitation(layer: &Layer) -> AnyView {
+pub fn invitation(layer: &Layer) -> Html {
     let audit = is_audited(layer.schema.kind)
         .then(|| button_link("", address::within(layer, "search/audit"), "Open the audit"));
     empty("Look up words, or what was chosen on them", naming(layer.schema.kind).1, audit)
 }
 
-pub fn filters(schema: &Schema, query: &SearchQuery, form: &Form) -> AnyView {
+pub fn filters(schema: &Schema, query: &SearchQuery, form: &Form) -> Html {
     let known: Vec<String> = match schema.kind {
         LayerKind::Morphology => schema.feature(MORPHEMES).map(|spec| spec.tags.clone()).unwrap_or_default(),
         LayerKind::Dependencies | LayerKind::Roles => {
@@ -57,11 +57,11 @@ pub fn filters(schema: &Schema, query: &SearchQuery, form: &Form) -> AnyView {
         {form.input(choice)}
         <datalist id=KNOWN>{known.into_iter().map(|name| view! { <option value=name></option> }).collect_view()}</datalist>
     }
-    .into_any()
+    .rendered()
 }
 
 /// `usual` is the commonest choice on the words that were looked for.
-pub fn fix_fields(schema: &Schema, usual: Option<&str>, form: &Form) -> AnyView {
+pub fn fix_fields(schema: &Schema, usual: Option<&str>, form: &Form) -> Html {
     let what = relabelled_in(schema.kind);
     let replacing = what.map(|what| ("relabel".to_owned(), format!("Replace the {what}")));
     let actions = replacing.into_iter().chain([("reopen".into(), "Reopen units".into())]).collect();
@@ -73,5 +73,5 @@ pub fn fix_fields(schema: &Schema, usual: Option<&str>, form: &Form) -> AnyView 
             ..Input::optional("label", &name, "")
         })
     });
-    (form.select(Input::new("action", "Fix"), actions), new).into_any()
+    (form.select(Input::new("action", "Fix"), actions), new).rendered()
 }

@@ -4,12 +4,12 @@ use goldlens_model::Link;
 use goldlens_workbench::{
     Concordance, ConcordanceLine, HITS_PER_FIX, HITS_PER_PAGE, HitStanding, Layer, SearchQuery,
 };
-use leptos::prelude::*;
 
 use super::treatments::{bars, in_context, treatment};
 use super::{Part, catching_up, choices, frame, has_links, is_linguistic, search_address, widened};
 use crate::blocks::{button_link, empty, pager, words};
 use crate::form::{Input, submit};
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Page, address, reading};
 
@@ -17,7 +17,7 @@ use crate::{Feedback, Page, address, reading};
 pub fn page(layer: &Layer, query: &SearchQuery, found: Option<&Concordance>, feedback: &Feedback) -> Page {
     let results = match found {
         Some(found) => {
-            (catching_up(found.not_yet_searchable), results(layer, query, found, feedback)).into_any()
+            (catching_up(found.not_yet_searchable), results(layer, query, found, feedback)).rendered()
         }
         None if is_linguistic(&layer.schema) => choices::invitation(layer),
         None => {
@@ -37,7 +37,7 @@ pub fn page(layer: &Layer, query: &SearchQuery, found: Option<&Concordance>, fee
     )
 }
 
-fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: &Feedback) -> AnyView {
+fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: &Feedback) -> Html {
     let form = feedback.form("search");
     let labels = layer.schema.labels.iter().filter(|label| label.merged_into.is_none());
     let labels = labels.map(|label| (label.name.clone(), label.name.clone()));
@@ -60,10 +60,10 @@ fn search_form(layer: &Layer, query: &SearchQuery, takes_focus: bool, feedback: 
             <button class="button primary">"Search"</button>
         </form>
     }
-    .into_any()
+    .rendered()
 }
 
-fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> AnyView {
+fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> Html {
     let bars =
         (!found.treatments.is_empty()).then(|| bars(layer, query, &found.treatments, found.more_treatments));
     let first = u64::from(query.page) * HITS_PER_PAGE as u64;
@@ -81,7 +81,7 @@ fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &F
             }
             _ => ("That was all", "There are no more hits."),
         };
-        return (bars, empty(title, advice, None), pager).into_any();
+        return (bars, empty(title, advice, None), pager).rendered();
     }
     let count = match found.total > HITS_PER_PAGE as u64 {
         true => format!(
@@ -106,10 +106,10 @@ fn results(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &F
         {form.post("", (fix_controls(layer, query, found, feedback), lines))}
         {pager}
     }
-    .into_any()
+    .rendered()
 }
 
-fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> AnyView {
+fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> Html {
     let (schema, label) = (&layer.schema, hit.label.as_deref());
     let hue = label.filter(|_| hit.standing == HitStanding::Marked).map(|label| schema.hue(label));
     let name = format!("Hit {place}, in {}", hit.document);
@@ -130,11 +130,11 @@ fn line(layer: &Layer, hit: &ConcordanceLine, place: u64, is_ticked: bool) -> An
             {hit.note.as_deref().map(|note| view! { <p class="remark"><span class="muted">"Ruling: "</span>{words(note)}</p> })}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
 /// They start at what would bring the hits in line with the usual treatment.
-fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> AnyView {
+fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedback: &Feedback) -> Html {
     let form = feedback.form("fix");
     let usual = found.treatments.iter().find(|counted| counted.standing == HitStanding::Marked);
     let usual = usual.filter(|_| has_subject(query));
@@ -160,7 +160,7 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
         true => submit("", "all", &format!("Preview all {}", number(found.total))),
         false => {
             let limit = format!("A fix takes up to {} hits.", number(HITS_PER_FIX as u64));
-            view! { <small class="muted">{limit}</small> }.into_any()
+            view! { <small class="muted">{limit}</small> }.rendered()
         }
     };
     let fields = match is_linguistic(&layer.schema) {
@@ -170,7 +170,7 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
             form.select(Input { value: label, ..Input::new("label", "New label") }, labels),
             layer.schema.links.then(|| form.input(link)),
         )
-            .into_any(),
+            .rendered(),
     };
     view! {
         <div class="fix-controls">
@@ -178,7 +178,7 @@ fn fix_controls(layer: &Layer, query: &SearchQuery, found: &Concordance, feedbac
             <div class="row">{submit("", "ticked", "Preview ticked")}{all}</div>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
 fn likely_action(query: &SearchQuery, found: &Concordance, label: &str, link: Option<&Link>) -> &'static str {

@@ -4,13 +4,13 @@ use goldlens_model::Link;
 use goldlens_workbench::{
     BulkFix, FIXES_PER_PAGE, FixAction, FixChange, FixState, FixedUnit, HitStanding, Layer,
 };
-use leptos::prelude::*;
 
 use super::treatments::{choice_badge, treatment};
 use super::{Part, frame};
 use crate::blocks::{badge, empty, link, pager, words};
 use crate::form::{hidden, submit};
 use crate::marked::entity;
+use crate::view::*;
 use crate::wording::{amount, time};
 use crate::{Feedback, Page, address};
 
@@ -26,7 +26,7 @@ pub fn page(layer: &Layer, fixes: &[BulkFix], is_first_page: bool, feedback: &Fe
         [] => empty("That was all", "There are no earlier fixes.", None),
         _ => {
             let cards = fixes.iter().map(|fix| card(layer, fix, true, feedback));
-            view! { <ul class="cards fixes">{cards.collect_view()}</ul> }.into_any()
+            view! { <ul class="cards fixes">{cards.collect_view()}</ul> }.rendered()
         }
     };
     let next = fixes
@@ -43,18 +43,18 @@ pub fn detail(layer: &Layer, fix: &BulkFix, feedback: &Feedback) -> Page {
 }
 
 /// The end of a sentence that starts with the action.
-pub(super) fn destination(layer: &Layer, change: &FixChange) -> AnyView {
+pub(super) fn destination(layer: &Layer, change: &FixChange) -> Html {
     let (schema, label) = (&layer.schema, change.label.as_deref());
     let link = change.link.as_deref().and_then(|link| Link::parse(link).ok());
     match change.action {
-        FixAction::Relabel => (" as ", label.map(|label| choice_badge(schema, label))).into_any(),
-        FixAction::Relink => (if link.is_some() { " to " } else { " as " }, entity(link.as_ref())).into_any(),
-        FixAction::Mark => (" as ", treatment(schema, HitStanding::Marked, label, link.as_ref())).into_any(),
-        FixAction::Unmark | FixAction::Reopen => ().into_any(),
+        FixAction::Relabel => (" as ", label.map(|label| choice_badge(schema, label))).rendered(),
+        FixAction::Relink => (if link.is_some() { " to " } else { " as " }, entity(link.as_ref())).rendered(),
+        FixAction::Mark => (" as ", treatment(schema, HitStanding::Marked, label, link.as_ref())).rendered(),
+        FixAction::Unmark | FixAction::Reopen => ().rendered(),
     }
 }
 
-fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> AnyView {
+fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> Html {
     let (hits, units) = (amount(fix.changed_hits, "hit"), amount(fix.changed_units, "unit"));
     let deed = match fix.change.action {
         FixAction::Relabel => format!("Relabelled {hits}"),
@@ -92,7 +92,7 @@ fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> A
         .then(|| view! { <ul class="fixed-units">{fix.units.iter().map(|unit| outcome(layer, unit)).collect_view()}</ul> });
     let reach = match is_listed {
         true => link(address::within(layer, &format!("search/fixes?fix={}", fix.id)), &units),
-        false => units.into_any(),
+        false => units.rendered(),
     };
     view! {
         <li class="card">
@@ -109,10 +109,10 @@ fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> A
             {undo}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn outcome(layer: &Layer, unit: &FixedUnit) -> AnyView {
+fn outcome(layer: &Layer, unit: &FixedUnit) -> Html {
     let state = match unit.state {
         FixState::Waiting | FixState::Undoing => "Waiting.",
         FixState::Changed if unit.reason.is_some() => "Changed in part.",
@@ -127,5 +127,5 @@ fn outcome(layer: &Layer, unit: &FixedUnit) -> AnyView {
             <span class="muted">" "{state}" "{unit.reason.clone()}</span>
         </li>
     }
-    .into_any()
+    .rendered()
 }

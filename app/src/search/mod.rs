@@ -9,10 +9,10 @@ mod treatments;
 
 use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{HitStanding, Layer, SearchQuery};
-use leptos::prelude::*;
 
 use crate::blocks::{heading, switch};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::amount;
 use crate::{Page, address};
 
@@ -30,8 +30,8 @@ fn frame(layer: &Layer, part: Part, title: &str, lead: &str, body: impl IntoAny)
         (Part::Fixes, "search/fixes", "Fixes"),
     ];
     let views = parts.map(|(own, path, name)| (address::within(layer, path), name.to_owned(), own == part));
-    let body = (heading(title, lead, Some(switch("Search", views.into()))), body.into_any());
-    Page::of_layer(layer, Tab::Search, title, body.into_any())
+    let body = (heading(title, lead, Some(switch("Search", views.into()))), body.rendered());
+    Page::of_layer(layer, Tab::Search, title, body.rendered())
 }
 
 fn search_address(layer: &Layer, query: &SearchQuery) -> String {
@@ -67,10 +67,10 @@ fn standing_key(standing: HitStanding) -> String {
     serde_json::to_string(&standing).unwrap_or_default().replace('"', "")
 }
 
-fn catching_up(units: u64) -> AnyView {
+fn catching_up(units: u64) -> Html {
     let text = format!(
         "{} cannot be searched yet, so these results are not complete. Reload in a moment.",
         amount(units, "unit")
     );
-    (units > 0).then(|| view! { <p class="notice warning" role="status">{text}</p> }).into_any()
+    (units > 0).then(|| view! { <p class="notice warning" role="status">{text}</p> }).rendered()
 }

@@ -3,13 +3,13 @@
 use goldlens_workbench::{
     FixAction, FixChange, FixPreview, FixPreviewLine, FixSide, HitStanding, Layer, SearchQuery, has_lemmas,
 };
-use leptos::prelude::*;
 
 use super::fixes::destination;
 use super::treatments::{in_context, treatment};
 use super::{Part, catching_up, frame, search_address};
 use crate::blocks::{button_link, empty, note, section};
 use crate::form::{Input, hidden, submit};
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Page};
 
@@ -25,7 +25,7 @@ pub fn page(
         true => empty("Nothing would change", "No hit can be changed in this way.", Some(back)),
         false => {
             let lines = lines(layer, &preview.changes, preview.hits.len() as u64);
-            (confirmation(layer, change, preview, back, feedback), section("What changes", lines)).into_any()
+            (confirmation(layer, change, preview, back, feedback), section("What changes", lines)).rendered()
         }
     };
     let left_out = (preview.left_out_count > 0).then(|| {
@@ -40,9 +40,9 @@ fn confirmation(
     layer: &Layer,
     change: &FixChange,
     preview: &FixPreview,
-    back: AnyView,
+    back: Html,
     feedback: &Feedback,
-) -> AnyView {
+) -> Html {
     let (hits, units) = (amount(preview.hits.len() as u64, "hit"), amount(preview.units, "unit"));
     let (key, deed) = match change.action {
         FixAction::Relabel => ("relabel", format!("Relabel {hits}")),
@@ -83,10 +83,10 @@ fn confirmation(
             {form.post("row", controls)}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn lines(layer: &Layer, lines: &[FixPreviewLine], total: u64) -> AnyView {
+fn lines(layer: &Layer, lines: &[FixPreviewLine], total: u64) -> Html {
     let side =
         |side: &FixSide| treatment(&layer.schema, side.standing, side.label.as_deref(), side.link.as_ref());
     let line = |line: &FixPreviewLine| {
@@ -110,5 +110,5 @@ fn lines(layer: &Layer, lines: &[FixPreviewLine], total: u64) -> AnyView {
     };
     let shown = lines.len() as u64;
     let rest = (total > shown).then(|| note(&format!("These are {shown} of the {}.", number(total))));
-    view! { <ul class="keyword-lines compared">{lines.iter().map(line).collect_view()}</ul>{rest} }.into_any()
+    view! { <ul class="keyword-lines compared">{lines.iter().map(line).collect_view()}</ul>{rest} }.rendered()
 }

@@ -2,48 +2,43 @@
 
 use goldlens_model::{Link, Quotation, Schema};
 use goldlens_workbench::{HitStanding, Layer, SearchQuery, TreatmentCount, UNLINKED};
-use leptos::prelude::*;
 
 use super::{has_links, is_linguistic, search_address, widened};
 use crate::address;
 use crate::blocks::badge;
+use crate::view::*;
 use crate::wording::number;
 
 /// A label, or what was chosen in a linguistic layer.
-pub fn choice_badge(schema: &Schema, label: &str) -> AnyView {
+pub fn choice_badge(schema: &Schema, label: &str) -> Html {
     match is_linguistic(schema) {
         true => {
-            view! { <bdi class="badge choice" title=label.to_owned()>{label.to_owned()}</bdi> }.into_any()
+            view! { <bdi class="badge choice" title=label.to_owned()>{label.to_owned()}</bdi> }.rendered()
         }
         false => crate::marked::label_badge(schema, label),
     }
 }
 
-pub fn treatment(
-    schema: &Schema,
-    standing: HitStanding,
-    label: Option<&str>,
-    link: Option<&Link>,
-) -> AnyView {
+pub fn treatment(schema: &Schema, standing: HitStanding, label: Option<&str>, link: Option<&Link>) -> Html {
     let label = label.map(|label| choice_badge(schema, label));
     let drawn = match standing {
         HitStanding::Marked => {
             let target = match link {
-                Some(link) => view! { <bdi title=link.to_string()>{link.short_name()}</bdi> }.into_any(),
-                None => has_links(schema).then(|| view! { <span class="muted">{UNLINKED}</span> }).into_any(),
+                Some(link) => view! { <bdi title=link.to_string()>{link.short_name()}</bdi> }.rendered(),
+                None => has_links(schema).then(|| view! { <span class="muted">{UNLINKED}</span> }).rendered(),
             };
-            (label, " ", target).into_any()
+            (label, " ", target).rendered()
         }
-        HitStanding::WithinLonger => (view! { <span class="muted">"within"</span> }, " ", label).into_any(),
+        HitStanding::WithinLonger => (view! { <span class="muted">"within"</span> }, " ", label).rendered(),
         HitStanding::PartlyMarked => badge("bare", "partly marked"),
         HitStanding::Unmarked => badge("bare", "unmarked"),
         HitStanding::Lowercase => badge("bare", "unmarked, lower case"),
     };
-    view! { <span class="treatment">{drawn}</span> }.into_any()
+    view! { <span class="treatment">{drawn}</span> }.rendered()
 }
 
 /// Bars that each narrow `query` to their treatment. The one that is chosen widens it again.
-pub fn bars(layer: &Layer, query: &SearchQuery, treatments: &[TreatmentCount], more: u64) -> AnyView {
+pub fn bars(layer: &Layer, query: &SearchQuery, treatments: &[TreatmentCount], more: u64) -> Html {
     let most = treatments.first().map_or(1, |first| first.count);
     let all = widened(query);
     let bar = |counted: &TreatmentCount| {
@@ -73,7 +68,7 @@ pub fn bars(layer: &Layer, query: &SearchQuery, treatments: &[TreatmentCount], m
     let more =
         (more > 0).then(|| view! { <li class="muted more">{format!("and {} rarer", number(more))}</li> });
     view! { <ul class="treatments" aria-label="Treatments">{treatments.iter().map(bar).collect_view()}{more}</ul> }
-        .into_any()
+        .rendered()
 }
 
 /// A line with its hit in the middle, which opens the unit. `hue` is that of the hit's label.
@@ -83,7 +78,7 @@ pub fn in_context(
     language: Option<&str>,
     quotation: &Quotation,
     hue: Option<String>,
-) -> AnyView {
+) -> Html {
     let flat = |text: &str| text.replace(char::is_whitespace, " ");
     view! {
         <a
@@ -98,5 +93,5 @@ pub fn in_context(
             <span class="after">{flat(&quotation.after)}</span>
         </a>
     }
-    .into_any()
+    .rendered()
 }

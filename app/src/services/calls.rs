@@ -4,11 +4,11 @@ use goldlens_workbench::{
     CallChoices, CallReport, Error, Job, Layer, OfferedService, Result, Run, ServiceCall, ServiceProtocol,
     can_be_called_on,
 };
-use leptos::prelude::*;
 
 use crate::blocks::{button_link, columns, empty, heading, note, row, section};
 use crate::form::{Input, hidden, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::amount;
 use crate::{Feedback, Fields, Page, address, jobs};
 
@@ -29,12 +29,12 @@ pub fn chosen_call(fields: &Fields) -> Result<ServiceCall> {
 pub fn call_page(layer: &Layer, services: &CallChoices, feedback: &Feedback) -> Page {
     let back = button_link("", address::within(layer, "runs"), "All runs");
     let body = (heading("A new run", "", Some(back)), call_form(layer, services, feedback));
-    Page::of_layer(layer, Tab::Scores, "Call a service", body.into_any())
+    Page::of_layer(layer, Tab::Scores, "Call a service", body.rendered())
 }
 
-pub fn call_form(layer: &Layer, services: &CallChoices, feedback: &Feedback) -> AnyView {
+pub fn call_form(layer: &Layer, services: &CallChoices, feedback: &Feedback) -> Html {
     if !can_be_called_on(&layer.schema) {
-        return ().into_any();
+        return ().rendered();
     } else if services.services.is_empty() {
         let advice = "Goldlens can call a NIF web service, DBpedia Spotlight or a Label Studio ML backend, \
                       once an administrator has registered it.";
@@ -90,21 +90,21 @@ pub fn call_form(layer: &Layer, services: &CallChoices, feedback: &Feedback) -> 
 }
 
 /// For a run's row.
-pub fn run_controls(layer: &Layer, services: &CallChoices, run: &Run) -> AnyView {
-    let Some(call) = services.of(run) else { return ().into_any() };
+pub fn run_controls(layer: &Layer, services: &CallChoices, run: &Run) -> Html {
+    let Some(call) = services.of(run) else { return ().rendered() };
     let controls = match call.is_under_way {
         true if call.is_own => button_link("quiet", jobs::address(layer, call.job), "Progress"),
         false if services.is_stopped(run) => {
-            (resume_button(layer, "quiet", &run.name, "Go on"), call.message.as_deref().map(note)).into_any()
+            (resume_button(layer, "quiet", &run.name, "Go on"), call.message.as_deref().map(note)).rendered()
         }
         false if run.failed > 0 => resume_button(layer, "quiet", &run.name, "Try the failed again"),
-        _ => return ().into_any(),
+        _ => return ().rendered(),
     };
-    view! { <form method="post" class="row call-controls">{controls}</form> }.into_any()
+    view! { <form method="post" class="row call-controls">{controls}</form> }.rendered()
 }
 
 /// Below a job that was cancelled, or failed.
-pub(crate) fn go_on(layer: &Layer, job: &Job) -> AnyView {
+pub(crate) fn go_on(layer: &Layer, job: &Job) -> Html {
     let run = job.call_order().map_or("", |order| &order.run);
     row((
         resume_button(layer, "primary", run, "Go on"),
@@ -113,16 +113,16 @@ pub(crate) fn go_on(layer: &Layer, job: &Job) -> AnyView {
 }
 
 /// It works within any form that posts.
-fn resume_button(layer: &Layer, look: &str, run: &str, label: &'static str) -> AnyView {
+fn resume_button(layer: &Layer, look: &str, run: &str, label: &'static str) -> Html {
     view! {
         <button class=format!("button {look}") formaction=address::within(layer, "calls") name="resume" value=run.to_owned()>
             {label}
         </button>
     }
-    .into_any()
+    .rendered()
 }
 
-pub(crate) fn call_report(layer: &Layer, job: &Job, report: &CallReport) -> AnyView {
+pub(crate) fn call_report(layer: &Layer, job: &Job, report: &CallReport) -> Html {
     let failures = (report.failed > 0).then(|| {
         let first = job.details.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
         view! {
@@ -140,5 +140,5 @@ pub(crate) fn call_report(layer: &Layer, job: &Job, report: &CallReport) -> AnyV
         </div>
         {failures}
     }
-    .into_any()
+    .rendered()
 }

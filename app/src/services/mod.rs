@@ -5,12 +5,12 @@ mod settings;
 mod trial;
 
 use goldlens_workbench::{Service, ServiceTrial};
-use leptos::prelude::*;
 
 pub use self::calls::{call_form, call_page, chosen_call, run_controls};
 pub(crate) use self::calls::{call_report, go_on};
 pub use self::settings::typed_settings;
 use crate::blocks::{Column, badge, button_link, empty, heading, link, row, section, table};
+use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
 pub fn address(name: &str) -> String {
@@ -22,12 +22,12 @@ pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
         let languages = Some(settings.all_languages().join(", ")).filter(|listed| !listed.is_empty());
         [
             link(address(&settings.name), &settings.name),
-            settings.protocol.title().into_any(),
+            settings.protocol.title().rendered(),
             row((
                 view! { <code>{settings.url.clone()}</code> },
                 has_credentials.then(|| badge("", "credentials")),
             )),
-            languages.unwrap_or("any".into()).into_any(),
+            languages.unwrap_or("any".into()).rendered(),
         ]
     });
     let columns =
@@ -42,7 +42,7 @@ pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
         list,
         section("Register a service", settings::form(None, feedback)),
     );
-    Page::wide("Services", body.into_any())
+    Page::wide("Services", body.rendered())
 }
 
 /// `tried` is what was typed, and what came of it.
@@ -54,5 +54,5 @@ pub fn page(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback
         section("Try it", trial::form(service, tried, feedback)),
         section("Settings", settings::form(Some(service), feedback)),
     );
-    Page::wide(&format!("{name} · Services"), body.into_any())
+    Page::wide(&format!("{name} · Services"), body.rendered())
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use goldlens_workbench::{Error, Result, Service, ServiceCredentials, ServiceProtocol, ServiceSettings};
-use leptos::prelude::*;
 
 use crate::blocks::{columns, row, tucked_away};
 use crate::form::{Form, Input, submit};
+use crate::view::*;
 use crate::{Feedback, Fields};
 
 pub fn typed_settings(fields: &Fields) -> Result<ServiceSettings> {
@@ -49,7 +49,7 @@ fn lines(pairs: &BTreeMap<String, String>) -> String {
     pairs.iter().map(|(name, value)| format!("{name}={value}\n")).collect()
 }
 
-pub fn form(service: Option<&Service>, feedback: &Feedback) -> AnyView {
+pub fn form(service: Option<&Service>, feedback: &Feedback) -> Html {
     let (form, blank) = (feedback.form("settings"), ServiceSettings::new("", ServiceProtocol::Nif, ""));
     let settings = service.map_or(&blank, |service| &service.settings);
     let protocols = ServiceProtocol::ALL.map(|protocol| (protocol.name().into(), protocol.title().into()));
@@ -96,7 +96,7 @@ pub fn form(service: Option<&Service>, feedback: &Feedback) -> AnyView {
     form.post("card stack", (what, url, form.textarea(parameters, 2), limits, folded, buttons))
 }
 
-fn languages(form: &Form, settings: &ServiceSettings) -> AnyView {
+fn languages(form: &Form, settings: &ServiceSettings) -> Html {
     let (shared, own) = (settings.languages.join(", "), lines(&settings.language_urls));
     let is_open = form.typed().is_some() || !shared.is_empty() || !own.is_empty();
     let shared = Input {
@@ -108,7 +108,7 @@ fn languages(form: &Form, settings: &ServiceSettings) -> AnyView {
     tucked_away("Languages", is_open, columns((form.input(shared), form.textarea(own, 2))))
 }
 
-fn credentials(form: &Form, are_stored: bool) -> AnyView {
+fn credentials(form: &Form, are_stored: bool) -> Html {
     let kinds = [
         ("keep", "Keep those that are stored"),
         ("none", "None"),

@@ -1,14 +1,14 @@
 //! "Try it", and what came back.
 
 use goldlens_workbench::{SAMPLE_SENTENCE, Service, ServiceTrial};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, table, tucked_away, words};
 use crate::form::{Input, submit};
+use crate::view::*;
 use crate::wording::{amount, number};
 use crate::{Feedback, Fields};
 
-pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback: &Feedback) -> AnyView {
+pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback: &Feedback) -> Html {
     let form = feedback.form("try").filled_with(tried.map(|(typed, _)| typed));
     let mut languages = service.settings.all_languages();
     if languages.is_empty() && !service.settings.language_urls.is_empty() {
@@ -30,7 +30,7 @@ pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback
     )
 }
 
-fn outcome(trial: &ServiceTrial) -> AnyView {
+fn outcome(trial: &ServiceTrial) -> Html {
     let (tone, role, headline) = match &trial.fault {
         Some(fault) => ("notice error", "alert", fault.clone()),
         None => {
@@ -46,7 +46,7 @@ fn outcome(trial: &ServiceTrial) -> AnyView {
         let label = if span.label.is_empty() { "none" } else { &span.label };
         [
             words(span.text.as_deref().unwrap_or_default()),
-            span.range().to_string().into_any(),
+            span.range().to_string().rendered(),
             words(label),
             words(span.link.as_ref().map_or("unlinked", |link| link.as_str())),
         ]
@@ -64,5 +64,5 @@ fn outcome(trial: &ServiceTrial) -> AnyView {
         {(!trial.spans.is_empty()).then(|| table("Mentions", columns, rows))}
         {reply}
     }
-    .into_any()
+    .rendered()
 }

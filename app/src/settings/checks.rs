@@ -1,18 +1,18 @@
 //! Hidden test units, and the share of units that go out without suggestions.
 
 use goldlens_workbench::Layer;
-use leptos::prelude::*;
 
 use crate::blocks::{columns, link, note, row};
 use crate::form::{Input, submit};
+use crate::view::*;
 use crate::wording::amount;
 use crate::{Feedback, address};
 
-pub(super) fn draw(layer: &Layer, test_units: u64, feedback: &Feedback) -> AnyView {
+pub(super) fn draw(layer: &Layer, test_units: u64, feedback: &Feedback) -> Html {
     columns((tests(layer, test_units, feedback), suggestions(layer, feedback)))
 }
 
-fn tests(layer: &Layer, test_units: u64, feedback: &Feedback) -> AnyView {
+fn tests(layer: &Layer, test_units: u64, feedback: &Feedback) -> Html {
     let form = feedback.form("tests");
     let percent = layer.test_percent.unwrap_or_default();
     let (share, count) = (percent.to_string(), test_units.to_string());
@@ -36,7 +36,7 @@ fn tests(layer: &Layer, test_units: u64, feedback: &Feedback) -> AnyView {
     form.post("card stack", controls)
 }
 
-fn suggestions(layer: &Layer, feedback: &Feedback) -> AnyView {
+fn suggestions(layer: &Layer, feedback: &Feedback) -> Html {
     let form = feedback.form("suggestions");
     let share = layer.withheld_percent.to_string();
     let controls = view! {

@@ -2,12 +2,12 @@
 
 use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{LabelChange, Layer};
-use leptos::prelude::*;
 
 use crate::blocks::{note, row, section, tucked_away, words};
 use crate::form::{Form, Input, hidden, submit};
 use crate::layers::default_button;
 use crate::marked::label_badge;
+use crate::view::*;
 use crate::{Feedback, Fields};
 
 /// The labels that the form asks for, in order. Without a script, an arrow sends the form and moves its row.
@@ -42,7 +42,7 @@ fn is_removed(fields: &Fields, label: &LabelChange) -> bool {
 }
 
 /// The span labels and the arc labels, as far as annotators choose among them.
-pub(super) fn sections(layer: &Layer, feedback: &Feedback) -> Vec<AnyView> {
+pub(super) fn sections(layer: &Layer, feedback: &Feedback) -> Vec<Html> {
     let own = &layer.schema;
     let arcs = Schema { labels: own.arc_labels.clone(), ..own.clone() };
     let lists = match own.kind {
@@ -63,7 +63,7 @@ pub(super) fn sections(layer: &Layer, feedback: &Feedback) -> Vec<AnyView> {
     sections.collect()
 }
 
-fn label_editor(schema: &Schema, noun: &str, form: &Form) -> AnyView {
+fn label_editor(schema: &Schema, noun: &str, form: &Form) -> Html {
     let stored = schema.usable_labels().map(|label| LabelChange {
         id: Some(label.id),
         name: label.name.clone(),
@@ -101,7 +101,7 @@ fn label_row(
     hue: String,
     LabelChange { id, name, description }: LabelChange,
     is_removed: bool,
-) -> AnyView {
+) -> Html {
     let called = if name.is_empty() { format!("a new {noun}") } else { name.clone() };
     let arrow = |way: &'static str, sign: &'static str| {
         view! {
@@ -154,10 +154,10 @@ fn label_row(
             <div>{controls}</div>
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn merges(schema: &Schema, noun: &str, prefix: &str, feedback: &Feedback) -> AnyView {
+fn merges(schema: &Schema, noun: &str, prefix: &str, feedback: &Feedback) -> Html {
     let options = |with_retired: bool| {
         let labels = schema
             .labels
@@ -183,11 +183,11 @@ fn merges(schema: &Schema, noun: &str, prefix: &str, feedback: &Feedback) -> Any
                 row((hidden("label", &label.name), words(&label.name), " reads as ", target, undo)),
             ))
         });
-    let merged: Vec<AnyView> = merged.collect();
+    let merged: Vec<Html> = merged.collect();
     let is_open = form.typed().is_some() || !merged.is_empty();
     let meaning = note(
         "All work with the first then reads as the second: versions, gold, statistics and exports. It can be undone for what was marked before it.",
     );
     let body = view! { <div class="stack">{meaning}{form.post("row merge", controls)}{merged}</div> };
-    view! { <div class="card">{tucked_away(&format!("Merge two {noun}s"), is_open, body)}</div> }.into_any()
+    view! { <div class="card">{tucked_away(&format!("Merge two {noun}s"), is_open, body)}</div> }.rendered()
 }

@@ -6,7 +6,6 @@ mod tags;
 
 use goldlens_model::{LayerKind, Style, UnitKind};
 use goldlens_workbench::{Adjudicators, Layer, units_of};
-use leptos::prelude::*;
 
 pub use self::labels::wanted_labels;
 pub use self::tags::wanted_tags;
@@ -14,6 +13,7 @@ use crate::blocks::{button_link, columns, heading, link, note, row, section};
 use crate::form::{Form, submit};
 use crate::frame::Tab;
 use crate::layers::base_choice;
+use crate::view::*;
 use crate::{Feedback, Page, address};
 
 /// `layers` are the project's, as far as the person is in them.
@@ -30,11 +30,11 @@ pub fn page(layer: &Layer, layers: &[Layer], test_units: u64, feedback: &Feedbac
         section("Checks on quality", checks::draw(layer, test_units, feedback)),
         section("Workflow", workflow(layer, layers, &feedback.form("workflow"))),
     );
-    Page::of_layer(layer, Tab::Settings, "Settings", body.into_any())
+    Page::of_layer(layer, Tab::Settings, "Settings", body.rendered())
 }
 
 /// What annotators choose from, where another page holds it.
-fn beyond_labels(layer: &Layer) -> Option<AnyView> {
+fn beyond_labels(layer: &Layer) -> Option<Html> {
     let referents = format!(
         "A dropped subject points to words in the text, or to: {}.",
         layer.schema.referents.join(", ")
@@ -58,7 +58,7 @@ fn beyond_labels(layer: &Layer) -> Option<AnyView> {
     Some(section(title, view! { <p class="card">{about.to_owned()}" "{way}</p> }))
 }
 
-fn workflow(layer: &Layer, layers: &[Layer], form: &Form) -> AnyView {
+fn workflow(layer: &Layer, layers: &[Layer], form: &Form) -> Html {
     let units = units_of(layer.schema.kind);
     let has_style = layer.schema.kind == LayerKind::Entities && !layer.schema.has_references();
     let choices = (
@@ -75,7 +75,7 @@ fn workflow(layer: &Layer, layers: &[Layer], form: &Form) -> AnyView {
     form.post("card stack", (columns(choices), note(limits), submit("primary", "workflow", "Save workflow")))
 }
 
-pub(crate) fn unit_choice(form: &Form, unit: UnitKind, offered: &[UnitKind]) -> AnyView {
+pub(crate) fn unit_choice(form: &Form, unit: UnitKind, offered: &[UnitKind]) -> Html {
     let document = match offered.contains(&UnitKind::Sentence) {
         true => "For short texts, such as posts or abstracts.",
         false => "Chains run through the whole text.",
@@ -89,7 +89,7 @@ pub(crate) fn unit_choice(form: &Form, unit: UnitKind, offered: &[UnitKind]) -> 
     form.radios("unit", "Unit of work", unit.name(), &choices)
 }
 
-pub(crate) fn style_choice(form: &Form, style: Style) -> AnyView {
+pub(crate) fn style_choice(form: &Form, style: Style) -> Html {
     let choices = [
         ("min", "MIN", "Mark each whole name once. The MAX and OMAX lenses are derived from it."),
         ("nested", "Nested", "A name inside a name is a mention too, and annotators must agree on it."),
@@ -97,7 +97,7 @@ pub(crate) fn style_choice(form: &Form, style: Style) -> AnyView {
     form.radios("style", "Style", if style == Style::Min { "min" } else { "nested" }, &choices)
 }
 
-fn adjudicator_choice(form: &Form, adjudicators: Adjudicators) -> AnyView {
+fn adjudicator_choice(form: &Form, adjudicators: Adjudicators) -> Html {
     let chosen = match adjudicators {
         Adjudicators::Auto => "auto",
         Adjudicators::Judges => "judges",

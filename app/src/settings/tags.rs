@@ -4,18 +4,18 @@ use goldlens_model::tag_sets::{SEJONG, TagSet, UNIVERSAL, has};
 use goldlens_model::vocabulary::MORPHEMES;
 use goldlens_model::{FeatureSpec, LayerKind};
 use goldlens_workbench::{Layer, LayerChange};
-use leptos::prelude::*;
 
 use crate::blocks::{row, section};
 use crate::form::{Input, hidden, submit};
 use crate::layers::{as_list, listed};
+use crate::view::*;
 use crate::{Feedback, Fields};
 
 /// Each with its name, and the actions that add it and that keep it alone.
 const SUPPLIED: [(TagSet, &str, &str, &str); 2] =
     [(SEJONG, "Sejong", "add-sejong", "only-sejong"), (UNIVERSAL, "UD", "add-ud", "only-ud")];
 
-pub(super) fn draw(layer: &Layer, feedback: &Feedback) -> Option<AnyView> {
+pub(super) fn draw(layer: &Layer, feedback: &Feedback) -> Option<Html> {
     let is_morphology = layer.schema.kind == LayerKind::Morphology;
     let features = layer.schema.features.iter().enumerate();
     let tagged =
@@ -33,12 +33,12 @@ pub(super) fn draw(layer: &Layer, feedback: &Feedback) -> Option<AnyView> {
         );
         form.post("card stack", controls)
     });
-    let forms: Vec<AnyView> = forms.collect();
+    let forms: Vec<Html> = forms.collect();
     let title = if is_morphology { "Tag set" } else { "Tags" };
     (!forms.is_empty()).then(|| section(title, view! { <div class="stack">{forms}</div> }))
 }
 
-fn supplied_sets(spec: &FeatureSpec) -> Vec<AnyView> {
+fn supplied_sets(spec: &FeatureSpec) -> Vec<Html> {
     let buttons = SUPPLIED.into_iter().flat_map(|(set, name, add, only)| {
         let is_lacking = set.iter().any(|tag| spec.tags.iter().all(|own| own != tag.0));
         let has_others = spec.tags.iter().any(|own| !has(set, own));

@@ -1,25 +1,25 @@
 //! How close a core set is to the whole, beside random samples of its size.
 
 use goldlens_workbench::{ClassCounts, Closeness, CoreProperty, CoreReport, Layer};
-use leptos::prelude::*;
 
 use super::figures::label_hue;
 use crate::blocks::{Column, note, table};
 use crate::charts::{Bar, stacked_bars};
+use crate::view::*;
 use crate::wording::{amount, number};
 
 /// A chart of more classes than this cannot be read.
 const MOST_CLASSES: usize = 40;
 
-pub(super) fn report(layer: &Layer, report: &CoreReport) -> AnyView {
-    let points = |distance: f64| format!("{:.1}%", distance * 100.0).into_any();
+pub(super) fn report(layer: &Layer, report: &CoreReport) -> Html {
+    let points = |distance: f64| format!("{:.1}%", distance * 100.0).rendered();
     let rows = report.telling_properties().map(|closeness| {
         let beaten = format!("{} of {}", closeness.closer_than, report.random_samples);
         [
-            closeness.property.name().into_any(),
+            closeness.property.name().rendered(),
             points(closeness.distance),
             points(closeness.random_distance),
-            beaten.into_any(),
+            beaten.rendered(),
         ]
     });
     let [own, random, beaten] = ["This set", "Random, on average", "Closer than"].map(Column::Number);
@@ -36,10 +36,10 @@ pub(super) fn report(layer: &Layer, report: &CoreReport) -> AnyView {
         {note(&meaning)}
         <div class="charts">{drawable.map(|closeness| mixes(layer, closeness)).collect_view()}</div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn mixes(layer: &Layer, Closeness { property, classes, .. }: &Closeness) -> AnyView {
+fn mixes(layer: &Layer, Closeness { property, classes, .. }: &Closeness) -> Html {
     let hue = |(place, class): (usize, &ClassCounts)| match property {
         CoreProperty::Types => label_hue(layer, &class.name, place),
         _ => format!("hue-{}", place % 12),

@@ -1,13 +1,13 @@
 //! The form that draws a sample, a split or a core set.
 
 use goldlens_workbench::{DocumentSet, Layer};
-use leptos::prelude::*;
 use serde::Deserialize;
 
 use super::set_choices;
 use crate::blocks::{button_link, columns, heading, row};
 use crate::form::{Input, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::{Feedback, Page, address};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -93,5 +93,5 @@ pub fn page(layer: &Layer, kind: SetKind, sets: &[DocumentSet], feedback: &Feedb
         )),
     );
     let body = (heading(kind.title(), kind.meaning(), None), form.post("card stack corpus-form", controls));
-    Page::of_layer(layer, Tab::Corpus, kind.title(), body.into_any())
+    Page::of_layer(layer, Tab::Corpus, kind.title(), body.rendered())
 }

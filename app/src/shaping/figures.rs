@@ -2,11 +2,11 @@
 
 use goldlens_model::LayerKind;
 use goldlens_workbench::{CorpusFigures, CorpusPart, CorpusStatistics, DocumentSet, Layer, counted_in};
-use leptos::prelude::*;
 
 use super::set_address;
 use crate::blocks::{Column, empty, link, note, table, tiles, words};
 use crate::charts::{Bar, stacked_bars};
+use crate::view::*;
 use crate::wording::{amount, number, percent};
 
 const MOST_PARTITIONS: usize = 100;
@@ -27,9 +27,9 @@ pub(super) fn share(part: u64, whole: u64) -> String {
     if whole == 0 { "–".into() } else { format!("{:.1}%", part as f64 * 100.0 / whole as f64) }
 }
 
-pub(super) fn headline(layer: &Layer, CorpusFigures { whole, lenses, .. }: &CorpusFigures) -> AnyView {
+pub(super) fn headline(layer: &Layer, CorpusFigures { whole, lenses, .. }: &CorpusFigures) -> Html {
     let gold = lenses.first().and_then(|lens| whole.gold.get(lens)).cloned().unwrap_or_default();
-    let below = |text: String| Some(view! { <p>{text}</p> }.into_any());
+    let below = |text: String| Some(view! { <p>{text}</p> }.rendered());
     tiles(vec![
         (whole.documents, "documents", below(format!("{} with gold", number(gold.documents)))),
         (whole.sentences, "sentences", None),
@@ -46,7 +46,7 @@ pub(super) fn headline(layer: &Layer, CorpusFigures { whole, lenses, .. }: &Corp
 }
 
 /// What a layer without lenses holds, the commonest first.
-pub(super) fn by_label(layer: &Layer, figures: &CorpusFigures) -> AnyView {
+pub(super) fn by_label(layer: &Layer, figures: &CorpusFigures) -> Html {
     let (noun, sort) = counted_in(layer.schema.kind);
     let Some(gold) = figures.whole.gold.values().next().filter(|gold| gold.mentions > 0) else {
         return empty(
@@ -77,7 +77,7 @@ fn capitalised(noun: &str) -> String {
     noun[..1].to_uppercase() + &noun[1..]
 }
 
-pub(super) fn by_lens(figures: &CorpusFigures) -> AnyView {
+pub(super) fn by_lens(figures: &CorpusFigures) -> Html {
     if !has_gold(figures) {
         return empty(
             "No gold yet",
@@ -89,7 +89,7 @@ pub(super) fn by_lens(figures: &CorpusFigures) -> AnyView {
         let gold = figures.whole.gold.get(lens)?;
         let [mentions, nil, nested] = mention_cells(gold);
         let cells = [mentions, number(gold.linked), number(gold.entities), nil, nested];
-        let [mentions, linked, entities, nil, nested] = cells.map(IntoAny::into_any);
+        let [mentions, linked, entities, nil, nested] = cells.map(Rendered::rendered);
         Some([words(&lens_name(lens)), mentions, linked, entities, nil, nested])
     });
     let [mentions, linked, entities, nil, nested] =
@@ -98,10 +98,10 @@ pub(super) fn by_lens(figures: &CorpusFigures) -> AnyView {
         table("Gold under each lens", [Column::Wide("Lens"), mentions, linked, entities, nil, nested], rows),
         note("NIL is a share of the mentions that have a link or NIL. Nested mentions lie inside another."),
     )
-        .into_any()
+        .rendered()
 }
 
-pub(super) fn partitions(layer: &Layer, figures: &CorpusFigures, lens: &str) -> AnyView {
+pub(super) fn partitions(layer: &Layer, figures: &CorpusFigures, lens: &str) -> Html {
     let named = figures.partitions.iter().filter(|(name, _)| !name.is_empty()).take(MOST_PARTITIONS);
     let mut parts: Vec<(&str, &CorpusPart)> = named.map(|(name, part)| (name.as_str(), part)).collect();
     parts.extend(figures.partitions.get("").map(|part| ("No partition", part)));
@@ -120,15 +120,10 @@ pub(super) fn partitions(layer: &Layer, figures: &CorpusFigures, lens: &str) -> 
         }),
         types(layer, "Partition", &parts, lens),
     )
-        .into_any()
+        .rendered()
 }
 
-pub(super) fn sets(
-    layer: &Layer,
-    sets: &[DocumentSet],
-    figures: Option<&CorpusFigures>,
-    lens: &str,
-) -> AnyView {
+pub(super) fn sets(layer: &Layer, sets: &[DocumentSet], figures: Option<&CorpusFigures>, lens: &str) -> Html {
     if sets.is_empty() {
         let advice = "Draw a sample to annotate first, a split to train and test on, or a core set for quick evaluations.";
         return empty("No sets yet", advice, None);
@@ -138,18 +133,18 @@ pub(super) fn sets(
         let origin =
             set.origin.as_ref().map_or_else(|| "Imported".into(), |origin| origin.recipe.to_string());
         let name = (link(set_address(layer, &set.name), &set.name), note(&origin));
-        cells(name.into_any(), set.documents, part(set), lens)
+        cells(name.rendered(), set.documents, part(set), lens)
     });
     let parts: Vec<_> = sets.iter().filter_map(|set| Some((set.name.as_str(), part(set)?))).collect();
-    (parts_table(layer, "Sets", "Set", rows), types(layer, "Set", &parts, lens)).into_any()
+    (parts_table(layer, "Sets", "Set", rows), types(layer, "Set", &parts, lens)).rendered()
 }
 
 fn parts_table(
     layer: &Layer,
     title: &'static str,
     kind: &'static str,
-    rows: impl Iterator<Item = [AnyView; 7]>,
-) -> AnyView {
+    rows: impl Iterator<Item = [Html; 7]>,
+) -> Html {
     let [documents, tokens, gold, mentions, nil, nested] =
         ["Documents", "Tokens", "Gold", "Mentions", "NIL", "Nested"].map(Column::Number);
     let counted = match layer.schema.kind {
@@ -166,22 +161,22 @@ fn parts_table(
 }
 
 /// A set that is newer than the figures has only its documents counted.
-fn cells(name: AnyView, documents: u64, part: Option<&CorpusPart>, lens: &str) -> [AnyView; 7] {
+fn cells(name: Html, documents: u64, part: Option<&CorpusPart>, lens: &str) -> [Html; 7] {
     let counted = part.and_then(|part| {
         let gold = part.gold.get(lens)?;
         let [mentions, nil, nested] = mention_cells(gold);
         Some([number(part.tokens), percent(gold.covered_tokens, part.tokens), mentions, nil, nested])
     });
     let [tokens, gold, mentions, nil, nested] =
-        counted.unwrap_or_else(|| ["…"; 5].map(String::from)).map(IntoAny::into_any);
-    [name, number(documents).into_any(), tokens, gold, mentions, nil, nested]
+        counted.unwrap_or_else(|| ["…"; 5].map(String::from)).map(Rendered::rendered);
+    [name, number(documents).rendered(), tokens, gold, mentions, nil, nested]
 }
 
 fn mention_cells(gold: &CorpusStatistics) -> [String; 3] {
     [number(gold.mentions), share(gold.nil, gold.linked + gold.nil), share(gold.nested, gold.mentions)]
 }
 
-fn types(layer: &Layer, kind: &str, parts: &[(&str, &CorpusPart)], lens: &str) -> Option<AnyView> {
+fn types(layer: &Layer, kind: &str, parts: &[(&str, &CorpusPart)], lens: &str) -> Option<Html> {
     let (noun, sort) = counted_in(layer.schema.kind);
     let golds = parts.iter().filter_map(|(name, part)| Some((*name, part.gold.get(lens)?)));
     let golds: Vec<_> = golds.filter(|(_, gold)| gold.mentions > 0).collect();

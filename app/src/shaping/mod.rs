@@ -7,12 +7,12 @@ pub mod set;
 
 use goldlens_model::LayerKind;
 use goldlens_workbench::{CorpusFigures, CorpusReport, DocumentSet, Layer};
-use leptos::prelude::*;
 
 use self::drawing::SetKind;
 use crate::blocks::{button_link, empty, heading, note, row, section, switch, tucked_away};
 use crate::form::{Input, submit};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page, address};
 
@@ -51,7 +51,7 @@ pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedb
                 (lens_choice(layer, figures, lens), figures::partitions(layer, figures, lens)),
             ),
         )
-            .into_any(),
+            .rendered(),
     };
     let draw = SetKind::ALL.map(|kind| button_link("", kind.address(layer), kind.title()));
     let sets_part =
@@ -61,15 +61,15 @@ pub fn page(layer: &Layer, CorpusPage { report, sets, lens }: &CorpusPage, feedb
         <div id="corpus" class="corpus" data-live="">{counts}{sets_part}</div>
         {(!is_empty).then(|| moving(sets, feedback))}
     };
-    Page::of_layer(layer, Tab::Corpus, "Corpus", body.into_any())
+    Page::of_layer(layer, Tab::Corpus, "Corpus", body.rendered())
 }
 
-fn freshness(report: &CorpusReport) -> AnyView {
+fn freshness(report: &CorpusReport) -> Html {
     let renewal = report.stale.then_some(" Newer figures are on their way.");
-    view! { <p class="muted note counted">"Counted "{report.counted_at.map(time)}"."{renewal}</p> }.into_any()
+    view! { <p class="muted note counted">"Counted "{report.counted_at.map(time)}"."{renewal}</p> }.rendered()
 }
 
-fn lens_choice(layer: &Layer, figures: &CorpusFigures, shown: &str) -> Option<AnyView> {
+fn lens_choice(layer: &Layer, figures: &CorpusFigures, shown: &str) -> Option<Html> {
     let view = |lens: &String| {
         let href = address::within(layer, &format!("corpus?lens={}", address::escaped(lens)));
         (href, figures::lens_name(lens), lens == shown)
@@ -78,7 +78,7 @@ fn lens_choice(layer: &Layer, figures: &CorpusFigures, shown: &str) -> Option<An
         .then(|| row(switch("Lens", figures.lenses.iter().map(view).collect())))
 }
 
-fn moving(sets: &[DocumentSet], feedback: &Feedback) -> AnyView {
+fn moving(sets: &[DocumentSet], feedback: &Feedback) -> Html {
     let form = feedback.form("move");
     let set =
         form.select(Input::optional("set", "And the documents of a set", ""), set_choices("None", sets));
@@ -96,7 +96,7 @@ fn moving(sets: &[DocumentSet], feedback: &Feedback) -> AnyView {
     let is_open = form.typed().is_some();
     let moving =
         tucked_away("Move documents to another partition", is_open, form.post("card stack", controls));
-    view! { <div class="part corpus-form">{moving}</div> }.into_any()
+    view! { <div class="part corpus-form">{moving}</div> }.rendered()
 }
 
 /// `otherwise` names the choice of no set.

@@ -1,12 +1,12 @@
 //! One set: how it was made, what it holds, and what can be done with it.
 
 use goldlens_workbench::{Layer, SetDetails, SetOrigin};
-use leptos::prelude::*;
 
 use super::closeness;
 use crate::blocks::{button_link, columns, heading, link, note, row, section, tucked_away, words};
 use crate::form::submit;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::{amount, number, time};
 use crate::{Feedback, Page, address};
 
@@ -25,28 +25,28 @@ pub fn page(
         section("Documents", documents(layer, first_documents, set.documents)),
         section("Manage", actions(feedback)),
     );
-    Page::of_layer(layer, Tab::Corpus, &set.name, view! { <div class="corpus">{body}</div> }.into_any())
+    Page::of_layer(layer, Tab::Corpus, &set.name, view! { <div class="corpus">{body}</div> }.rendered())
 }
 
-fn origin(origin: Option<&SetOrigin>) -> AnyView {
+fn origin(origin: Option<&SetOrigin>) -> Html {
     let Some(SetOrigin { recipe, candidates, by, at }) = origin else {
-        return view! { <p>"It came with its documents, in an import."</p> }.into_any();
+        return view! { <p>"It came with its documents, in an import."</p> }.rendered();
     };
     let drawn = format!(". Drawn from {} by ", amount(*candidates, "document"));
-    view! { <p>{words(&recipe.to_string())}{drawn}{words(by)}", "{time(*at)}"."</p> }.into_any()
+    view! { <p>{words(&recipe.to_string())}{drawn}{words(by)}", "{time(*at)}"."</p> }.rendered()
 }
 
-fn documents(layer: &Layer, ids: &[String], all: u64) -> AnyView {
+fn documents(layer: &Layer, ids: &[String], all: u64) -> Html {
     let item = |id: &String| {
         let units = address::within(layer, &format!("units?show=all&document={}", address::escaped(id)));
         view! { <li>{link(units, id)}</li> }
     };
     let more =
         (all > ids.len() as u64).then(|| note(&format!("These are the first {}.", number(ids.len() as u64))));
-    view! { <ul class="set-documents">{ids.iter().map(item).collect_view()}</ul>{more} }.into_any()
+    view! { <ul class="set-documents">{ids.iter().map(item).collect_view()}</ul>{more} }.rendered()
 }
 
-fn actions(feedback: &Feedback) -> AnyView {
+fn actions(feedback: &Feedback) -> Html {
     let order = (
         note(
             "Its units can go out before the others of their batch and language, in this layer. \

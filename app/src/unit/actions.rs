@@ -2,14 +2,14 @@
 
 use goldlens_model::Purpose;
 use goldlens_workbench::{Layer, UnitHistory, UnitStatus};
-use leptos::prelude::*;
 
 use super::Unit;
 use crate::Feedback;
 use crate::blocks::{note, row, tucked_away};
 use crate::form::{Input, submit};
+use crate::view::*;
 
-pub fn draw(layer: &Layer, unit: &Unit, feedback: &Feedback) -> AnyView {
+pub fn draw(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Html {
     let history = &unit.history;
     let is_gold = history.summary.status == UnitStatus::Gold;
     let is_live = history.summary.status != UnitStatus::Withdrawn;
@@ -24,11 +24,11 @@ pub fn draw(layer: &Layer, unit: &Unit, feedback: &Feedback) -> AnyView {
         (is_gold && layer.roles.manager).then(|| test_choice(history.summary.is_test, feedback)),
         (is_live && layer.roles.manager).then(|| mending(history, feedback)),
     ];
-    let actions: Vec<AnyView> = actions.into_iter().flatten().collect();
-    (!actions.is_empty()).then(|| view! { <div class="unit-actions">{actions}</div> }).into_any()
+    let actions: Vec<Html> = actions.into_iter().flatten().collect();
+    (!actions.is_empty()).then(|| view! { <div class="unit-actions">{actions}</div> }).rendered()
 }
 
-fn take(purpose: Purpose, feedback: &Feedback) -> AnyView {
+fn take(purpose: Purpose, feedback: &Feedback) -> Html {
     let (look, label, meaning) = match purpose {
         Purpose::Routed => ("primary", "Review it now", "The unit waits for a review that you can do."),
         Purpose::Decision => {
@@ -43,7 +43,7 @@ fn take(purpose: Purpose, feedback: &Feedback) -> AnyView {
     feedback.form("take").post("card stack", (note(meaning), submit(look, "take", label)))
 }
 
-fn reassign(unit: &Unit, feedback: &Feedback) -> Option<AnyView> {
+fn reassign(unit: &Unit, feedback: &Feedback) -> Option<Html> {
     let is_review = matches!(
         unit.history.summary.status,
         UnitStatus::CrossCheck | UnitStatus::Adjudication | UnitStatus::SetAside
@@ -60,7 +60,7 @@ fn reassign(unit: &Unit, feedback: &Feedback) -> Option<AnyView> {
     })
 }
 
-fn return_to_pool(holders: &[String], feedback: &Feedback) -> AnyView {
+fn return_to_pool(holders: &[String], feedback: &Feedback) -> Html {
     let meaning = match holders {
         [] => "Anyone who has not skipped it can then take it.".into(),
         _ => format!("Held by {}. Their drafts are kept.", holders.join(", ")),
@@ -68,7 +68,7 @@ fn return_to_pool(holders: &[String], feedback: &Feedback) -> AnyView {
     feedback.form("return").post("card stack", (note(&meaning), submit("", "return", "Return to the pool")))
 }
 
-fn reopen(feedback: &Feedback) -> AnyView {
+fn reopen(feedback: &Feedback) -> Html {
     let form = feedback.form("reopen");
     let warning = "Reopen this unit? It leaves the gold until it has been annotated again, by people who have not seen its gold.";
     let button =
@@ -76,7 +76,7 @@ fn reopen(feedback: &Feedback) -> AnyView {
     form.post("card stack", (form.input(Input::optional("note", "Why it needs a new round", "")), button))
 }
 
-fn report(feedback: &Feedback) -> AnyView {
+fn report(feedback: &Feedback) -> Html {
     let form = feedback.form("report");
     form.post(
         "card stack",
@@ -87,7 +87,7 @@ fn report(feedback: &Feedback) -> AnyView {
     )
 }
 
-fn test_choice(is_test: bool, feedback: &Feedback) -> AnyView {
+fn test_choice(is_test: bool, feedback: &Feedback) -> Html {
     let (action, label, meaning) = match is_test {
         true => (
             "untest",
@@ -103,7 +103,7 @@ fn test_choice(is_test: bool, feedback: &Feedback) -> AnyView {
     feedback.form("test").post("card stack", (note(meaning), submit("", action, label)))
 }
 
-fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
+fn mending(history: &UnitHistory, feedback: &Feedback) -> Html {
     let (joining, splitting) = (feedback.form("join"), feedback.form("split"));
     let joins = (
         (!history.context.before.trim().is_empty())
@@ -125,5 +125,5 @@ fn mending(history: &UnitHistory, feedback: &Feedback) -> AnyView {
             {splitting.post("stack", split)}
         </div>
     };
-    view! { <div class="card mending">{tucked_away("Mend a wrong break", is_open, body)}</div> }.into_any()
+    view! { <div class="card mending">{tucked_away("Mend a wrong break", is_open, body)}</div> }.rendered()
 }

@@ -5,7 +5,6 @@ mod record;
 
 use goldlens_model::{IndexedText, LayerKind, Nest, nests};
 use goldlens_workbench::{Layer, Member, Proposal, ProposalStatus, UnitHistory, UnitStatus};
-use leptos::prelude::*;
 
 use crate::blocks::{Column, badge, heading, link, note, row, section, table, words};
 use crate::form::{hidden, submit};
@@ -13,6 +12,7 @@ use crate::frame::Tab;
 use crate::lenses::editor::{is_of, parts_in_force};
 use crate::marked::picture::unit_picture;
 use crate::marked::{Marker, entity, label_badge};
+use crate::view::*;
 use crate::wording::status_badge;
 use crate::{Feedback, Page, address, reading, review};
 
@@ -47,7 +47,7 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
     let body = vec![
         Some(heading(&title, "", Some(row(facts)))),
         summary.stuck.clone().map(|reason| {
-            view! { <p class="notice warning"><strong>"Stuck. "</strong>{reason}</p> }.into_any()
+            view! { <p class="notice warning"><strong>"Stuck. "</strong>{reason}</p> }.rendered()
         }),
         lineage(layer, history),
         Some(text(layer, history)),
@@ -57,11 +57,11 @@ pub fn page(layer: &Layer, unit: &Unit, feedback: &Feedback) -> Page {
         questions,
         Some(record::draw(layer, history)),
     ];
-    Page::of_layer(layer, Tab::Units, &title, body.into_any())
+    Page::of_layer(layer, Tab::Units, &title, body.rendered())
 }
 
 /// Where a withdrawn unit went, or a mended one came from.
-fn lineage(layer: &Layer, history: &UnitHistory) -> Option<AnyView> {
+fn lineage(layer: &Layer, history: &UnitHistory) -> Option<Html> {
     let links = |units: &[i64]| {
         let named = units.iter().enumerate().map(|(place, unit)| {
             ((place > 0).then_some(" and "), link(address::unit(layer, *unit), &format!("unit {unit}")))
@@ -69,23 +69,23 @@ fn lineage(layer: &Layer, history: &UnitHistory) -> Option<AnyView> {
         named.collect_view()
     };
     let sentence = if !history.replaced_by.is_empty() {
-        ("Its break was mended. In its place: ", links(&history.replaced_by), ".").into_any()
+        ("Its break was mended. In its place: ", links(&history.replaced_by), ".").rendered()
     } else if history.summary.status == UnitStatus::Withdrawn {
         let restore = layer
             .roles
             .manager
             .then(|| link(address::document(layer, &history.summary.document), "Restore it"));
-        ("Its document is withdrawn. ", restore).into_any()
+        ("Its document is withdrawn. ", restore).rendered()
     } else if !history.replaces.is_empty() && layer.roles.oversees() {
         ("It came from mending a break. Its earlier record is under ", links(&history.replaces), ".")
-            .into_any()
+            .rendered()
     } else {
         return None;
     };
-    Some(view! { <p class="notice">{sentence}</p> }.into_any())
+    Some(view! { <p class="notice">{sentence}</p> }.rendered())
 }
 
-fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
+fn text(layer: &Layer, history: &UnitHistory) -> Html {
     let spans = history.gold.as_ref().map_or(&[][..], |gold| &gold.spans);
     let around =
         |words: &str| (!words.is_empty()).then(|| view! { <span class="around">{words.to_owned()}</span> });
@@ -104,7 +104,7 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
                 {gold.is_empty().then(|| note("The gold has nothing to mark here."))}
             </div>
         }
-        .into_any();
+        .rendered();
     }
     view! {
         <div class="card unit-gold">
@@ -118,10 +118,10 @@ fn text(layer: &Layer, history: &UnitHistory) -> AnyView {
             {(history.gold.is_some() && spans.is_empty()).then(|| note("The gold has no mentions here."))}
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Feedback) -> Option<AnyView> {
+fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Feedback) -> Option<Html> {
     let gold = history
         .gold
         .as_ref()
@@ -157,7 +157,7 @@ fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Fe
         });
         let links: Vec<_> = span.other_links.iter().map(|other| entity(Some(other))).collect();
         [
-            name.into_any(),
+            name.rendered(),
             label_badge(&layer.schema, &span.label),
             row((entity(span.link.as_ref()), links)),
             row((parts, example)),
@@ -170,7 +170,7 @@ fn mentions(layer: &Layer, Unit { history, proposals, .. }: &Unit, feedback: &Fe
     ))
 }
 
-fn withheld(feedback: &Feedback) -> AnyView {
+fn withheld(feedback: &Feedback) -> Html {
     let warning = view! {
         <p>
             <strong>"Other people's answers are hidden, "</strong>

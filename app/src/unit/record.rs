@@ -2,15 +2,15 @@
 
 use goldlens_model::{Annotation, IndexedText};
 use goldlens_workbench::{Decision, DecisionKind, GoldDifference, Layer, UnitHistory, Version};
-use leptos::prelude::*;
 
 use crate::address;
 use crate::blocks::{Column, badge, link, note, section, table, tucked_away, words};
 use crate::marked::Marker;
 use crate::marked::picture::{told, unit_picture};
+use crate::view::*;
 use crate::wording::{stage_name, time};
 
-pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
+pub fn draw(layer: &Layer, history: &UnitHistory) -> Html {
     // `other` is what it is compared with, and the name of that.
     let marked = |annotation: &Annotation, other: Option<(&Annotation, &str)>| {
         if let Some(backdrop) = &history.backdrop {
@@ -18,10 +18,10 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
             let differences = GoldDifference::between(&layer.schema, Some(backdrop), annotation, other);
             let setting = (&layer.schema, backdrop, history.summary.language.as_deref());
             let drawn = unit_picture(setting, annotation, &[backdrop.range()], &differences);
-            return (drawn, told(&layer.schema, &differences, ("Here", name))).into_any();
+            return (drawn, told(&layer.schema, &differences, ("Here", name))).rendered();
         }
         let text = Marker { schema: &layer.schema, shows_links: true }.draw(&history.text, &annotation.spans);
-        view! { <p class="marked" dir="auto" lang=history.summary.language.clone()>{text}</p> }.into_any()
+        view! { <p class="marked" dir="auto" lang=history.summary.language.clone()>{text}</p> }.rendered()
     };
     let decisions = history.decisions.iter().enumerate().rev().map(|(place, decision)| {
         let before = history.decisions[..place].last().map(|before| (&before.annotation, "Before"));
@@ -38,7 +38,7 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
         version_card(layer, version, marked(&version.annotation, other))
     });
     let events = history.events.iter().map(|event| {
-        [time(event.at), words(&event.by), event.kind.replace('_', " ").into_any(), words(&event.detail)]
+        [time(event.at), words(&event.by), event.kind.replace('_', " ").rendered(), words(&event.detail)]
     });
     let columns = [Column::Text("When"), Column::Text("Who"), Column::Text("What"), Column::Wide("Detail")];
     let is_blind = history.versions.iter().any(|version| version.by.is_none());
@@ -59,10 +59,10 @@ pub fn draw(layer: &Layer, history: &UnitHistory) -> AnyView {
             .then(|| section(title, (names, view! { <ul class="cards">{versions.collect_view()}</ul> }))),
         (!history.events.is_empty()).then(|| section("Events", table("Events", columns, events))),
     )
-        .into_any()
+        .rendered()
 }
 
-fn decision_card(layer: &Layer, decision: &Decision, text: AnyView) -> AnyView {
+fn decision_card(layer: &Layer, decision: &Decision, text: Html) -> Html {
     let verb = match decision.kind {
         DecisionKind::Confirmed => "Confirmed",
         DecisionKind::Amended => "Amended",
@@ -88,10 +88,10 @@ fn decision_card(layer: &Layer, decision: &Decision, text: AnyView) -> AnyView {
             {tucked_away("What was decided", false, text)}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn version_card(layer: &Layer, version: &Version, text: AnyView) -> AnyView {
+fn version_card(layer: &Layer, version: &Version, text: Html) -> Html {
     view! {
         <li class="card">
             <p class="row byline">
@@ -111,10 +111,10 @@ fn version_card(layer: &Layer, version: &Version, text: AnyView) -> AnyView {
             {text}
         </li>
     }
-    .into_any()
+    .rendered()
 }
 
-fn guideline(layer: &Layer, version: u32) -> Option<AnyView> {
+fn guideline(layer: &Layer, version: u32) -> Option<Html> {
     let address = address::within(layer, &format!("guideline?version={version}"));
-    (version > 0).then(|| (" · ", link(address, &format!("guideline version {version}"))).into_any())
+    (version > 0).then(|| (" · ", link(address, &format!("guideline version {version}"))).rendered())
 }

@@ -1,14 +1,14 @@
 //! The ten sections as points, over the paper's interval. Positions are percentages, so text keeps its size.
 
 use goldlens_metrics::validation::{LayerConsistency, PaperInterval, Section};
-use leptos::prelude::*;
 
 use super::stages::part_name;
 use super::{points, verdict_badge};
 use crate::blocks::{Column, badge, note, table, words};
+use crate::view::*;
 use crate::wording::{amount, number};
 
-pub(super) fn figure(layer: &LayerConsistency) -> AnyView {
+pub(super) fn figure(layer: &LayerConsistency) -> Html {
     let drawn = layer.interval.map(|interval| {
         let legend = format!(
             "The line is the sections' mean, {}, and the band is its 99% interval, ± {} (Noh et al. 2020). Single sections \
@@ -30,10 +30,10 @@ pub(super) fn figure(layer: &LayerConsistency) -> AnyView {
             {drawn}
         </figure>
     }
-    .into_any()
+    .rendered()
 }
 
-fn drawing(layer: &LayerConsistency, PaperInterval { mean, half_width, .. }: PaperInterval) -> AnyView {
+fn drawing(layer: &LayerConsistency, PaperInterval { mean, half_width, .. }: PaperInterval) -> Html {
     let values = || {
         layer
             .sections
@@ -86,20 +86,20 @@ fn drawing(layer: &LayerConsistency, PaperInterval { mean, half_width, .. }: Pap
             </svg>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn numbers(sections: &[Section]) -> AnyView {
+fn numbers(sections: &[Section]) -> Html {
     let rows = (1..).zip(sections).map(|(position, section): (u32, _)| {
         let last = (section.last_document != section.first_document)
             .then(|| (" to ", words(&section.last_document)));
         [
-            position.to_string().into_any(),
+            position.to_string().rendered(),
             (words(&section.first_document), last, section.departs.then(|| (" ", badge("error", "departs"))))
-                .into_any(),
-            number(section.words).into_any(),
-            section.score.map_or("none".into(), points).into_any(),
-            format!("{:.3}", section.p.max(0.001)).into_any(),
+                .rendered(),
+            number(section.words).rendered(),
+            section.score.map_or("none".into(), points).rendered(),
+            format!("{:.3}", section.p.max(0.001)).rendered(),
         ]
     });
     let columns = [

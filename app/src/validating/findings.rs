@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use goldlens_metrics::validation::{ContentsStage, Context, Difference, Issue, IssueStage, Place, Severity};
-use leptos::prelude::*;
 
 use super::stages::Extent;
 use crate::blocks::{badge, note, pager, words};
 use crate::import::findings::without_flags;
+use crate::view::*;
 use crate::wording::number;
 
 const ON_A_PAGE: usize = 50;
 
-pub(super) fn issues(label: &'static str, stage: &IssueStage, extent: &Extent) -> AnyView {
+pub(super) fn issues(label: &'static str, stage: &IssueStage, extent: &Extent) -> Html {
     let most = if let Extent::Whole = extent { usize::MAX } else { ON_A_PAGE };
     let (shown, all) = (stage.issues.len().min(most) as u64, stage.errors + stage.warnings);
     let item = |issue: &Issue| {
@@ -35,10 +35,10 @@ pub(super) fn issues(label: &'static str, stage: &IssueStage, extent: &Extent) -
         let more = if shown < stage.issues.len() as u64 { " The downloads have more." } else { "" };
         note(&format!("These are the first {} of {}.{more}", number(shown), number(all)))
     });
-    (list, rest).into_any()
+    (list, rest).rendered()
 }
 
-pub(super) fn differences(stage: &ContentsStage, extent: &Extent) -> Option<AnyView> {
+pub(super) fn differences(stage: &ContentsStage, extent: &Extent) -> Option<Html> {
     let (listed, all) =
         (stage.differences.len(), stage.layers.iter().map(|layer| layer.differences).sum::<u64>());
     let last = listed.checked_sub(1)?;
@@ -64,13 +64,13 @@ pub(super) fn differences(stage: &ContentsStage, extent: &Extent) -> Option<AnyV
         <ol class="validation-list" aria-labelledby="differences">{stage.differences[shown].iter().map(difference).collect_view()}</ol>
         {pages}
     };
-    Some(list.into_any())
+    Some(list.rendered())
 }
 
 fn difference(difference: &Difference) -> impl IntoView + use<> {
     let side = |said: &Option<String>| match said {
         Some(said) => words(said),
-        None => view! { <i>"nothing"</i> }.into_any(),
+        None => view! { <i>"nothing"</i> }.rendered(),
     };
     view! {
         <li>

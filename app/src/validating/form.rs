@@ -1,12 +1,12 @@
 //! Choosing a delivery, and the validations so far.
 
 use goldlens_workbench::{Job, JobResult, Layer, Run};
-use leptos::prelude::*;
 
 use super::{address, verdict_badge};
 use crate::blocks::{Column, columns, heading, link, note, section, table, tucked_away};
 use crate::form::{Input, hidden};
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page};
 
@@ -55,10 +55,10 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
         </form>
         {recent(layer, jobs)}
     };
-    Page::of_layer(layer, Tab::Scores, "Validate", body.into_any())
+    Page::of_layer(layer, Tab::Scores, "Validate", body.rendered())
 }
 
-fn files(name: &'static str, label: &'static str, hint: &'static str) -> AnyView {
+fn files(name: &'static str, label: &'static str, hint: &'static str) -> Html {
     let (id, hint_id) = (format!("delivery-{name}"), format!("delivery-{name}-hint"));
     view! {
         <div class="field">
@@ -67,10 +67,10 @@ fn files(name: &'static str, label: &'static str, hint: &'static str) -> AnyView
             <small id=hint_id class="hint">{hint}</small>
         </div>
     }
-    .into_any()
+    .rendered()
 }
 
-fn recent(layer: &Layer, jobs: &[Job]) -> Option<AnyView> {
+fn recent(layer: &Layer, jobs: &[Job]) -> Option<Html> {
     let rows = jobs.iter().map(|job| {
         let state = match &job.result {
             Some(JobResult::Validation(summary)) => verdict_badge(summary.verdict),

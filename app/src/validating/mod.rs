@@ -7,13 +7,13 @@ mod stages;
 
 use goldlens_metrics::validation::{Report, Verdict};
 use goldlens_workbench::{Job, Layer, ValidatedDelivery};
-use leptos::prelude::*;
 
 pub use self::form::page as form_page;
 use self::stages::Extent;
 use crate::blocks::{badge, button_link, heading, note, row};
 use crate::form::submit;
 use crate::frame::Tab;
+use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page, address};
 
@@ -47,11 +47,11 @@ pub fn report_page(layer: &Layer, job: &Job, report: &Report, from: usize, feedb
         {stages::all(report, &Extent::Page { address: address(layer, job.id), from })}
         {feedback.form("job").post("", upkeep)}
     };
-    Page::of_layer(layer, Tab::Scores, "Validation", body.into_any())
+    Page::of_layer(layer, Tab::Scores, "Validation", body.rendered())
 }
 
 /// On the job's own page, which is all that is left once a purge has taken the report.
-pub(crate) fn outcome(layer: &Layer, job: &Job, summary: &ValidatedDelivery) -> AnyView {
+pub(crate) fn outcome(layer: &Layer, job: &Job, summary: &ValidatedDelivery) -> Html {
     let report = match job.is_kept {
         true => button_link("primary", address(layer, job.id), "Read the report"),
         false => note(job.message.as_deref().unwrap_or_default()),
@@ -82,11 +82,11 @@ pub fn report_file(report: &Report) -> String {
     format!("<!DOCTYPE html>{}", document.to_html().replace("<!>", ""))
 }
 
-fn title(report: &Report, beside: Option<AnyView>) -> AnyView {
+fn title(report: &Report, beside: Option<Html>) -> Html {
     heading(&format!("Validation of {}", report.title), &format!("Gold: {}", report.gold), beside)
 }
 
-pub(crate) fn verdict_badge(verdict: Verdict) -> AnyView {
+pub(crate) fn verdict_badge(verdict: Verdict) -> Html {
     badge(tone(verdict), verdict.title())
 }
 

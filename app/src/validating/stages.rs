@@ -1,10 +1,10 @@
 //! The report's body: the verdicts, and then each stage.
 
 use goldlens_metrics::validation::{ContentsStage, IntegrationStage, LayerContents, Report, Verdict};
-use leptos::prelude::*;
 
 use super::{chart, findings, points, tone, verdict_badge};
 use crate::blocks::{Column, draw_table, note, table, words};
+use crate::view::*;
 use crate::wording::number;
 
 /// How much of the lists is shown.
@@ -24,11 +24,11 @@ const PURPOSES: [&str; 4] = [
     "Whether the text is intact, the counts match, and the ids follow the rule.",
 ];
 
-pub(super) fn all(report: &Report, extent: &Extent) -> AnyView {
+pub(super) fn all(report: &Report, extent: &Extent) -> Html {
     let bodies = [
         findings::issues("Format issues", &report.format, extent),
         contents(&report.contents, extent),
-        report.consistency.layers.iter().map(chart::figure).collect_view().into_any(),
+        report.consistency.layers.iter().map(chart::figure).collect_view().rendered(),
         integration(&report.integration, extent),
     ];
     let stages = (1..).zip(report.stages()).zip(PURPOSES).zip(bodies);
@@ -43,10 +43,10 @@ pub(super) fn all(report: &Report, extent: &Extent) -> AnyView {
         }
     });
     view! { <div class="validation">{overview(report)}{partitions(report)}{stages.collect_view()}</div> }
-        .into_any()
+        .rendered()
 }
 
-fn overview(report: &Report) -> AnyView {
+fn overview(report: &Report) -> Html {
     let outcome = match report.verdict {
         Verdict::Fail => "The delivery fails.",
         Verdict::Pass if report.consistency.verdict == Verdict::NotRun => {
@@ -67,10 +67,10 @@ fn overview(report: &Report) -> AnyView {
         <p class=format!("notice {}", tone(report.verdict))><strong>{outcome}</strong></p>
         <ol class="validation-stages">{report.stages().map(stage).collect_view()}</ol>
     }
-    .into_any()
+    .rendered()
 }
 
-fn partitions(report: &Report) -> Option<AnyView> {
+fn partitions(report: &Report) -> Option<Html> {
     let [format, contents, consistency, integration] = report.stages().map(|(title, ..)| Column::Text(title));
     let rows = report.partitions.iter().map(|it| {
         let [format, contents, consistency, integration] =
@@ -87,20 +87,20 @@ fn partitions(report: &Report) -> Option<AnyView> {
     })
 }
 
-pub(super) fn part_name(name: &str, partition: &Option<String>) -> AnyView {
+pub(super) fn part_name(name: &str, partition: &Option<String>) -> Html {
     let partition =
         partition.as_ref().map(|partition| view! { <span class="muted">" in "{words(partition)}</span> });
-    view! { {words(name)}{partition} }.into_any()
+    view! { {words(name)}{partition} }.rendered()
 }
 
-fn contents(stage: &ContentsStage, extent: &Extent) -> AnyView {
+fn contents(stage: &ContentsStage, extent: &Extent) -> Html {
     let row = |layer: &LayerContents| {
         let scores =
             layer.measures.iter().map(|it| view! { <li>{it.title.clone()}" "<b>{points(it.value)}</b></li> });
         [
-            view! { <strong>{part_name(&layer.layer, &layer.partition)}</strong><ul class="validation-scores">{scores.collect_view()}</ul> }.into_any(),
-            number(layer.words).into_any(),
-            number(layer.differences).into_any(),
+            view! { <strong>{part_name(&layer.layer, &layer.partition)}</strong><ul class="validation-scores">{scores.collect_view()}</ul> }.rendered(),
+            number(layer.words).rendered(),
+            number(layer.differences).rendered(),
             verdict_badge(layer.verdict),
         ]
     };
@@ -112,15 +112,15 @@ fn contents(stage: &ContentsStage, extent: &Extent) -> AnyView {
     ];
     let scores = (!stage.layers.is_empty())
         .then(|| table("Scores against the gold", columns, stage.layers.iter().map(row)));
-    (scores, findings::differences(stage, extent)).into_any()
+    (scores, findings::differences(stage, extent)).rendered()
 }
 
-fn integration(stage: &IntegrationStage, extent: &Extent) -> AnyView {
+fn integration(stage: &IntegrationStage, extent: &Extent) -> Html {
     let rows = stage.counts.iter().map(|it| {
         let layers = if it.layers.is_empty() { "Raw text".into() } else { it.layers.join(", ") };
         let counts = [it.documents, it.paragraphs, it.sentences, it.words]
-            .map(|count| count.map_or("not marked".into(), number).into_any());
-        [(part_name(&it.files, &it.partition), note(&layers)).into_any()].into_iter().chain(counts).collect()
+            .map(|count| count.map_or("not marked".into(), number).rendered());
+        [(part_name(&it.files, &it.partition), note(&layers)).rendered()].into_iter().chain(counts).collect()
     });
     let columns = [
         &[Column::Wide("Files")][..],
@@ -128,5 +128,5 @@ fn integration(stage: &IntegrationStage, extent: &Extent) -> AnyView {
     ]
     .concat();
     let counts = (!stage.counts.is_empty()).then(|| draw_table("Counts", &columns, rows.collect()));
-    (counts, findings::issues("Integration issues", &stage.found, extent)).into_any()
+    (counts, findings::issues("Integration issues", &stage.found, extent)).rendered()
 }

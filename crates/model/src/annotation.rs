@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Link, Offset, Range};
+use crate::{Confidence, Link, Offset, Range};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -49,6 +49,10 @@ pub struct Span {
     /// A verified decomposition for the lenses. An empty list keeps the mention whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parts: Option<Vec<Part>>,
+    /// Only in a system's output: how sure it is of the span, with its link, its features and what attaches it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<f64>))]
+    pub confidence: Option<Confidence>,
 }
 
 /// One part of a decomposed mention. Its offsets count from the mention's start.

@@ -4,7 +4,9 @@
 
 mod annotation;
 mod base;
+mod candidates;
 mod canonical;
+mod confidence;
 mod constraints;
 mod diff;
 mod document;
@@ -24,7 +26,9 @@ mod words;
 
 pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
 pub use base::BaseWords;
+pub use candidates::{LinkOffer, LinkOffers, LinkQuery};
 pub use canonical::{agree, canonical};
+pub use confidence::Confidence;
 pub use constraints::{ArcRule, Constraints, unfinished};
 pub use diff::{Diff, Dispute, DisputeKind, Subject, diff};
 pub use document::{Document, DocumentLayer};

@@ -239,7 +239,7 @@ pub(crate) fn normalised(mut annotation: Annotation) -> Annotation {
     annotation.chains.sort();
     let has_references = !annotation.arcs.is_empty() || !annotation.chains.is_empty();
     for span in &mut annotation.spans {
-        span.text = None;
+        (span.text, span.confidence) = (None, None);
         span.id.take_if(|_| !has_references);
         span.resolve_link();
     }

@@ -9,11 +9,17 @@ mod guidelines;
 mod inbox;
 mod inventories;
 mod jobs;
+mod knowledge;
 mod layers;
 mod lenses;
+mod link_audit;
+mod linker_runs;
+mod linking;
+mod nil_clusters;
 mod projects;
 mod reading;
 mod releases;
+mod remote_bases;
 mod runs;
 pub(crate) mod scores;
 mod search;
@@ -62,6 +68,12 @@ pub fn router() -> Router<Site> {
         runs::routes(),
         reading::routes(),
         inventories::routes(),
+        knowledge::routes(),
+        link_audit::routes(),
+        linker_runs::routes(),
+        nil_clusters::routes(),
+        remote_bases::routes(),
+        linking::routes(),
         layers::routes(),
         shaping::routes(),
         jobs::routes(),

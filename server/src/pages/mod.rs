@@ -9,13 +9,18 @@ mod guidelines;
 mod inbox;
 mod inventories;
 mod jobs;
+mod knowledge;
 mod layers;
 mod lenses;
+mod link_audit;
+mod linker_runs;
 mod managing;
+mod nil_clusters;
 mod overview;
 mod projects;
 mod reading;
 mod releases;
+mod remote_bases;
 mod runs;
 mod scores;
 mod search;
@@ -50,6 +55,11 @@ pub fn router() -> Router<Site> {
         .merge(runs::routes())
         .merge(reading::routes())
         .merge(inventories::routes())
+        .merge(knowledge::routes())
+        .merge(link_audit::routes())
+        .merge(linker_runs::routes())
+        .merge(nil_clusters::routes())
+        .merge(remote_bases::routes())
         .merge(layers::routes())
         .route("/work", get(units::show_desk))
         .route("/units", get(units::show_units))
@@ -68,6 +78,8 @@ pub fn router() -> Router<Site> {
         .route("/account", get(accounts::show_account).post(accounts::change_account))
         .route("/accounts", get(accounts::show_accounts).post(accounts::change_accounts))
         .merge(services::site_routes())
+        .merge(knowledge::site_routes())
+        .merge(remote_bases::site_routes())
         .route("/projects/new", get(projects::show_new_project).post(projects::create_project))
         .route("/projects/{project}", get(projects::show_project))
         .nest("/projects/{project}/layers/{layer}", layer)

@@ -39,6 +39,8 @@ const MIGRATIONS: [(&str, &str, &str); 13] = [
     migration!("0011", "inventories"),
     migration!("0012", "runs"),
     migration!("0013", "services"),
+    migration!("0014", "knowledge"),
+    migration!("0015", "remote_bases"),
 ];
 
 const READERS: u32 = 12;

@@ -1,0 +1,1 @@
+//! Gold links that are dead, redirected or ambiguous.

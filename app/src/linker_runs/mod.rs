@@ -1,0 +1,1 @@
+//! The linker's runs, and its web service.

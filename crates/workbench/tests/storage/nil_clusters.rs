@@ -1,0 +1,1 @@
+//! The gold's NIL clusters.

@@ -1,0 +1,13 @@
+//! Knowledge bases on other machines.
+
+use axum::Router;
+
+use crate::http::Site;
+
+pub fn routes() -> Router<Site> {
+    Router::new()
+}
+
+pub fn site_routes() -> Router<Site> {
+    Router::new()
+}
