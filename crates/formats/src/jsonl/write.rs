@@ -104,11 +104,13 @@ impl Serialize for WordedSpan<'_> {
             morpheme,
             features,
             parts,
+            confidence,
         } = span;
         entries!(serializer;
             id, start, end, label, text if text.is_some(), link if link.is_some(),
             other_links if !other_links.is_empty(), entity if entity.is_some(), fragments if !fragments.is_empty(),
             morpheme if morpheme.is_some(), features if !features.is_empty(), parts if parts.is_some(),
+            confidence if confidence.is_some(),
         )
     }
 }
