@@ -10,7 +10,7 @@ pub fn heading(title: &str, lead: &str, beside: Option<Html>) -> Html {
         .rendered()
 }
 
-pub fn section(title: &str, body: impl IntoAny) -> Html {
+pub fn section(title: &str, body: impl Rendered) -> Html {
     view! { <section class="part"><h2>{title.to_owned()}</h2>{body.rendered()}</section> }.rendered()
 }
 
@@ -48,15 +48,15 @@ pub fn button_link(look: &str, href: String, text: &str) -> Html {
     view! { <a class=format!("button {look}") href=href>{text.to_owned()}</a> }.rendered()
 }
 
-pub fn row(items: impl IntoAny) -> Html {
+pub fn row(items: impl Rendered) -> Html {
     view! { <div class="row">{items.rendered()}</div> }.rendered()
 }
 
-pub fn columns(items: impl IntoAny) -> Html {
+pub fn columns(items: impl Rendered) -> Html {
     view! { <div class="columns">{items.rendered()}</div> }.rendered()
 }
 
-pub fn tucked_away(summary: &str, is_open: bool, body: impl IntoAny) -> Html {
+pub fn tucked_away(summary: &str, is_open: bool, body: impl Rendered) -> Html {
     view! { <details open=is_open><summary>{summary.to_owned()}</summary>{body.rendered()}</details> }
         .rendered()
 }

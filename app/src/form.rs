@@ -60,7 +60,7 @@ impl<'a> Form<'a> {
         Form { typed: typed.or(self.typed), ..self }
     }
 
-    pub fn post(&self, class: &'static str, controls: impl IntoAny) -> Html {
+    pub fn post(&self, class: &'static str, controls: impl Rendered) -> Html {
         self.wrap(class, controls.rendered())
     }
 

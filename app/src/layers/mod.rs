@@ -158,7 +158,7 @@ fn unit_select(form: &Form) -> Html {
     form.select(Input::optional("unit", "Unit of work", "How much text one task holds."), options.collect())
 }
 
-fn card(body: impl IntoAny) -> Html {
+fn card(body: impl Rendered) -> Html {
     view! { <div class="card stack">{body.rendered()}</div> }.rendered()
 }
 
@@ -178,7 +178,7 @@ fn file_input() -> Html {
     .rendered()
 }
 
-fn file_form(form: &Form, controls: impl IntoAny) -> Html {
+fn file_form(form: &Form, controls: impl Rendered) -> Html {
     view! {
         <form method="post" enctype="multipart/form-data" class="card stack definition-file">
             {form.notice()}

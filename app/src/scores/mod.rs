@@ -18,7 +18,7 @@ use crate::frame::Tab;
 use crate::view::*;
 use crate::wording::{amount, number};
 
-fn page(layer: &Layer, title: &str, body: impl IntoAny) -> Page {
+fn page(layer: &Layer, title: &str, body: impl Rendered) -> Page {
     let body = view! { <div class="scores">{body.rendered()}</div> };
     Page::of_layer(layer, Tab::Scores, title, body.rendered())
 }

@@ -23,7 +23,7 @@ enum Part {
     Fixes,
 }
 
-fn frame(layer: &Layer, part: Part, title: &str, lead: &str, body: impl IntoAny) -> Page {
+fn frame(layer: &Layer, part: Part, title: &str, lead: &str, body: impl Rendered) -> Page {
     let parts = [
         (Part::Concordance, "search", "Concordance"),
         (Part::Audit, "search/audit", "Audit"),

@@ -1,17 +1,26 @@
-//! Pretrained transformer encoders.
+//! Pretrained transformer encoders of the BERT family (BERT, DistilBERT, RoBERTa, XLM-R), run on one core.
+//!
+//! The network is written on `ndarray`, since a framework would add minutes to every build for one architecture.
 
+mod config;
+mod hub;
+mod network;
+mod pieces;
+mod sentences;
+mod weights;
+mod windows;
+mod words;
+
+use std::fmt::Display;
 use std::io;
 
-pub struct SentenceEncoder {}
+pub use sentences::SentenceEncoder;
+pub use words::{TokenClassifier, WordEncoder};
 
-impl SentenceEncoder {
-    /// A folder, or a Hugging Face name, which is downloaded once. `progress` is told the bytes so far and in all.
-    pub fn open(_model: &str, _progress: &mut dyn FnMut(u64, u64)) -> io::Result<SentenceEncoder> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
+fn invalid(message: impl Display) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, message.to_string())
+}
 
-    /// Gives each text a vector of length 1.
-    pub fn embed(&self, _texts: &[&str]) -> io::Result<Vec<Vec<f32>>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
+fn cannot_load(model: &str, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot load the model {model}: {error}"))
 }

@@ -155,7 +155,9 @@ fn span_of(given: GivenSpan, others: Object, record: &mut Record, unread: &mut U
             "other_links" => fill(&mut span.other_links, value),
             "entity" => fill(&mut span.entity, value),
             "fragments" => fill(&mut span.fragments, value),
-            "confidence" => fill(&mut span.confidence, value),
+            "confidence" if value.as_f64().is_some_and(|fraction| (0.0..=1.0).contains(&fraction)) => {
+                fill(&mut span.confidence, value)
+            }
             "morpheme" => fill(&mut span.morpheme, value),
             "features" => fill(&mut span.features, value),
             "parts" => fill(&mut span.parts, value),

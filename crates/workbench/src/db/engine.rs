@@ -25,7 +25,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 13] = [
+const MIGRATIONS: [(&str, &str, &str); 15] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
