@@ -29,7 +29,9 @@ impl Pieces {
     pub fn load(folder: &Path) -> io::Result<Pieces> {
         let (whole, vocabulary) = (folder.join("tokenizer.json"), folder.join("vocab.txt"));
         let mut tokenizer = if whole.exists() {
-            Tokenizer::from_file(whole).map_err(|error| invalid(format!("tokenizer.json: {error}")))?
+            std::fs::read_to_string(whole)?
+                .parse::<Tokenizer>()
+                .map_err(|error| invalid(format!("tokenizer.json: {error}")))?
         } else if vocabulary.exists() {
             let casing: Casing = read_json(folder, "tokenizer_config.json")?.unwrap_or_default();
             let normalizer =
