@@ -24,6 +24,8 @@ pub enum Command {
     Remove,
     Occurrences,
     Nil,
+    /// The link picker, with the NIL clusters.
+    NilCluster,
     EditLink,
     /// The link that the same words had before.
     KnownLink,
@@ -143,7 +145,8 @@ impl Press<'_> {
             ('l', _) => Command::EditLink,
             ('m', false) => Command::Mention(Forward),
             ('m', true) => Command::Mention(Backward),
-            ('n', _) => Command::Nil,
+            ('n', false) => Command::Nil,
+            ('n', true) => Command::NilCluster,
             ('o', _) => Command::Occurrences,
             // What cannot be undone needs Shift.
             ('p', true) => Command::Pass,
@@ -183,7 +186,15 @@ impl Command {
         use Command::*;
         matches!(
             self,
-            Extend(..) | SwapEdge | Occurrences | Nil | EditLink | KnownLink | Features | Relations
+            Extend(..)
+                | SwapEdge
+                | Occurrences
+                | Nil
+                | NilCluster
+                | EditLink
+                | KnownLink
+                | Features
+                | Relations
         )
     }
 

@@ -11,6 +11,7 @@ pub mod json;
 pub mod key_table;
 pub mod keys;
 pub mod known_links;
+pub mod linking;
 pub mod outbox;
 pub mod passage;
 pub mod precedents;

@@ -74,7 +74,7 @@ export class Desk {
   /** Links the current mention. */
   async link(uri: string): Promise<void> {
     await this.press("l");
-    await this.page.getByRole("textbox", { name: "Link" }).fill(uri);
+    await this.page.getByRole("combobox", { name: "Link" }).fill(uri);
     await this.press("Enter");
   }
 

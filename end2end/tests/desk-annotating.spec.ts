@@ -85,7 +85,7 @@ test("links are typed, pasted, set to NIL, and offered again", async ({ newProje
   const ada = "https://en.wikipedia.org/wiki/Ada_Lovelace";
   await desk.press("Space", "1");
   await desk.link("not a link");
-  await expect(desk.menu.getByRole("alert")).toContainText("is not a link");
+  await expect(desk.page.locator(".link-picker").getByRole("status")).toContainText("Nothing found");
   await expectAccessible(desk.page);
   await desk.press("Escape");
   await desk.link(ada);

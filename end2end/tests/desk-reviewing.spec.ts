@@ -65,7 +65,7 @@ test("a judge walks through typed disputes, and a reload decides none of them", 
   await desk.take("Not a mention");
   await expectAccessible(desk.page);
   await desk.press("y");
-  await desk.page.getByRole("textbox", { name: "Link" }).fill("Q830149");
+  await desk.page.getByRole("combobox", { name: "Link" }).fill("Q830149");
   await desk.press("Enter", "j", "u");
   await expect(desk.page.getByRole("button", { name: "1 to decide" })).toBeVisible();
   await desk.take("PER");

@@ -72,7 +72,7 @@ test("keys go by their place on other layouts, and leave an input method alone",
   await desk.passage.dispatchEvent("keydown", { key: "ν", code: "KeyN" });
   await expect(desk.passage.locator(".tag")).toHaveText("PERNIL");
   await desk.passage.dispatchEvent("keydown", { key: "ㅣ", code: "KeyL" });
-  const field = desk.page.getByRole("textbox", { name: "Link" });
+  const field = desk.page.getByRole("combobox", { name: "Link" });
   await field.dispatchEvent("keydown", { key: "Enter", code: "Enter", isComposing: true });
   await expect(field).toBeFocused();
 });

@@ -41,17 +41,22 @@ pub fn layer_url(action: &str) -> String {
 }
 
 pub async fn get<T: DeserializeOwned>(url: String) -> Result<T, Failure> {
-    parse(&call("GET", url, None).await?)
+    parse(&call("GET", url, None, None).await?)
 }
 
 /// The answer's body, which is empty for 204.
 pub async fn post(url: String, body: Option<String>) -> Result<String, Failure> {
-    call("POST", url, body).await
+    call("POST", url, body, None).await
+}
+
+/// Posts a question that is given up after some milliseconds. How long it takes says nothing of the connection.
+pub async fn consult(url: String, body: String, patience: u32) -> Result<String, Failure> {
+    call("POST", url, Some(body), Some(patience)).await
 }
 
 /// Posts in a way that outlives the page.
 pub fn post_on_leaving(url: &str) {
-    let request = request("POST", None);
+    let request = request("POST", None, TIMEOUT_MS);
     let _ = js_sys::Reflect::set(&request, &"keepalive".into(), &JsValue::TRUE);
     let _ = window().fetch_with_str_and_init(url, &request);
 }
@@ -68,12 +73,19 @@ pub fn verdict<T>(answer: Result<T, Failure>) -> Result<Result<T, Failure>, Fail
     }
 }
 
-async fn call(method: &str, url: String, body: Option<String>) -> Result<String, Failure> {
+async fn call(
+    method: &str,
+    url: String,
+    body: Option<String>,
+    patience: Option<u32>,
+) -> Result<String, Failure> {
     let unreachable = |_| Failure::unanswered("The server cannot be reached.");
     let started = now();
-    let sent = window().fetch_with_str_and_init(&url, &request(method, body));
+    let sent = window().fetch_with_str_and_init(&url, &request(method, body, patience.unwrap_or(TIMEOUT_MS)));
     let response: Response = JsFuture::from(sent).await.map_err(unreachable)?.unchecked_into();
-    ROUND_TRIP.set(now().saturating_sub(started));
+    if patience.is_none() {
+        ROUND_TRIP.set(now().saturating_sub(started));
+    }
     let text = JsFuture::from(response.text().map_err(unreachable)?).await.map_err(unreachable)?;
     let text = text.as_string().unwrap_or_default();
     if response.ok() {
@@ -89,7 +101,7 @@ async fn call(method: &str, url: String, body: Option<String>) -> Result<String,
     Err(Failure { status: response.status(), message })
 }
 
-fn request(method: &str, body: Option<String>) -> RequestInit {
+fn request(method: &str, body: Option<String>, timeout: u32) -> RequestInit {
     let (request, headers) = (RequestInit::new(), Headers::new().unwrap_throw());
     // Work must never be sent in the name of whoever has signed in since.
     let _ = headers.set("X-Goldlens-User", &peek(|state| url_escaped(&state.user)));
@@ -99,7 +111,7 @@ fn request(method: &str, body: Option<String>) -> RequestInit {
     }
     request.set_method(method);
     request.set_headers(&headers);
-    request.set_signal(Some(&AbortSignal::timeout_with_u32(TIMEOUT_MS)));
+    request.set_signal(Some(&AbortSignal::timeout_with_u32(timeout)));
     request
 }
 

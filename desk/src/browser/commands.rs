@@ -1,6 +1,6 @@
 //! Carries out what a key, a button or a gesture asks for.
 
-use goldlens_model::{DisputeKind, Link, Purpose, Stage};
+use goldlens_model::{DisputeKind, Purpose, Stage};
 
 use super::dom::{self, now};
 use super::state::{Errand, Overlay, State, write};
@@ -129,7 +129,7 @@ pub fn offers(state: &State, command: Command) -> bool {
             is_routed && !sitting.is_revision() && editor.task.stage == Stage::Adjudicate && !is_judge
         }
         Command::Revise => is_routed && (editor.task.stage == Stage::Annotate || !is_judge),
-        Command::Nil | Command::EditLink | Command::KnownLink => editor.schema.links,
+        Command::Nil | Command::NilCluster | Command::EditLink | Command::KnownLink => editor.schema.links,
         Command::Features => !editor.schema.features.is_empty(),
         Command::Relations => editor.schema.has_references(),
         Command::Reset => editor.review.is_some(),
@@ -138,13 +138,12 @@ pub fn offers(state: &State, command: Command) -> bool {
 }
 
 pub fn show(state: &mut State, overlay: Overlay) -> Outcome {
-    let given = |editor: &Editor| match overlay {
-        Overlay::Link => editor.spans()[editor.current()?].link.as_ref().map(Link::to_string),
-        Overlay::Note => Some(editor.note_on(editor.ruling()?)?.text.clone()),
-        _ => None,
-    };
-    state.query = state.editor().and_then(given).unwrap_or_default();
-    (state.overlay, state.highlighted) = (overlay, (overlay != Overlay::Link).then_some(0));
+    let note = |editor: &Editor| Some(editor.note_on(editor.ruling()?)?.text.clone());
+    state.query = state.editor().filter(|_| overlay == Overlay::Note).and_then(note).unwrap_or_default();
+    if let Some(Sitting { editor, .. }) = state.sitting.as_mut().filter(|_| overlay == Overlay::Link) {
+        editor.to_link = vec![editor.mention()?];
+    }
+    (state.overlay, state.highlighted) = (overlay, 0);
     Ok(String::new())
 }
 

@@ -1,6 +1,6 @@
 //! One block's figures as elements. What has been measured or drawn once is kept for as long as it holds.
 
-use goldlens_model::{Link, Range};
+use goldlens_model::Range;
 use web_sys::HtmlElement;
 
 use super::dom::{append, set_numbers};
@@ -37,7 +37,7 @@ struct Tag {
     numbers: [(&'static str, i32); 3],
     name: String,
     caption: String,
-    link: Option<Link>,
+    link: Option<String>,
 }
 
 impl Drawing {
@@ -126,7 +126,7 @@ fn draw(canvas: &HtmlElement, shape: Shape) -> (Shape, HtmlElement) {
         let tag = append(&element, "span", "tag");
         append(&tag, "b", "").set_text_content(Some(caption));
         if let Some(link) = link {
-            append(&tag, "bdi", "").set_text_content(Some(&link.short_name()));
+            append(&tag, "bdi", "").set_text_content(Some(link));
         }
     }
     (shape, element)

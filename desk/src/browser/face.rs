@@ -5,7 +5,7 @@ use leptos::prelude::AnyView;
 use web_sys::Event;
 
 use super::state::{State, peek};
-use super::{keyboard, marking, painter, pointer, tooling, views};
+use super::{keyboard, linking, marking, painter, pointer, tooling, views};
 use crate::editor::{Editor, Outcome};
 use crate::keys::{Command, Press};
 use crate::tools::{self, Tool};
@@ -30,12 +30,15 @@ pub struct Face {
 pub static MENTIONS: Face = Face {
     listen: || {
         keyboard::listen_for_links();
+        linking::listen();
         pointer::listen();
         painter::watch();
     },
     paint: || {
+        peek(linking::follow);
         peek(painter::paint);
         views::settle_focus();
+        peek(linking::paint);
     },
     open_tool: |_| None,
     take_key: |_, press| {
@@ -51,7 +54,19 @@ pub static MENTIONS: Face = Face {
 };
 
 pub static WORDS: Face = Face { open_tool: tools::open_for_words, ..WITH_A_TOOL };
-pub static ANAPHORA: Face = Face { open_tool: tools::open_for_anaphora, ..WITH_A_TOOL };
+pub static ANAPHORA: Face = Face {
+    listen: || {
+        linking::listen();
+        tooling::listen();
+    },
+    paint: || {
+        peek(linking::follow);
+        (WITH_A_TOOL.paint)();
+        peek(linking::paint);
+    },
+    open_tool: tools::open_for_anaphora,
+    ..WITH_A_TOOL
+};
 
 const WITH_A_TOOL: Face = Face {
     listen: tooling::listen,

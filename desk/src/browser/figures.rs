@@ -1,6 +1,6 @@
 //! What there is to draw around some of the text: mentions, suggestions, disputes and the selection.
 
-use goldlens_model::{Link, Range, Span};
+use goldlens_model::{Range, Span};
 
 use crate::editor::Editor;
 use crate::selection::Edge;
@@ -18,7 +18,8 @@ pub enum Kind {
     Mark {
         name: String,
         caption: String,
-        link: Option<Link>,
+        /// The name of what it is linked to.
+        link: Option<String>,
     },
     Highlight,
     /// A highlight with a grip at each end.
@@ -40,7 +41,8 @@ pub fn figures(editor: &Editor, within: Range) -> Vec<Figure> {
         let is_usable = editor.schema.usable_labels().any(|label| label.name == span.label);
         let class = [editor.schema.hue(&span.label).as_str(), state, if is_usable { "" } else { "retired" }]
             .join(" ");
-        Figure { range: span.range(), class, kind: Kind::Mark { name, caption, link: span.link.clone() } }
+        let link = span.link.as_ref().map(|link| editor.names.of(link));
+        Figure { range: span.range(), class, kind: Kind::Mark { name, caption, link } }
     };
     let is_here = |(_, span): &(usize, &Span)| span.range().overlaps(within);
     let current = editor.current();

@@ -3,6 +3,7 @@
 use goldlens_model::Link;
 
 use super::commands::show;
+use super::linking::{CLUSTERS, give_link};
 use super::state::{Overlay, State};
 use super::{dom, painter};
 use crate::editor::Outcome;
@@ -47,9 +48,13 @@ pub fn mark(state: &mut State, command: Command) -> Outcome {
             let is_nil = editor.spans()[editor.mention()?].link == Some(Link::nil());
             editor.link((!is_nil).then(Link::nil))
         }
-        Command::EditLink => {
+        Command::EditLink | Command::NilCluster => {
             editor.focus_on(editor.mention()?);
-            show(state, Overlay::Link)
+            let said = show(state, Overlay::Link);
+            if command == Command::NilCluster {
+                state.query = CLUSTERS.into();
+            }
+            said
         }
         Command::Features | Command::Relations => {
             editor.focus_on(editor.mention()?);
@@ -65,19 +70,13 @@ pub fn mark(state: &mut State, command: Command) -> Outcome {
     }
 }
 
-/// Links the current mention to what was typed or pasted. Nothing at all takes the link away.
+/// Links the current mention to what was pasted.
 pub fn link_to(state: &mut State, given: &str) -> Outcome {
     let editor = &mut state.sitting.as_mut().ok_or("")?.editor;
-    let link = (!given.trim().is_empty()).then(|| Link::parse(given)).transpose();
-    let link = link.map_err(|error| format!("{error}."))?;
+    let link = Link::parse(given).map_err(|error| format!("{error}."))?;
     editor.adopt()?;
-    let words = editor.words(&editor.spans()[editor.mention()?]);
-    let said = editor.link(link.clone())?;
-    if let Some(link) = link.filter(|link| *link != Link::nil()) {
-        state.known_links.remember(&mut state.outbox.shelf, words, link);
-    }
-    state.overlay = Overlay::None;
-    Ok(said)
+    let mention = editor.mention()?;
+    give_link(state, &[mention], Some(link))
 }
 
 /// The list stays open for as long as a feature is missing.

@@ -8,10 +8,11 @@ use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
 
-use super::dom::{self, set_numbers};
+use super::dom;
 use super::drawing::Drawing;
 use super::figures::figures;
 use super::geometry::Page;
+use super::placing::{place_menu, screen_height};
 use super::state::{State, peek};
 use crate::editor::Editor;
 
@@ -108,10 +109,6 @@ impl Painter {
     }
 }
 
-fn screen_height() -> f64 {
-    window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or_default()
-}
-
 fn reveal() {
     let points_of_interest = [".menu", ".canvas .grip.moving", ".canvas .shown"];
     points_of_interest.into_iter().find_map(dom::find).inspect(|element| dom::reveal(element));
@@ -122,21 +119,5 @@ fn follow_in_list() -> Option<()> {
     let (list, row) = (dom::find(".mentions")?, dom::find(".mention.current")?);
     let lowest = row.offset_top() + row.offset_height() - list.client_height();
     list.set_scroll_top(list.scroll_top().min(row.offset_top()).max(lowest));
-    Some(())
-}
-
-/// Puts the menu under the end of the selection, or over it at the foot of the screen.
-fn place_menu() -> Option<()> {
-    let (menu, sheet) = (dom::find(".menu")?, dom::find(".sheet")?);
-    let anchor = dom::find(".canvas .grip.end").or_else(|| dom::find(".canvas .shown"))?;
-    let (frame, at) = (sheet.get_bounding_client_rect(), anchor.get_bounding_client_rect());
-    let width = f64::from(menu.offset_width());
-    let x = (at.left() - frame.left() - width / 2.0).min(frame.width() - width - 8.0).max(8.0);
-    // The canvas is as high as a line with all its lanes.
-    let below = at.top() + anchor.parent_element()?.get_bounding_client_rect().height();
-    let (height, screen) = (f64::from(menu.offset_height()), screen_height());
-    let above = at.top() - height - 12.0;
-    let y = if below + height > screen && above > 0.0 { above } else { below } - frame.top();
-    set_numbers(&menu, &[("--x", x as i32), ("--y", y as i32)]);
     Some(())
 }

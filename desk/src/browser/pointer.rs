@@ -76,7 +76,7 @@ fn on_press(event: &Event) -> Option<()> {
         let has_menu = peek(|state| {
             matches!(
                 state.overlay,
-                Overlay::Labels | Overlay::FindLabel | Overlay::Link | Overlay::Features | Overlay::Relations
+                Overlay::Labels | Overlay::FindLabel | Overlay::Features | Overlay::Relations
             )
         });
         if has_menu && dom::target_in(event, ".menu, button").is_none() {

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
-use goldlens_model::{Asking, LayerKind, NewLabelRequest, Range, Schema, Task, Waiting};
+use goldlens_model::{Asking, NewLabelRequest, Range, Schema, Task, Waiting};
 use leptos::prelude::*;
 use web_sys::{HtmlElement, UrlSearchParams};
 
@@ -62,7 +62,7 @@ pub struct State {
     /// The text in the menu's field, or that a dialog starts with.
     pub query: String,
     /// The row of the menu that Enter takes.
-    pub highlighted: Option<usize>,
+    pub highlighted: usize,
     pub outcome: Outcome,
     /// Whether the selection should be scrolled into view.
     pub follow: bool,
@@ -101,6 +101,12 @@ pub enum Overlay {
     Note,
     LabelRequest,
     Help,
+}
+
+impl Overlay {
+    pub fn unless(self, closed: Overlay) -> Overlay {
+        if self == closed { Overlay::None } else { self }
+    }
 }
 
 thread_local! {
@@ -188,7 +194,7 @@ impl State {
             clock: Clock::default(),
             overlay: Overlay::None,
             query: String::new(),
-            highlighted: None,
+            highlighted: 0,
             outcome: Ok(String::new()),
             follow: false,
         })
@@ -196,10 +202,6 @@ impl State {
 
     pub fn editor(&self) -> Option<&Editor> {
         self.sitting.as_ref().map(|sitting| &sitting.editor)
-    }
-
-    pub fn has_tool(&self) -> bool {
-        self.schema.kind != LayerKind::Entities
     }
 
     pub fn task_id(&self) -> Option<i64> {

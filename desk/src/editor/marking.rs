@@ -66,6 +66,14 @@ impl Editor {
         })
     }
 
+    /// The mention that the link picker would open for, were it asked for now. A tool chooses its own.
+    pub fn next_to_link(&self) -> Option<&Span> {
+        let suggested = || Some(self.shown_suggestion()?.1);
+        let disputed = || self.dispute()?.options.iter().find_map(|option| option.spans.first());
+        let at_hand = self.current().map(|index| &self.spans()[index]).or_else(suggested).or_else(disputed);
+        at_hand.filter(|_| !self.has_tool())
+    }
+
     pub fn remove(&mut self) -> Outcome {
         let gone = self.spans()[self.mention()?].clone();
         let mut next = self.work.clone();

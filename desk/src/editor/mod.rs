@@ -18,6 +18,7 @@ use goldlens_model::{Annotation, LayerKind, Problem, Range, Schema, Span, Task, 
 use self::suggesting::Suggestions;
 use crate::adjudication::{Review, bring_distinct_forward};
 use crate::keys::VERSION_KEYS;
+use crate::linking::names::EntityNames;
 use crate::passage::Passage;
 use crate::relabelling::Relabelling;
 use crate::selection::Selection;
@@ -36,6 +37,9 @@ pub struct Editor {
     /// Where the layer has a tool, arcs or chains, the suggestions as one whole, which the work starts as. It is one decision.
     pub proposal: Option<Annotation>,
     pub history: History,
+    pub names: EntityNames,
+    /// Mentions to open the link picker for, by index. The page takes them at once.
+    pub to_link: Vec<usize>,
     work: Work,
     /// The work before anyone touched it: nothing, the one version, or what the versions share.
     untouched: Annotation,
@@ -77,6 +81,8 @@ impl Editor {
             suggestions: Suggestions::take_from(&mut task),
             proposal: proposal.map(|proposal| knitted(&schema, proposal)),
             history: History::default(),
+            names: EntityNames::default(),
+            to_link: Vec::new(),
             work: Work::default(),
             edits: 0,
             task,
@@ -214,7 +220,7 @@ impl Editor {
     }
 
     pub fn describe(&self, span: &Span) -> String {
-        let link = span.link.as_ref().map(|link| format!(", linked to {}", link.short_name()));
+        let link = span.link.as_ref().map(|link| format!(", linked to {}", self.names.of(link)));
         let features: String =
             goldlens_drawing::relations::features(span).iter().map(|one| format!(", {one}")).collect();
         format!("{}: {}{}{features}", self.words(span), span.label, link.unwrap_or_default())

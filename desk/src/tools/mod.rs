@@ -13,7 +13,7 @@ mod wordwise;
 mod zero_anaphora;
 
 use goldlens_drawing::Element;
-use goldlens_model::{Annotation, Dispute, Entry, LayerKind, Range};
+use goldlens_model::{Annotation, Dispute, Entry, LayerKind, Link, Range};
 
 use crate::editor::{Editor, Outcome};
 use crate::keys::Press;
@@ -93,6 +93,11 @@ pub enum Input<'a> {
     Drop {
         from: &'a str,
         to: &'a str,
+    },
+    /// The link picker's answer to `Editor::to_link`. `None` takes the link away.
+    Link {
+        spans: &'a [usize],
+        link: Option<&'a Link>,
     },
     /// `None` where the server could not be asked.
     Entries {

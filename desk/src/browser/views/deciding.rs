@@ -15,7 +15,7 @@ pub fn suggestion(state: &State) -> Option<AnyView> {
     let button = |class, caption, key, command| Button::keyed(class, caption, key).runs(command);
     let (about, controls) = match editor.shown_suggestion() {
         Some((index, span)) => {
-            let link = span.link.as_ref().map(|link| link.short_name()).unwrap_or_default();
+            let link = span.link.as_ref().map(|link| editor.names.of(link)).unwrap_or_default();
             let about = vec![
                 text("muted", &format!("Suggestion {} of {count}", index + 1)),
                 words("lead", &editor.words(span)),

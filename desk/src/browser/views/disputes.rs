@@ -4,11 +4,11 @@ use goldlens_model::{Annotation, Dispute, DisputeKind, Range};
 use leptos::prelude::*;
 
 use super::controls::{Button, anchor, badge, group, inline, key, quoted, section, text, words};
-use super::mentions::web_address;
 use crate::adjudication::{Review, Verdict, says_the_same, version_name};
 use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::{Command, VERSION_KEYS};
+use crate::linking::web_address;
 use crate::tools::Tool;
 
 /// Buttons for disputes on either side of the one on show.
@@ -104,7 +104,11 @@ fn card(
     ];
     let mut parts =
         vec![Button::new("option once", content).pressed(is_chosen).runs(Command::Choose(Some(versions[0])))];
-    let address = option.spans.first().filter(|_| dispute.kind == DisputeKind::Link).and_then(web_address);
+    let address = option
+        .spans
+        .first()
+        .filter(|_| dispute.kind == DisputeKind::Link)
+        .and_then(|span| web_address(span.link.as_ref()?));
     parts.extend(address.map(|address| anchor("visit", "Open", address, true)));
     group("choice", parts)
 }
@@ -128,7 +132,7 @@ fn readings(editor: &Editor, dispute: &Dispute, option: &Annotation) -> Vec<AnyV
         facts.extend(
             span.link
                 .as_ref()
-                .map(|link| link.short_name())
+                .map(|link| editor.names.of(link))
                 .or_else(unlinked)
                 .map(|name| words("entity", &name)),
         );

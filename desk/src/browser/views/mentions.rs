@@ -1,13 +1,15 @@
 //! The list of the unit's mentions, beside the text.
 
-use goldlens_model::Span;
+use goldlens_model::Link;
 use leptos::prelude::*;
 
 use super::controls::{Button, anchor, badge, group, key, section, text, words};
 use crate::browser::commands::run;
+use crate::browser::linking::likely_cluster;
 use crate::browser::state::State;
 use crate::editor::Editor;
 use crate::keys::Command;
+use crate::linking::web_address;
 
 /// A list longer than this is shown a page at a time, around the selection.
 const LONG: usize = 25;
@@ -74,7 +76,9 @@ fn row(state: &State, editor: &Editor, index: usize, is_current: bool) -> AnyVie
         let link = |class, caption: &str, name| Button::new(class, vec![words("", caption), hint(name)]);
         let mut links = match &span.link {
             Some(given) => vec![
-                link("link", &given.short_name(), "L").title(given.as_str()).does(on_it(Command::EditLink)),
+                link("link", &editor.names.of(given), "L")
+                    .title(given.as_str())
+                    .does(on_it(Command::EditLink)),
             ],
             None => vec![
                 link("link unset", "Add link", "L").does(on_it(Command::EditLink)),
@@ -83,11 +87,19 @@ fn row(state: &State, editor: &Editor, index: usize, is_current: bool) -> AnyVie
         };
         let known = state.known_links.offers(&surface).next().filter(|_| span.link.is_none());
         links.extend(known.map(|known| {
-            link("link known", &format!("Use {}", known.short_name()), "V")
+            let name = state.known_links.name(known).map_or_else(|| editor.names.of(known), String::from);
+            link("link known", &format!("Use {name}"), "V")
                 .title(known.as_str())
                 .does(on_it(Command::KnownLink))
         }));
-        links.extend(web_address(span).map(|address| anchor("visit", "Open", address, true)));
+        if is_current && span.link == Some(Link::nil()) {
+            let caption =
+                likely_cluster(editor, span).map_or("Cluster".into(), |name| format!("Same as {name}?"));
+            links.push(link("link known", &caption, "⇧N").does(on_it(Command::NilCluster)));
+        }
+        links.extend(
+            span.link.as_ref().and_then(web_address).map(|address| anchor("visit", "Open", address, true)),
+        );
         cells.push(group("links", links));
     }
     let is_inner = editor.spans()[..index].iter().any(|outer| outer.range().contains(span.range()));
@@ -97,9 +109,4 @@ fn row(state: &State, editor: &Editor, index: usize, is_current: bool) -> AnyVie
         if is_inner { " inner" } else { "" }
     );
     view! { <li class=class>{cells}</li> }.into_any()
-}
-
-pub fn web_address(span: &Span) -> Option<String> {
-    let address = span.link.as_ref()?.expanded();
-    (address.starts_with("https://") || address.starts_with("http://")).then(|| address.into_owned())
 }

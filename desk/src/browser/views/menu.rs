@@ -1,4 +1,4 @@
-//! The labels above the text, and the menu at the selection: labels, finding a label, the link field, features and relations.
+//! The labels above the text, and the menu at the selection: labels, finding a label, features and relations.
 
 use goldlens_model::Label;
 use leptos::prelude::*;
@@ -7,7 +7,7 @@ use web_sys::KeyboardEvent;
 use super::controls::{Button, group, key, text, words};
 use crate::browser::commands::{act, run};
 use crate::browser::keyboard::is_composing;
-use crate::browser::marking::{link_to, relate};
+use crate::browser::marking::relate;
 use crate::browser::state::{Overlay, State, peek, write};
 use crate::editor::Editor;
 use crate::editor::relating::Change;
@@ -26,8 +26,6 @@ struct Offer {
 
 enum Action {
     Run(Command),
-    /// To the offer's `detail`.
-    Link,
     Relate(Change),
 }
 
@@ -43,7 +41,6 @@ pub fn menu(state: &State) -> Option<AnyView> {
     let (class, content) = match state.overlay {
         Overlay::Labels => ("menu", vec![group("labels", label_buttons(editor)), mention_commands(editor)]),
         Overlay::FindLabel => ("menu with-field", field(state, "Find a label", "Type a label’s name")),
-        Overlay::Link => ("menu with-field", field(state, "Link", "Paste a URI, or type NIL")),
         Overlay::Features => ("menu with-field", field(state, "Features", "Type a value")),
         Overlay::Relations => {
             ("menu with-field", field(state, "Relations", "Type a relation, or the other mention"))
@@ -92,11 +89,10 @@ fn mention_commands(editor: &Editor) -> AnyView {
 }
 
 fn field(state: &State, name: &'static str, placeholder: &'static str) -> Vec<AnyView> {
-    let error = state.outcome.as_ref().err().filter(|_| state.overlay == Overlay::Link).cloned();
     let on_input = |event: web_sys::Event| {
         write(|state| {
             (state.query, state.outcome) = (event_target_value(&event), Ok(String::new()));
-            state.highlighted = (state.overlay != Overlay::Link).then_some(0);
+            state.highlighted = 0;
         })
     };
     let input = view! {
@@ -104,7 +100,6 @@ fn field(state: &State, name: &'static str, placeholder: &'static str) -> Vec<An
             type="text"
             aria-label=name
             placeholder=placeholder
-            aria-invalid=error.is_some().to_string()
             autocomplete="off"
             autocapitalize="off"
             spellcheck="false"
@@ -115,26 +110,18 @@ fn field(state: &State, name: &'static str, placeholder: &'static str) -> Vec<An
     let row = |(index, offer): (usize, Offer)| {
         let button =
             Button::new("offer", vec![words("caption", &offer.caption), words("muted", &offer.detail)]);
-        button.pressed(state.highlighted == Some(index)).does(Box::new(move || take(Some(index))))
+        button.pressed(state.highlighted == index).does(Box::new(move || take(index)))
     };
     let accept =
         Button::keyed("button", "Set", "Enter").does(Box::new(|| take(peek(|state| state.highlighted))));
     vec![
         group("field", vec![input.into_any(), accept]),
-        view! { <div class="field-error" role="alert">{error.unwrap_or_default()}</div> }.into_any(),
         group("offers", offers(state).into_iter().enumerate().map(row).collect()),
     ]
 }
 
 fn offers(state: &State) -> Vec<Offer> {
     let Some(editor) = state.editor() else { return Vec::new() };
-    if state.overlay == Overlay::Link {
-        let words = editor.current().map(|index| editor.words(&editor.spans()[index])).unwrap_or_default();
-        let known = state.known_links.offers(&words);
-        return known
-            .map(|link| Offer { caption: link.short_name(), detail: link.to_string(), action: Action::Link })
-            .collect();
-    }
     if state.overlay != Overlay::FindLabel {
         let find =
             if state.overlay == Overlay::Features { Editor::feature_offers } else { Editor::relation_offers };
@@ -174,19 +161,14 @@ fn lower_case(text: &str) -> String {
     js_sys::JsString::from(text).to_lower_case().into()
 }
 
-/// Takes a row; or, in the link field, what was typed.
-fn take(row: Option<usize>) {
-    let (offer, overlay) =
-        peek(|state| (row.and_then(|row| offers(state).into_iter().nth(row)), state.overlay));
-    match offer {
+fn take(row: usize) {
+    match peek(|state| offers(state).into_iter().nth(row)) {
         Some(Offer { action: Action::Run(Command::RequestLabel), detail, .. }) => {
             run(Command::RequestLabel);
             peek(|state| state.query = detail);
         }
         Some(Offer { action: Action::Run(command), .. }) => run(command),
         Some(Offer { action: Action::Relate(change), .. }) => act(&|state| relate(state, &change)),
-        Some(offer) => act(&|state| link_to(state, &offer.detail)),
-        None if overlay == Overlay::Link => act(&|state| link_to(state, &state.query.clone())),
         None => {}
     }
 }
@@ -200,13 +182,11 @@ fn on_key(event: KeyboardEvent) {
             let offers = offers(state);
             let last = offers.len().saturating_sub(1);
             let row = match arrow {
-                "ArrowDown" => state.highlighted.map_or(0, |row| last.min(row + 1)),
-                _ => state.highlighted.map_or(last, |row| row.saturating_sub(1)),
+                "ArrowDown" => last.min(state.highlighted + 1),
+                _ => state.highlighted.saturating_sub(1),
             };
-            state.highlighted = offers.get(row).map(|offer| {
-                state.outcome = Ok(offer.caption.clone());
-                row
-            });
+            state.highlighted = row;
+            state.outcome = Ok(offers.get(row).map(|offer| offer.caption.clone()).unwrap_or_default());
         }),
         _ => return,
     }

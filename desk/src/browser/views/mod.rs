@@ -42,6 +42,7 @@ pub fn desk(face: &Face) -> impl IntoView + use<> {
                     {region(|state| context(state, false))}
                     {region(face.relations)}
                     {region(face.menu)}
+                    <div class="link-slot"></div>
                 </div>
                 <div class="dock">
                     {region(disputes::disputes)}
@@ -86,7 +87,7 @@ fn workspace_class(state: &State) -> &'static str {
 fn passage_class(state: &State) -> &'static str {
     match state.editor() {
         Some(editor) if editor.is_proposed() => "passage tool proposed",
-        _ if state.has_tool() => "passage tool",
+        Some(editor) if editor.has_tool() => "passage tool",
         _ => "passage",
     }
 }

@@ -49,7 +49,8 @@ fn treatment(state: &State, way: &Treatment) -> AnyView {
     facts.push(
         way.label.as_ref().map_or_else(|| text("", "unmarked"), |name| label_badge(&state.schema, name)),
     );
-    facts.extend(way.link.iter().map(|link| words("entity", &link.short_name())));
+    let entity = way.link.as_ref().zip(state.editor());
+    facts.extend(entity.map(|(link, editor)| words("entity", &editor.names.of(link))));
     let unit = || anchor("visit", "Open", format!("{}/units/{}", state.home, way.unit), true);
     facts.extend(state.can_rule.then(unit));
     let hue = way.label.as_ref().map_or_else(|| "unmarked".into(), |name| state.schema.hue(name));

@@ -47,6 +47,7 @@ impl CoreferenceTool {
                 None => self.act(editor, action(press)?),
             },
             Input::Click { name, .. } => self.act(editor, name),
+            Input::Link { spans, link } => Some(self.set_link(editor, spans, link.cloned())),
             Input::Drop { from, to } => self.drop_on(editor, from, to),
             _ => None,
         }
@@ -60,7 +61,7 @@ impl CoreferenceTool {
             "find" => self.open_finder(editor, Purpose::Assign),
             "merge" => self.open_finder(editor, Purpose::Merge),
             "type" => self.open_finder(editor, Purpose::Type { whole_chain: true }),
-            "link" if editor.schema.links => self.open_finder(editor, Purpose::Link { whole_chain: true }),
+            "link" if editor.schema.links => self.ask_for_link(editor, true),
             "split" => self.split(editor),
             "same" => self.mark_occurrences(editor),
             "remove" => self.remove(editor),

@@ -142,14 +142,17 @@ impl CoreferenceTool {
         self.go_to(editor, dispute.range);
         let purpose = match dispute.kind {
             DisputeKind::Chain => return self.open_finder(editor, Purpose::Answer),
-            DisputeKind::Label => Purpose::Type { whole_chain: false },
-            DisputeKind::Link => Purpose::Link { whole_chain: false },
+            DisputeKind::Label => Some(Purpose::Type { whole_chain: false }),
+            DisputeKind::Link => None,
             _ => return Ok("Select the mention's words, then press N, or the number of its chain".into()),
         };
         // Every version has the mention, so it can stand while its type or link is given.
         if self.selected(editor).is_none() {
             editor.edit(&|work| work.append(dispute.options[0].clone()))?;
         }
-        self.open_finder(editor, purpose)
+        match purpose {
+            Some(purpose) => self.open_finder(editor, purpose),
+            None => self.ask_for_link(editor, false),
+        }
     }
 }

@@ -81,12 +81,20 @@ impl CoreferenceTool {
         Ok(format!("The type is {label}"))
     }
 
-    /// Nothing at all takes the link away.
-    pub(super) fn set_link(&self, editor: &mut Editor, spans: &[usize], given: &str) -> Outcome {
-        let link = (!given.trim().is_empty()).then(|| Link::parse(given)).transpose();
-        let link = link.map_err(|error| format!("{error}."))?;
+    /// A chain is looked up by its first mention that has words.
+    pub(super) fn ask_for_link(&self, editor: &mut Editor, whole_chain: bool) -> Outcome {
+        let mention = self.mention(editor)?;
+        let mut spans =
+            if whole_chain { self.chains(editor).around(mention).members.clone() } else { vec![mention] };
+        let named = spans.iter().position(|&span| !editor.spans()[span].range().is_empty());
+        spans.swap(0, named.unwrap_or(0));
+        editor.to_link = spans;
+        Ok(String::new())
+    }
+
+    pub(super) fn set_link(&self, editor: &mut Editor, spans: &[usize], link: Option<Link>) -> Outcome {
         editor.edit(&|work| spans.iter().for_each(|&span| relink(&mut work.spans[span], &link)))?;
-        Ok(link.map_or("Unlinked".into(), |link| format!("Linked to {}", link.short_name())))
+        Ok(link.map_or("Unlinked".into(), |link| format!("Linked to {}", editor.names.of(&link))))
     }
 
     /// Puts mentions, and new ones over `added`, into a chain or a new one, which is then in hand.

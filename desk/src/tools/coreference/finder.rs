@@ -1,8 +1,8 @@
-//! The field in which a chain is found by its words, or a type or a link is given.
+//! The field in which a chain is found by its words, or a type is given.
 
 use goldlens_drawing::prose::quotation;
 use goldlens_drawing::{Element, element};
-use goldlens_model::{IndexedText, Link, Subject};
+use goldlens_model::{IndexedText, Subject};
 
 use super::CoreferenceTool;
 use super::side::summary;
@@ -27,17 +27,12 @@ pub enum Purpose {
     Type {
         whole_chain: bool,
     },
-    Link {
-        whole_chain: bool,
-    },
 }
 
 impl CoreferenceTool {
     pub(super) fn open_finder(&mut self, editor: &Editor, purpose: Purpose) -> Outcome {
-        let spans = self.subjects(editor, purpose)?;
-        let link = spans.iter().find_map(|&span| editor.spans()[span].link.as_ref());
-        let typed = link.filter(|_| matches!(purpose, Purpose::Link { .. })).map(Link::to_string);
-        self.finder = Some(Finder { purpose, typed: typed.unwrap_or_default(), highlighted: 0 });
+        self.subjects(editor, purpose)?;
+        self.finder = Some(Finder { purpose, typed: String::new(), highlighted: 0 });
         Ok(self.caption(editor, purpose))
     }
 
@@ -60,10 +55,8 @@ impl CoreferenceTool {
             "Escape" | "Tab" | "cancel" => self.finder = None,
             _ if name == "Enter" || name.starts_with("pick") => {
                 let picked = offers.get(numbered(name, "pick ").unwrap_or(finder.highlighted));
-                let (purpose, typed) = (finder.purpose, finder.typed.clone());
-                return Some(
-                    self.take(editor, purpose, &typed, picked.copied()).inspect(|_| self.finder = None),
-                );
+                let purpose = finder.purpose;
+                return Some(self.take(editor, purpose, picked.copied()).inspect(|_| self.finder = None));
             }
             _ => {
                 self.finder.take_if(|_| !matches!(input, Input::Key(_)));
@@ -73,10 +66,9 @@ impl CoreferenceTool {
         Some(Ok(String::new()))
     }
 
-    fn take(&mut self, editor: &mut Editor, purpose: Purpose, typed: &str, picked: Option<usize>) -> Outcome {
+    fn take(&mut self, editor: &mut Editor, purpose: Purpose, picked: Option<usize>) -> Outcome {
         let spans = self.subjects(editor, purpose)?;
         match (purpose, picked) {
-            (Purpose::Link { .. }, _) => self.set_link(editor, &spans, typed),
             (_, None) => Err("Nothing matches. Type something else, or press Esc.".into()),
             (Purpose::Assign, number) => self.assign(editor, number),
             (Purpose::Merge | Purpose::Answer, Some(number)) => self.merge(editor, &spans, number),
@@ -97,7 +89,7 @@ impl CoreferenceTool {
                     |&span: &usize| editor.spans()[span].id.as_ref().is_some_and(|id| ids.contains(id));
                 (0..editor.spans().len()).filter(is_meant).collect()
             }
-            (Purpose::Type { whole_chain: false } | Purpose::Link { whole_chain: false }, _) => {
+            (Purpose::Type { whole_chain: false }, _) => {
                 vec![self.mention(editor)?]
             }
             _ => chains.around(self.mention(editor)?).members.clone(),
@@ -109,7 +101,6 @@ impl CoreferenceTool {
         let typed = finder.typed.trim().to_lowercase();
         let mut offers = Vec::new();
         match finder.purpose {
-            Purpose::Link { .. } => {}
             Purpose::Type { .. } => {
                 for (index, label) in
                     editor.schema.labels.iter().enumerate().filter(|(_, label)| !label.retired)
@@ -161,9 +152,7 @@ impl CoreferenceTool {
         }
         let mut field = element("input", "").set("type", &"text").set("data-field", &"finder");
         field = field.set("value", &finder.typed).set("dir", &"auto").set("autocomplete", &"off");
-        if !matches!(finder.purpose, Purpose::Link { .. }) {
-            field = field.set("role", &"combobox").set("aria-expanded", &!offers.is_empty());
-        }
+        field = field.set("role", &"combobox").set("aria-expanded", &!offers.is_empty());
         if !offers.is_empty() {
             field = field.set("aria-controls", &"found");
             field = field.set("aria-activedescendant", &format!("found-{}", finder.highlighted));
@@ -183,7 +172,6 @@ impl CoreferenceTool {
             Purpose::Assign | Purpose::Answer => format!("Which chain for {words}? Type words or a number"),
             Purpose::Merge => format!("Merge the chain of {words} into which?"),
             Purpose::Type { .. } => format!("Type of {words}"),
-            Purpose::Link { .. } => format!("Link of {words}"),
         }
     }
 }

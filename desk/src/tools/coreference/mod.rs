@@ -39,7 +39,7 @@ pub struct CoreferenceTool {
     resizing: Option<(Range, usize)>,
     finder: Option<Finder>,
     digits: Option<Digits>,
-    /// Whether the last key was an Enter that the tool used.
+    /// Whether the last key was an Enter that the tool, or the link picker, used.
     has_entered: bool,
     numbering: RefCell<Numbering>,
     paragraphs: Memo,
@@ -130,7 +130,8 @@ impl Tool for CoreferenceTool {
     }
 
     fn handle(&mut self, editor: &mut Editor, input: Input) -> Option<Outcome> {
-        let is_enter = matches!(input, Input::Key(press) if press.name() == "Enter");
+        let is_enter = matches!(input, Input::Key(press) if press.name() == "Enter")
+            || matches!(input, Input::Link { .. });
         let outcome = self.respond(editor, input);
         let is_doubled = std::mem::replace(&mut self.has_entered, is_enter && outcome.is_some()) && is_enter;
         outcome.or_else(|| is_doubled.then(|| Err("Press Enter once more to submit.".into())))

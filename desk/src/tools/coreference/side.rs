@@ -24,7 +24,8 @@ impl CoreferenceTool {
             let is_followed = chain.number == followed;
             let mut stamp = vec![i32::from(is_followed), i32::from(chain.number == self.hand)];
             for span in chain.members.iter().map(|&span| &editor.spans()[span]) {
-                let link = span.link.as_ref().map_or("", |link| link.as_str());
+                let link =
+                    span.link.as_ref().map_or("", |link| editor.names.learnt(link).unwrap_or(link.as_str()));
                 stamp.extend([span.start.0, span.end.0, hash(&span.label) as i32, hash(link) as i32]);
             }
             self.rows.part(chain.number, stamp, &|| self.row(editor, chain, is_followed))
@@ -82,7 +83,7 @@ pub(super) fn summary(editor: &Editor, chain: &NumberedChain) -> Vec<Element> {
             note(&mut facts, span.label.clone());
         }
         if let Some(new) = span.link.as_ref().filter(|&new| link.replace(new) != Some(new)) {
-            note(&mut facts, format!("↗ {}", new.short_name()));
+            note(&mut facts, format!("↗ {}", editor.names.of(new)));
         }
         if wordings.len() < WORDINGS {
             note(&mut wordings, if span.range().is_empty() { "∅".into() } else { editor.words(span) });

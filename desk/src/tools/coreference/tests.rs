@@ -35,7 +35,7 @@ impl Desk {
         Desk::of(Task { stage: Stage::Adjudicate, versions, ..task(&text) })
     }
 
-    /// Keys between spaces. `+` is Shift, `~` is Alt, and `=` types into the field.
+    /// Keys between spaces. `+` is Shift, `~` is Alt, and `=` types into the field, or answers for the link picker.
     fn press(&mut self, keys: &str) -> Option<Outcome> {
         let mut last = None;
         for given in keys.split(' ') {
@@ -49,6 +49,10 @@ impl Desk {
                 Press { key, shift: given.starts_with('+'), alt: given.starts_with('~'), ..Press::default() };
             last = match key.strip_prefix('=') {
                 _ if key == "undo" => Some(self.0.undo()),
+                Some(typed) if !self.0.to_link.is_empty() => {
+                    let (spans, link) = (std::mem::take(&mut self.0.to_link), Link::parse(typed).ok());
+                    self.1.handle(&mut self.0, Input::Link { spans: &spans, link: link.as_ref() })
+                }
                 Some(typed) => self.1.handle(&mut self.0, Input::Typed(typed)),
                 None => self.1.handle(&mut self.0, Input::Key(press)),
             };
@@ -108,12 +112,12 @@ fn two_digits_are_one_number_and_one_step() {
 #[test]
 fn a_name_is_marked_without_its_particle_wherever_it_occurs() {
     let mut desk = Desk::of(task("철수가 왔다. 영희는 철수를 보았다."));
-    desk.press("~< n t =per Enter l =Q42 Enter o");
+    desk.press("~< n t =per Enter l =Q42 o");
     assert_eq!(desk.shown(), "철수:1 철수:1");
     let has_facts =
         |span: &goldlens_model::Span| span.label == "person" && span.link == Link::parse("Q42").ok();
     assert!(desk.0.spans().iter().all(has_facts));
-    assert!(matches!(desk.press("l =Q1 Enter Enter"), Some(Err(_))), "a doubled Enter does not submit");
+    assert!(matches!(desk.press("l =Q1 Enter"), Some(Err(_))), "a doubled Enter does not submit");
     assert_eq!(desk.press("Enter"), None);
 }
 

@@ -205,6 +205,7 @@ impl Tool for RolesTool {
                 None => return self.act(editor, name),
             },
             Input::Drag { from, to } | Input::Drop { from, to } => (word(from)?, word(to)?),
+            Input::Link { .. } => return None,
         };
         (self.anchor, self.cursor, self.sense) = (anchor, cursor, None);
         Some(self.describe_selection(editor))

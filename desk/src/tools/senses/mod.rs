@@ -105,6 +105,7 @@ impl Tool for SensesTool {
             Input::Click { name, shift } => self.click(editor, name, shift),
             Input::Drag { from, to } | Input::Drop { from, to } => self.drag(editor, from, to),
             Input::Entries { lemma, found } => Some(self.receive(editor, lemma, found)),
+            Input::Link { .. } => None,
         }
     }
 
