@@ -5,7 +5,7 @@ mod choices;
 pub mod concordance;
 pub mod fixes;
 pub mod preview;
-mod treatments;
+pub(crate) mod treatments;
 
 use goldlens_model::{LayerKind, Schema};
 use goldlens_workbench::{HitStanding, Layer, SearchQuery};
@@ -34,7 +34,7 @@ fn frame(layer: &Layer, part: Part, title: &str, lead: &str, body: impl Rendered
     Page::of_layer(layer, Tab::Search, title, body.rendered())
 }
 
-fn search_address(layer: &Layer, query: &SearchQuery) -> String {
+pub(crate) fn search_address(layer: &Layer, query: &SearchQuery) -> String {
     let standing = query.standing.map(standing_key).unwrap_or_default();
     let page = if query.page > 0 { query.page.to_string() } else { String::new() };
     let narrowing = [
@@ -67,7 +67,7 @@ fn standing_key(standing: HitStanding) -> String {
     serde_json::to_string(&standing).unwrap_or_default().replace('"', "")
 }
 
-fn catching_up(units: u64) -> Html {
+pub(crate) fn catching_up(units: u64) -> Html {
     let text = format!(
         "{} cannot be searched yet, so these results are not complete. Reload in a moment.",
         amount(units, "unit")

@@ -295,6 +295,6 @@ pub(super) fn label_named(schema: &Schema, name: &str) -> Result<LabelId> {
     })
 }
 
-pub(super) fn parse_link(link: &str) -> Result<Link> {
+pub(crate) fn parse_link(link: &str) -> Result<Link> {
     Link::parse(link).map_err(|fault| Error::invalid(format!("The link cannot be used: {fault}.")))
 }

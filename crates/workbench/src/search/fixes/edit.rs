@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use goldlens_model::{Annotation, Label, LabelId, LayerKind, Link, Schema, Span, unfinished, validate};
 
-use super::{FixAction, FixChange, HitId, rechoosing, relabelled_in};
+use super::{FixAction, FixChange, HitId, Swaps, rechoosing, relabelled_in};
 use crate::db::{Json, Source, json, query};
 use crate::search::choices::{Choice, choices};
 use crate::search::concordance::{choice_name, label_named, parse_link};
@@ -26,6 +26,8 @@ pub struct Edit {
     value: Option<String>,
     /// With retired labels allowed, since earlier work keeps them.
     pub schema: Schema,
+    /// In a relinking by link, in place of `link`.
+    pub swaps: Swaps,
 }
 
 /// A unit with its text, and its gold in offsets from its start. Labels stay ids, so a merge can still be undone.
@@ -130,12 +132,23 @@ impl Edit {
         }
         let mut schema = schema.clone();
         schema.labels.iter_mut().chain(&mut schema.arc_labels).for_each(|label| label.retired = false);
-        Ok(Edit { action, label, link: link.map(parse_link).transpose()?, value, schema })
+        Ok(Edit {
+            action,
+            label,
+            link: link.map(parse_link).transpose()?,
+            value,
+            schema,
+            swaps: Swaps::default(),
+        })
+    }
+
+    pub fn swapping(self, swaps: Swaps) -> Edit {
+        Edit { swaps, ..self }
     }
 
     /// What a fix keeps beside its label.
-    pub fn stored_link(&self) -> Option<&str> {
-        self.link.as_ref().map(Link::as_str).or(self.value.as_deref())
+    pub fn stored_link(&self) -> Option<String> {
+        self.swaps.targets().or_else(|| self.link.as_ref().map(Link::to_string).or(self.value.clone()))
     }
 
     /// The new choice in words.
@@ -171,7 +184,9 @@ impl Edit {
             }
         }
         let mut new = self.with(gold, choices, &Vec::from_iter(taken.iter().map(|place| &hits[*place])));
-        crate::lenses::keep_overrides(gold, &mut new);
+        if self.swaps.is_empty() {
+            crate::lenses::keep_overrides(gold, &mut new);
+        }
         Edited { gold: new, refusals }
     }
 
@@ -185,8 +200,12 @@ impl Edit {
                 (self.label.as_ref().is_some_and(|label| label.name == self.name_of(span)))
                     .then_some("It has that label already.")
             }
-            (FixAction::Relink, Some(span)) => (span.entity() == self.link.as_ref().map(Link::resolved))
-                .then_some("It is linked that way already."),
+            (FixAction::Relink, Some(span)) if !self.swaps.is_empty() => {
+                (self.swaps.apply(hit, span) == *span).then_some("It no longer has that link.")
+            }
+            (FixAction::Relink, Some(span)) => (span.link.as_ref().map(Link::resolved)
+                == self.link.as_ref().map(Link::resolved))
+            .then_some("It is linked that way already."),
             (FixAction::Unmark, Some(_)) => None,
         }
     }
@@ -202,6 +221,7 @@ impl Edit {
         match self.action {
             FixAction::Mark => Some(Span::new(hit.range, self.label_id()).linked(self.link.clone())),
             FixAction::Relabel => Some(Span { label: self.label_id(), ..old?.clone() }),
+            FixAction::Relink if !self.swaps.is_empty() => Some(self.swaps.apply(hit, old?)),
             FixAction::Relink => {
                 let mut span = old?.clone().linked(self.link.clone());
                 let entity = span.entity();

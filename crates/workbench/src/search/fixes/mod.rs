@@ -1,10 +1,12 @@
 //! One change to many hits: previewed, recorded, carried out in short steps, and undone the same way.
 
+mod by_link;
 mod edit;
 mod preview;
 mod rechoosing;
 mod records;
 mod steps;
+mod swapping;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,10 +15,15 @@ use goldlens_model::Range;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use by_link::{LinkSeat, MentionUnits};
+pub use by_link::{MentionLine, MentionTally};
 pub use preview::{FixPreview, FixPreviewLine, FixPreviewRequest, FixSide};
 pub use rechoosing::relabelled_in;
 pub use records::{BulkFix, FIXES_PER_PAGE, FixState, FixedUnit};
+pub(crate) use swapping::Swaps;
 
+pub(crate) use super::concordance::parse_link;
+pub(crate) use super::index::link_uses::{LinkUse, LinkedMention, is_nil};
 use crate::db::stored_as_text;
 use crate::{Error, Result};
 
@@ -63,8 +70,8 @@ pub struct FixRequest {
 }
 
 /// A hit in one state of a unit's gold, so that a fix can tell when that has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct HitId {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct HitId {
     pub unit: i64,
     pub decision: i64,
     /// From the start of the unit.

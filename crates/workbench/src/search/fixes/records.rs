@@ -4,6 +4,7 @@ use goldlens_model::{LabelId, LayerKind, Schema};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::swapping::first_target;
 use super::{FixAction, FixChange};
 use crate::db::{Source, from_columns, query, stored_as_text};
 use crate::search::choices::wording;
@@ -19,6 +20,8 @@ pub struct BulkFix {
     pub by: String,
     pub at: Timestamp,
     pub change: FixChange,
+    /// Where mentions were given different links, `change` has the commonest, and this counts the others.
+    pub more_links: u64,
     pub note: String,
     /// The commonest of the words that it changed.
     pub words: Vec<String>,
@@ -116,7 +119,8 @@ async fn read(
             if names_all { super::HITS_PER_FIX } else { NAMED_IN_A_LIST }
         );
         let label = label.and_then(|id| schema.label(id)).map(|label| label.name.clone());
-        let (label, link) = match link {
+        let (link, more_links) = link.as_deref().map(|link| first_target(schema, link)).unzip();
+        let (label, link) = match link.map(String::from) {
             Some(value) if schema.kind != LayerKind::Entities => {
                 (Some(wording(schema.kind, &label.unwrap_or_default(), &value)), None)
             }
@@ -127,6 +131,7 @@ async fn read(
             by,
             at,
             change: FixChange { action, label, link },
+            more_links: more_links.unwrap_or(0),
             note,
             words: words.all(source).await?,
             changed_hits,

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::edit::{BEING_CORRECTED, Edit, NOT_GOLD, Subject};
 use super::records::{BulkFix, FixState};
-use super::{FixAction, FixRequest, HitId, chosen, listed};
+use super::swapping::first_target;
+use super::{Chosen, FixAction, FixRequest, Swaps, chosen};
 use crate::access::Seat;
 use crate::db::{Source, Tx, json, query};
 use crate::search::digest;
@@ -23,10 +24,17 @@ impl Workbench {
         let note = request.note.trim();
         let note = if note.is_empty() { "" } else { crate::short_text("A note", note, NOTE_CHARS)? };
         let (edit, hits) = (Edit::new(&schema, &request.change)?, chosen(&request.hits)?);
+        let id = self.make_fix(&seat, &edit, hits, note).await?;
+        self.fix_record(actor, layer, id).await
+    }
+
+    /// Records a fix and carries it out.
+    pub(super) async fn make_fix(&self, seat: &Seat, edit: &Edit, hits: Chosen, note: &str) -> Result<i64> {
         let (label, link) = (edit.label.as_ref().map(|label| i64::from(label.id)), edit.stored_link());
-        let what = json(&(seat.layer, seat.account, edit.action, label, link));
-        let digest = digest([what.as_str(), &listed(hits.values().flatten())]);
-        let plan = self.try_out(&seat, &edit, hits, Default::default()).await?.plan;
+        let what = json(&(seat.layer, seat.account, edit.action, label, &link));
+        let digest =
+            digest([what.as_str(), &edit.swaps.stored(&Vec::from_iter(hits.values().flatten().copied()))]);
+        let plan = self.try_out(seat, edit, hits, Default::default()).await?.plan;
 
         let mut tx = self.db.write().await?;
         let id = match (same_fix(&mut tx, digest).await?, plan.iter().all(|(_, hits, _)| hits.is_empty())) {
@@ -51,7 +59,7 @@ impl Workbench {
                 ));
                 let rows = plan.into_iter().map(|(unit, hits, reason)| {
                     let state = if hits.is_empty() { FixState::LeftOut } else { FixState::Waiting };
-                    [id.into(), unit.into(), listed(&hits).into(), state.into(), reason.into()]
+                    [id.into(), unit.into(), edit.swaps.stored(&hits).into(), state.into(), reason.into()]
                 });
                 tx.insert("INSERT INTO fix_unit (fix, unit, hits, state, reason)", rows.collect(), "")
                     .await?;
@@ -60,7 +68,7 @@ impl Workbench {
         };
         tx.commit().await?;
         while self.advance_fix(id).await? {}
-        self.fix_record(actor, layer, id).await
+        Ok(id)
     }
 
     /// Gives the units their earlier gold back, except those that have changed since. Asking again retries those.
@@ -116,7 +124,8 @@ impl Workbench {
             Subject::read(&mut tx, layer, &schema, open.iter().map(|(unit, _)| *unit).collect()).await?;
         let mut subjects = subjects.into_iter().peekable();
         let step = Step { fix: id, seat: &seat, note: &note };
-        let edit = Edit::of(&schema, action, label, link.as_deref());
+        let edit =
+            Edit::of(&schema, action, label, link.as_deref().map(|link| first_target(&schema, link).0));
         for (unit, hits) in &open {
             let untouched = if is_undone { FixState::Kept } else { FixState::LeftOut };
             match (subjects.next_if(|subject| subject.unit.id == *unit), &edit) {
@@ -138,8 +147,8 @@ impl Workbench {
         subject: Subject,
         hits: &str,
     ) -> Result<()> {
-        let hits: Vec<HitId> = hits.split(' ').map(HitId::parse).collect::<Result<_>>()?;
-        let edited = edit.apply(&subject, &hits);
+        let (hits, swaps) = Swaps::read(hits)?;
+        let edited = edit.clone().swapping(swaps).apply(&subject, &hits);
         let Subject { mut unit, text, .. } = subject;
         let reason = edited.refusals.iter().find_map(Option::clone);
         let changed = edited.refusals.iter().filter(|refusal| refusal.is_none()).count();
