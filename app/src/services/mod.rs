@@ -7,8 +7,10 @@ mod trial;
 use goldlens_workbench::{Service, ServiceTrial};
 
 pub use self::calls::{call_form, call_page, chosen_call, run_controls};
-pub(crate) use self::calls::{call_report, go_on};
+pub(crate) use self::calls::{call_report, failed_documents, go_on};
 pub use self::settings::typed_settings;
+pub(crate) use self::settings::{credential_fields, typed_credentials};
+pub(crate) use self::trial::trial_outcome;
 use crate::blocks::{Column, badge, button_link, empty, heading, link, row, section, table};
 use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
@@ -33,12 +35,16 @@ pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
     let columns =
         [Column::Text("Name"), Column::Text("Protocol"), Column::Wide("Address"), Column::Text("Languages")];
     let list = match services {
-        [] => empty("No service is registered", "Until one is, no text leaves this machine.", None),
+        [] => empty("No service is registered", "Until one is, no document leaves this machine.", None),
         _ => table("Services", columns, rows),
     };
+    let others = (
+        button_link("", crate::remote_bases::HOME.into(), "Remote bases"),
+        button_link("", "/knowledge".into(), "Embedding model"),
+    );
     let lead = "Systems that Goldlens can call, to score them. Any manager can have their layer's texts sent to any of these.";
     let body = (
-        heading("Services", lead, None),
+        heading("Services", lead, Some(row(others))),
         list,
         section("Register a service", settings::form(None, feedback)),
     );

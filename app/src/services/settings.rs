@@ -11,8 +11,21 @@ use crate::{Feedback, Fields};
 
 pub fn typed_settings(fields: &Fields) -> Result<ServiceSettings> {
     let protocol = fields.choice("protocol").ok_or_else(|| Error::invalid("Choose a protocol."))?;
+    Ok(ServiceSettings {
+        languages: fields.list("languages"),
+        language_urls: pairs("addresses by language", fields.get("language_urls"))?,
+        parameters: pairs("parameters", fields.get("parameters"))?,
+        timeout_seconds: fields.number("time-out")?,
+        calls_at_once: fields.number("calls")?,
+        credentials: typed_credentials(fields)?,
+        remove_credentials: fields.get("credentials") == "none",
+        ..ServiceSettings::new(fields.get("name"), protocol, fields.get("url"))
+    })
+}
+
+pub(crate) fn typed_credentials(fields: &Fields) -> Result<Option<ServiceCredentials>> {
     let (holder, secret) = (fields.get("holder").trim().to_owned(), fields.get("secret").to_owned());
-    let credentials = match fields.get("credentials") {
+    Ok(match fields.get("credentials") {
         "basic" => Some(ServiceCredentials { user: Some(holder), header: None, secret }),
         "header" => Some(ServiceCredentials { user: None, header: Some(holder), secret }),
         "bearer" => Some(ServiceCredentials { user: None, header: None, secret }),
@@ -20,16 +33,6 @@ pub fn typed_settings(fields: &Fields) -> Result<ServiceSettings> {
             return Err(Error::invalid("Choose how the password, token or key is sent."));
         }
         _ => None,
-    };
-    Ok(ServiceSettings {
-        languages: fields.list("languages"),
-        language_urls: pairs("addresses by language", fields.get("language_urls"))?,
-        parameters: pairs("parameters", fields.get("parameters"))?,
-        timeout_seconds: fields.number("time-out")?,
-        calls_at_once: fields.number("calls")?,
-        credentials,
-        remove_credentials: fields.get("credentials") == "none",
-        ..ServiceSettings::new(fields.get("name"), protocol, fields.get("url"))
     })
 }
 
@@ -92,7 +95,7 @@ pub fn form(service: Option<&Service>, feedback: &Feedback) -> Html {
         }
     };
     let has_credentials = service.is_some_and(|service| service.has_credentials);
-    let folded = (languages(&form, settings), credentials(&form, has_credentials));
+    let folded = (languages(&form, settings), credential_fields(&form, has_credentials));
     form.post("card stack", (what, url, form.textarea(parameters, 2), limits, folded, buttons))
 }
 
@@ -108,7 +111,7 @@ fn languages(form: &Form, settings: &ServiceSettings) -> Html {
     tucked_away("Languages", is_open, columns((form.input(shared), form.textarea(own, 2))))
 }
 
-fn credentials(form: &Form, are_stored: bool) -> Html {
+pub(crate) fn credential_fields(form: &Form, are_stored: bool) -> Html {
     let kinds = [
         ("keep", "Keep those that are stored"),
         ("none", "None"),

@@ -31,17 +31,6 @@ pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback
 }
 
 fn outcome(trial: &ServiceTrial) -> Html {
-    let (tone, role, headline) = match &trial.fault {
-        Some(fault) => ("notice error", "alert", fault.clone()),
-        None => {
-            let found = amount(trial.spans.len() as u64, "mention");
-            (
-                "notice success",
-                "status",
-                format!("It answered in {} ms, with {found}.", number(trial.milliseconds)),
-            )
-        }
-    };
     let rows = trial.spans.iter().map(|span| {
         let label = if span.label.is_empty() { "none" } else { &span.label };
         [
@@ -52,16 +41,27 @@ fn outcome(trial: &ServiceTrial) -> Html {
         ]
     });
     let columns = [Column::Text("Mention"), Column::Text("At"), Column::Text("Label"), Column::Wide("Link")];
-    let reply = trial.reply.clone().map(|reply| {
-        tucked_away(
-            "What came back",
-            trial.fault.is_some(),
-            view! { <pre class="service-reply">{reply}</pre> },
-        )
+    let found = amount(trial.spans.len() as u64, "mention");
+    let success = format!("It answered in {} ms, with {found}.", number(trial.milliseconds));
+    let mentions = (!trial.spans.is_empty()).then(|| table("Mentions", columns, rows));
+    trial_outcome(trial.fault.clone().map_or(Ok(success), Err), mentions, trial.reply.clone())
+}
+
+pub(crate) fn trial_outcome(
+    headline: Result<String, String>,
+    found: Option<Html>,
+    reply: Option<String>,
+) -> Html {
+    let reply = reply.map(|reply| {
+        tucked_away("What came back", headline.is_err(), view! { <pre class="service-reply">{reply}</pre> })
     });
+    let (tone, role, headline) = match headline {
+        Ok(success) => ("notice success", "status", success),
+        Err(fault) => ("notice error", "alert", fault),
+    };
     view! {
         <div class=tone role=role tabindex="-1" autofocus><p>{headline}</p></div>
-        {(!trial.spans.is_empty()).then(|| table("Mentions", columns, rows))}
+        {found}
         {reply}
     }
     .rendered()

@@ -108,7 +108,12 @@ pub struct Workbench {
     schemas: Arc<Mutex<SchemaCache>>,
     search: search::SearchIndexes,
     scores: scores::ScoreCache,
+    link_verdicts: PerLayer<KeptVerdicts>,
+    nil_surveys: PerLayer<Option<Arc<NilSurvey>>>,
     jobs: jobs::JobRunners,
+    remotes: Arc<remote_bases::Remotes>,
+    base_copies: knowledge::BaseCopies,
+    model: knowledge::LoadedModel,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
     /// Each export keeps a connection, so they must not take them all.
@@ -124,7 +129,12 @@ impl Workbench {
             schemas: Arc::default(),
             search: Default::default(),
             scores: Default::default(),
+            link_verdicts: Default::default(),
+            nil_surveys: Default::default(),
             jobs: Default::default(),
+            remotes: Arc::default(),
+            base_copies: knowledge::BaseCopies::new(database),
+            model: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
         })
@@ -148,9 +158,11 @@ impl Workbench {
         self.resume_added_layers().await?;
         self.tend_bases().await?;
         self.tend_jobs().await?;
+        self.tend_knowledge().await?;
         self.tidy_releases().await?;
         self.tidy_inventories().await?;
         self.tidy_runs().await?;
+        self.tidy_remote_replies().await?;
         self.resume_set_changes().await?;
         self.tend_activity().await?;
         self.tend_agreement().await?;

@@ -7,11 +7,14 @@ mod document;
 mod export;
 mod import;
 mod inventory;
+mod kb;
 mod layer;
 mod lens;
+mod links;
 mod output;
 mod project;
 mod release;
+mod remote;
 mod run;
 mod score;
 mod serve;
@@ -81,6 +84,15 @@ enum Command {
     /// Load the senses that a layer offers
     #[command(subcommand)]
     Inventory(inventory::InventoryCommand),
+    /// Build and search knowledge bases, and give them to projects
+    #[command(subcommand)]
+    Kb(kb::KbCommand),
+    /// Audit and mend the gold's links, and merge or split its NIL clusters
+    #[command(subcommand)]
+    Links(links::LinksCommand),
+    /// Enable knowledge bases on other machines, and switch them on for projects
+    #[command(subcommand)]
+    Remote(remote::RemoteCommand),
     /// Register outside systems, and call them on a project's documents
     #[command(subcommand)]
     Service(service::ServiceCommand),
@@ -102,6 +114,7 @@ impl Cli {
         match self.command {
             Command::Demo(address) => serve::demo(address).await,
             Command::Convert(convert) => convert.run(),
+            Command::Kb(command) => command.run(database).await,
             Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),
             Command::Score(score) => score.run(),
@@ -134,7 +147,13 @@ impl Cli {
             Command::Lens(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
+            Command::Links(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
             Command::Inventory(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Remote(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Service(command) => {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use goldlens_lenses::Lens;
 use goldlens_workbench::{
-    Actor, Job, JobResult, LayerName, RunGranularity, Service, ServiceCall, ServiceCredentials,
+    Actor, Job, JobKind, JobResult, LayerName, RunGranularity, Service, ServiceCall, ServiceCredentials,
     ServiceProtocol, ServiceSettings, TrialText, Workbench, can_be_called_on, counted,
 };
 
@@ -61,6 +61,15 @@ pub struct Registration {
     timeout: u32,
     #[arg(long, value_name = "N", default_value_t = ServiceSettings::USUAL_AT_ONCE)]
     calls_at_once: u32,
+    #[command(flatten)]
+    secret: Secret,
+    /// Replace the settings of the service of this name. Its credentials stay, unless others are given
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Secret {
     /// Read a secret from the first line of standard input. By default it is sent as a bearer token
     #[arg(long)]
     secret_stdin: bool,
@@ -70,9 +79,6 @@ pub struct Registration {
     /// Send the secret in this header
     #[arg(long, value_name = "NAME", requires = "secret_stdin")]
     header: Option<String>,
-    /// Replace the settings of the service of this name. Its credentials stay, unless others are given
-    #[arg(long)]
-    replace: bool,
 }
 
 #[derive(clap::Args)]
@@ -127,11 +133,7 @@ impl ServiceCommand {
             ServiceCommand::Try { name, text, language } => {
                 let trial = workbench.try_service(&actor, &name, TrialText { text, language }).await?;
                 if let Some(fault) = trial.fault {
-                    let reply = trial.reply.unwrap_or_default();
-                    bail!(
-                        "{fault}{}",
-                        reply.lines().map(|line| format!("\n  {}", plain(line))).collect::<String>()
-                    );
+                    return Err(failed_trial(&fault, trial.reply));
                 }
                 for span in &trial.spans {
                     let link = span.link.as_ref().map_or("", |link| link.as_str());
@@ -163,20 +165,33 @@ fn plain(words: &str) -> String {
     words.replace(char::is_control, " ")
 }
 
+pub(super) fn failed_trial(fault: &str, reply: Option<String>) -> anyhow::Error {
+    let lines: String =
+        reply.unwrap_or_default().lines().map(|line| format!("\n  {}", plain(line))).collect();
+    anyhow::anyhow!("{fault}{lines}")
+}
+
+impl Secret {
+    pub(super) fn read(self) -> Result<Option<ServiceCredentials>> {
+        if !self.secret_stdin {
+            return Ok(None);
+        }
+        let secret = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+        Ok(Some(ServiceCredentials { user: self.user, header: self.header, secret }))
+    }
+}
+
 impl Registration {
     async fn save(self, workbench: &Workbench, actor: &Actor) -> Result<()> {
-        let mut settings = ServiceSettings {
+        let settings = ServiceSettings {
             languages: self.languages,
             language_urls: self.language_url.into_iter().collect(),
             parameters: self.parameter.into_iter().collect(),
             timeout_seconds: self.timeout,
             calls_at_once: self.calls_at_once,
+            credentials: self.secret.read()?,
             ..ServiceSettings::new(&self.name, self.protocol, &self.url)
         };
-        if self.secret_stdin {
-            let secret = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-            settings.credentials = Some(ServiceCredentials { user: self.user, header: self.header, secret });
-        }
         match self.replace {
             true => workbench.change_service(actor, &self.name, settings).await?,
             false => workbench.add_service(actor, settings).await?,
@@ -186,7 +201,7 @@ impl Registration {
 }
 
 impl Place {
-    async fn find(self, workbench: &Workbench, actor: &Actor) -> Result<LayerName> {
+    pub(super) async fn find(self, workbench: &Workbench, actor: &Actor) -> Result<LayerName> {
         let mut fitting = workbench.project(actor, &self.project).await?.layers;
         fitting.retain(|layer| can_be_called_on(&layer.schema));
         let layer = match (self.layer, fitting.pop()) {
@@ -200,7 +215,7 @@ impl Place {
 }
 
 /// Ctrl-C cancels the job, which a server would otherwise take up.
-async fn follow(workbench: &Workbench, actor: &Actor, mut job: Job) -> Result<()> {
+pub(super) async fn attend(workbench: &Workbench, actor: &Actor, mut job: Job) -> Result<Job> {
     let (bar, interrupted) = (progress("documents", Some(0)), tokio::spawn(tokio::signal::ctrl_c()));
     while job.is_under_way() {
         if interrupted.is_finished() && !job.is_stopping {
@@ -212,17 +227,25 @@ async fn follow(workbench: &Workbench, actor: &Actor, mut job: Job) -> Result<()
     }
     drop(bar);
     job.details.problems.iter().for_each(|problem| eprintln!("{}", plain(problem)));
+    Ok(job)
+}
+
+pub(super) async fn follow(workbench: &Workbench, actor: &Actor, job: Job) -> Result<()> {
+    let job = attend(workbench, actor, job).await?;
     let layer = job.call_order().map_or("", |order| &order.layer);
-    let resume = format!("goldlens service resume {} {} --layer {layer}", job.project, job.title);
-    let Some(JobResult::Call(report)) = &job.result else {
-        bail!(
+    let command = if job.kind == JobKind::Linker { "run" } else { "service" };
+    let resume = format!("goldlens {command} resume {} {} --layer {layer}", job.project, job.title);
+    let (answered, failed) = match &job.result {
+        Some(JobResult::Call(report)) => (report.answered, report.failed),
+        Some(JobResult::Linker(report)) => (report.answered, report.failed),
+        _ => bail!(
             "{}\nWhat was answered is kept. To go on: {resume}",
             job.message.as_deref().unwrap_or("Cancelled.")
-        );
+        ),
     };
-    eprintln!("The run {} has answers for {}.", report.run, counted(report.answered, "document"));
-    if report.failed > 0 {
-        bail!("{} failed. To try again: {resume}", counted(report.failed, "document"));
+    eprintln!("The run {} has answers for {}.", job.title, counted(answered, "document"));
+    if failed > 0 {
+        bail!("{} failed. To try again: {resume}", counted(failed, "document"));
     }
     Ok(())
 }

@@ -4,11 +4,11 @@ use url::{Host, Url};
 
 use crate::{Error, Result};
 
-pub(super) const LANGUAGE: &str = "{language}";
+pub(crate) const LANGUAGE: &str = "{language}";
 const ADDRESS_BYTES: usize = 2000;
 
 /// A refusal does not repeat the address, which may hold a password.
-pub(super) fn parse(template: &str, language: &str) -> Result<Url> {
+pub(crate) fn parse(template: &str, language: &str) -> Result<Url> {
     let url = Url::parse(&template.replace(LANGUAGE, language)).ok();
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https") && template.len() <= ADDRESS_BYTES);
     let mut url = url.ok_or_else(|| {

@@ -8,20 +8,20 @@ use tokio::time::Instant;
 
 use super::ServiceCredentials;
 use super::fault::{CallFault, Outlook};
-use super::transport::{Call, Transport};
+use super::transport::{Call, Reply, Transport};
 
 /// It doubles with each try.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// A service that asks for more is not waited for.
-pub(super) const LONGEST_REST: Duration = Duration::from_secs(300);
+pub(crate) const LONGEST_REST: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tries {
+pub(crate) enum Tries {
     One,
     Several,
 }
 
-pub(super) struct Caller {
+pub(crate) struct Caller {
     pub transport: Arc<Transport>,
     places: Arc<Semaphore>,
     rests_until: Arc<Mutex<Instant>>,
@@ -38,6 +38,10 @@ impl Caller {
 
     /// The body of the reply.
     pub async fn send(&self, call: Call, tries: Tries) -> Result<String, CallFault> {
+        Ok(self.fetch(call, tries).await?.body)
+    }
+
+    pub async fn fetch(&self, call: Call, tries: Tries) -> Result<Reply, CallFault> {
         let (call, mut tried) = (Arc::new(call), 0);
         loop {
             let fault = match self.send_once(call.clone()).await {
@@ -51,7 +55,7 @@ impl Caller {
         }
     }
 
-    async fn send_once(&self, call: Arc<Call>) -> Result<String, CallFault> {
+    async fn send_once(&self, call: Arc<Call>) -> Result<Reply, CallFault> {
         let unmade = || CallFault::new(Outlook::Passing, "The call could not be made.");
         let place = self.places.clone().acquire_owned().await.map_err(|_| unmade())?;
         while let Some(rest) = self.rest_left() {
@@ -66,9 +70,7 @@ impl Caller {
         let thread = std::thread::Builder::new().spawn(move || {
             let reply = transport.exchange(&call);
             if let Err(CallFault { outlook: Outlook::Busy(rest), .. }) = &reply {
-                let until = Instant::now() + rest.unwrap_or(FIRST_PAUSE).min(LONGEST_REST * 2);
-                let mut rests_until = rests_until.lock().unwrap_or_else(PoisonError::into_inner);
-                *rests_until = until.max(*rests_until);
+                prolong(&rests_until, rest.unwrap_or(FIRST_PAUSE));
             }
             drop(place);
             sender.send(reply).ok();
@@ -77,16 +79,26 @@ impl Caller {
         receiver.await.map_err(|_| unmade())?
     }
 
-    fn rest_left(&self) -> Option<Duration> {
+    /// For a service that asks for rest within a reply of status 2xx.
+    pub fn rest(&self, rest: Duration) {
+        prolong(&self.rests_until, rest);
+    }
+
+    pub fn rest_left(&self) -> Option<Duration> {
         let until = *self.rests_until.lock().unwrap_or_else(PoisonError::into_inner);
         until.checked_duration_since(Instant::now()).filter(|rest| !rest.is_zero())
     }
 }
 
+fn prolong(rests_until: &Mutex<Instant>, rest: Duration) {
+    let mut rests_until = rests_until.lock().unwrap_or_else(PoisonError::into_inner);
+    *rests_until = (Instant::now() + rest.min(LONGEST_REST * 2)).max(*rests_until);
+}
+
 /// `None` when it has been tried enough. A rest that the service asks for is kept besides.
 fn pause_after(outlook: Outlook, tried: u32) -> Option<Duration> {
     let most = match outlook {
-        Outlook::Final => 1,
+        Outlook::Final | Outlook::Oversized => 1,
         Outlook::Busy(Some(rest)) if rest > LONGEST_REST => 1,
         Outlook::Doubtful => 2,
         Outlook::Passing => 4,

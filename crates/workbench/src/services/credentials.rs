@@ -30,7 +30,7 @@ impl fmt::Debug for ServiceCredentials {
 }
 
 impl ServiceCredentials {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let is_header =
             |name: &str| HeaderName::try_from(name).is_ok_and(|name| !RESERVED.contains(&name.as_str()));
         let is_user = |user: &str| {
@@ -47,6 +47,16 @@ impl ServiceCredentials {
             (None, _) if !self.secret.is_ascii() => "A token or key can hold only ASCII characters.",
             _ => return Ok(()),
         }))
+    }
+
+    /// Stored credentials outlast a change of settings only if it adds no host or port.
+    pub(crate) fn carried_over(stored: Option<Self>, stay_home: bool) -> Result<Option<Self>> {
+        match stored {
+            Some(_) if !stay_home => Err(Error::invalid(
+                "The stored credentials are not sent to another host or port. Give them again, or remove them.",
+            )),
+            stored => Ok(stored),
+        }
     }
 
     /// The header's name and value.

@@ -18,6 +18,8 @@ pub(crate) struct CallFault {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Outlook {
     Final,
+    /// The request or its reply is too large. A smaller request may do.
+    Oversized,
     /// The text itself may be the cause.
     Doubtful,
     Passing,
@@ -32,11 +34,16 @@ impl CallFault {
 }
 
 /// The start of someone else's words, on one line and in quotes.
-pub(super) fn quoted(words: &str) -> String {
-    let words = words.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+pub(crate) fn quoted(words: &str) -> String {
+    let mut characters = on_one_line(words);
     let shown: String = characters.by_ref().take(QUOTED_CHARS).collect();
     format!("\"{shown}{}\"", if characters.next().is_some() { "…" } else { "" })
+}
+
+/// With one space in place of each run of spaces and control characters.
+pub(crate) fn on_one_line(words: &str) -> impl Iterator<Item = char> {
+    let words = words.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.flat_map(|word| " ".chars().chain(word.chars())).skip(1)
 }
 
 /// The text with each of these left out.

@@ -3,23 +3,24 @@
 //! `caller` and `transport` speak HTTP with limits and retries, and know no protocol. `protocols` make requests and
 //! read replies, and do no I/O. `system` joins the two, to annotate a text. The job is `jobs::calling`.
 
-mod address;
-mod caller;
+pub(crate) mod address;
+pub(crate) mod caller;
 mod calls;
 mod credentials;
-mod fault;
+pub(crate) mod fault;
 mod labels;
 mod protocols;
 mod registry;
 mod settings;
 mod system;
 mod texts;
-mod transport;
+pub(crate) mod transport;
 mod trial;
 
 pub use calls::{CallChoices, CallStanding, OfferedService, ServiceCall, can_be_called_on};
 pub(crate) use calls::{StoredCall, was_given_gold};
 pub use credentials::ServiceCredentials;
+pub(crate) use labels::label_for;
 pub use registry::Service;
 pub(crate) use registry::StoredService;
 pub use settings::{ServiceProtocol, ServiceSettings};

@@ -99,13 +99,9 @@ impl Workbench {
         actor.require_admin()?;
         let (mut settings, mut tx) = (settings.checked()?, self.db.write().await?);
         let before = StoredService::named(&mut tx, name).await?;
-        if settings.credentials.is_none() && !settings.remove_credentials && before.credentials.is_some() {
-            if !settings.origins()?.is_subset(&before.settings.origins()?) {
-                return Err(Error::invalid(
-                    "The stored credentials are not sent to another host or port. Give them again, or remove them.",
-                ));
-            }
-            settings.credentials = before.credentials.clone();
+        if settings.credentials.is_none() && !settings.remove_credentials {
+            let stay_home = settings.origins()?.is_subset(&before.settings.origins()?);
+            settings.credentials = ServiceCredentials::carried_over(before.credentials.clone(), stay_home)?;
         }
         if settings != (ServiceSettings { credentials: before.credentials, ..before.settings }) {
             stop_calls(&mut tx, before.id, "An administrator has changed the service.");

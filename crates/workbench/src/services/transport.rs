@@ -1,12 +1,14 @@
 //! One HTTP exchange. It goes to the address that it is given, and nowhere else.
 
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
+use flate2::read::MultiGzDecoder;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Method, Request, StatusCode};
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Proxy};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
 use url::Url;
 
 use super::fault::{CallFault, Outlook, quoted, without};
@@ -15,12 +17,13 @@ use super::{ServiceCredentials, address};
 const REPLY_BYTES: u64 = 32 << 20;
 /// A refusal is read only to be quoted.
 const REFUSAL_BYTES: u64 = 1 << 20;
+const JSON: &str = "application/json";
 
 #[derive(Clone, Debug)]
-pub(super) struct Call {
+pub(crate) struct Call {
     pub method: Method,
     pub url: Url,
-    pub headers: Vec<(&'static str, &'static str)>,
+    pub headers: Vec<(&'static str, String)>,
     pub body: String,
 }
 
@@ -29,13 +32,32 @@ impl Call {
         Call {
             method: Method::POST,
             url,
-            headers: vec![("content-type", content_type), ("accept", accept)],
+            headers: vec![("content-type", content_type.into()), ("accept", accept.into())],
             body,
         }
     }
+
+    /// For JSON, with the fields added to the address's own query.
+    pub fn get(mut url: Url, fields: &[(&str, &str)]) -> Call {
+        if !fields.is_empty() {
+            url.query_pairs_mut().extend_pairs(fields);
+        }
+        Call { method: Method::GET, url, headers: vec![("accept", JSON.into())], body: String::new() }
+    }
+
+    /// For JSON.
+    pub fn form(url: Url, fields: &[(&str, &str)]) -> Call {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        Call::post(url, "application/x-www-form-urlencoded", JSON, body)
+    }
 }
 
-pub(super) struct Transport {
+pub(crate) struct Reply {
+    pub body: String,
+    pub retry_after: Option<Duration>,
+}
+
+pub(crate) struct Transport {
     direct: Agent,
     /// By the proxy that the environment names, if it does.
     outward: Agent,
@@ -51,8 +73,9 @@ impl Transport {
                 reason = "the database has this provider too, and the other needs a long C build"
             )]
             let provider = Arc::new(rustls::crypto::ring::default_provider());
+            let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
             Agent::config_builder()
-                .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+                .tls_config(tls.unversioned_rustls_crypto_provider(provider).build())
                 .proxy(proxy)
                 .max_redirects(0)
                 .http_status_as_error(false)
@@ -66,26 +89,30 @@ impl Transport {
         Transport { direct: agent(None), outward: agent(Proxy::try_from_env()), timeout, credentials }
     }
 
-    /// Blocks until there is a reply of status 2xx, and gives its body.
-    pub fn exchange(&self, call: &Call) -> Result<String, CallFault> {
+    /// Blocks until there is a reply of status 2xx.
+    pub fn exchange(&self, call: &Call) -> Result<Reply, CallFault> {
         let mut request = Request::builder().method(call.method.clone()).uri(call.url.as_str());
         for (name, value) in &call.headers {
-            request = request.header(*name, *value);
+            request = request.header(*name, value);
         }
         if let Some((name, value)) = self.credentials.as_ref().map(ServiceCredentials::as_header) {
             request = request.header(name, value);
         }
-        let request = request.body(call.body.as_bytes()).map_err(|error| self.broken(error.into()))?;
         let agent = if address::is_loopback(&call.url) { &self.direct } else { &self.outward };
-        let (head, mut body) = agent.run(request).map_err(|error| self.broken(error))?.into_parts();
+        let reply = match call.method {
+            Method::GET => request.body(()).map(|request| agent.run(request)),
+            _ => request.body(call.body.as_bytes()).map(|request| agent.run(request)),
+        };
+        let reply = reply.map_err(ureq::Error::from).and_then(|reply| reply);
+        let (head, body) = reply.map_err(|error| self.broken(error))?.into_parts();
         if !head.status.is_success() {
-            let said = body.with_config().limit(REFUSAL_BYTES).read_to_vec().unwrap_or_default();
+            let said = content(&head.headers, body, REFUSAL_BYTES).unwrap_or_default();
             return Err(self.refusal(&call.url, head.status, &head.headers, &String::from_utf8_lossy(&said)));
         }
-        let bytes =
-            body.with_config().limit(REPLY_BYTES).read_to_vec().map_err(|error| self.broken(error))?;
-        String::from_utf8(bytes)
-            .map_err(|_| CallFault::new(Outlook::Final, "The reply is not text in UTF-8."))
+        let bytes = content(&head.headers, body, REPLY_BYTES).map_err(|error| self.broken(error))?;
+        let body = String::from_utf8(bytes)
+            .map_err(|_| CallFault::new(Outlook::Final, "The reply is not text in UTF-8."))?;
+        Ok(Reply { body, retry_after: asked_wait(&head.headers) })
     }
 
     pub fn without_secrets(&self, text: &str) -> String {
@@ -105,7 +132,7 @@ impl Transport {
             Timeout(_) => {
                 (Outlook::Doubtful, format!("The service did not answer within {} s.", self.timeout.as_secs()))
             }
-            BodyExceedsLimit(_) => (Outlook::Final, format!("The reply is larger than {} MiB.", REPLY_BYTES >> 20)),
+            BodyExceedsLimit(_) => (Outlook::Oversized, format!("The reply is larger than {} MiB.", REPLY_BYTES >> 20)),
             HostNotFound => (Outlook::Passing, "The service's host was not found.".into()),
             Io(cause) if cause.kind() == ConnectionRefused => {
                 (Outlook::Passing, "Nothing listens at the service's address.".into())
@@ -117,6 +144,7 @@ impl Transport {
                 Outlook::Final,
                 "No secure connection could be made: the service has no TLS, or its certificate is not trusted.".into(),
             ),
+            Other(_) => (Outlook::Doubtful, "The reply cannot be decompressed.".into()),
             Protocol(_) | LargeResponseHeader(..) => (Outlook::Doubtful, "The reply is not HTTP.".into()),
             Http(_) | BadUri(_) => (Outlook::Final, "The service's address cannot be used.".into()),
             _ => (Outlook::Passing, "The service could not be reached.".into()),
@@ -126,7 +154,7 @@ impl Transport {
 
     fn refusal(&self, url: &Url, status: StatusCode, headers: &HeaderMap, body: &str) -> CallFault {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let wait = header("retry-after").and_then(|value| retry_after(value, jiff::Timestamp::now()));
+        let wait = asked_wait(headers);
         let said = || {
             let words = gist(body).map(|words| quoted(&self.for_managers(url, &words)));
             words.map_or(".".into(), |words| format!(": {words}."))
@@ -135,6 +163,7 @@ impl Transport {
             300..=399 => (Outlook::Final, ", a redirect, which Goldlens does not follow.".into()),
             401 | 403 => (Outlook::Final, ": it wants other credentials.".into()),
             404 | 405 => (Outlook::Final, ": its address may be wrong.".into()),
+            413 | 414 => (Outlook::Oversized, said()),
             429 => (Outlook::Busy(wait), ".".into()),
             503 if wait.is_some() => (Outlook::Busy(wait), ".".into()),
             408 | 502..=504 => (Outlook::Passing, said()),
@@ -145,6 +174,24 @@ impl Transport {
         let detail = Some(self.without_secrets(&(moved + body))).filter(|detail| !detail.trim().is_empty());
         CallFault { reason: format!("The service answered {status}{meaning}"), detail, outlook }
     }
+}
+
+/// The limit holds both for what is sent and for what that unpacks to.
+fn content(headers: &HeaderMap, mut body: Body, limit: u64) -> Result<Vec<u8>, ureq::Error> {
+    let sent = body.with_config().limit(limit).read_to_vec()?;
+    if !headers.get("content-encoding").is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
+        return Ok(sent);
+    }
+    let mut unpacked = Vec::new();
+    match MultiGzDecoder::new(sent.as_slice()).take(limit + 1).read_to_end(&mut unpacked) {
+        Ok(length) if length as u64 > limit => Err(ureq::Error::BodyExceedsLimit(limit)),
+        Ok(_) => Ok(unpacked),
+        Err(error) => Err(ureq::Error::Other(error.into())),
+    }
+}
+
+fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    retry_after(headers.get("retry-after")?.to_str().ok()?, jiff::Timestamp::now())
 }
 
 /// The line of a refusal that says most. A page of HTML has none.

@@ -80,7 +80,7 @@ async fn passing_faults_are_retried_after_the_rest_that_is_asked_for() {
         }),
         1 => says(503, ""),
         2 => systems::spotlight(heard),
-        _ => Some(Said { status: 429, headers: "Retry-After: 86400\r\n".into(), body: String::new() }),
+        _ => Some(Said { status: 429, headers: "Retry-After: 86400\r\n".into(), body: Vec::new() }),
     });
     let world = world_of(&["Oslo won.", "Oslo lost.", "Oslo drew."], &stand_in).await;
 

@@ -3,7 +3,7 @@
 mod calls;
 mod registering;
 mod replies;
-mod stand_in;
+pub(crate) mod stand_in;
 mod systems;
 
 use std::time::Duration;

@@ -128,7 +128,7 @@ async fn a_redirect_is_not_followed_and_https_needs_tls() {
     let (world, elsewhere) = (World::new().await, StandIn::start(systems::spotlight));
     let headers = format!("Location: {}\r\n", elsewhere.url);
     let moved =
-        StandIn::start(move |_| Some(Said { status: 302, headers: headers.clone(), body: String::new() }));
+        StandIn::start(move |_| Some(Said { status: 302, headers: headers.clone(), body: Vec::new() }));
     world.register(settings(Spotlight, &moved)).await;
     let trial = world.trial().await;
     assert!(

@@ -17,7 +17,7 @@ pub struct Said {
     pub status: u16,
     /// Each ends with CRLF.
     pub headers: String,
-    pub body: String,
+    pub body: Vec<u8>,
 }
 
 /// `None` leaves the caller waiting until it hangs up.
@@ -29,7 +29,7 @@ pub struct StandIn {
 }
 
 pub fn says(status: u16, body: impl ToString) -> Option<Said> {
-    Some(Said { status, headers: String::new(), body: body.to_string() })
+    Some(Said { status, headers: String::new(), body: body.to_string().into() })
 }
 
 impl StandIn {
@@ -71,8 +71,7 @@ fn serve(mut stream: TcpStream, script: &Script, all: &Mutex<Vec<Heard>>) -> std
     all.lock().unwrap().push(heard.clone());
     let Some(Said { status, headers, body }) = script(&heard) else { return reader.read(&mut [0]).map(drop) };
     let length = body.len();
-    let reply = format!(
-        "HTTP/1.1 {status} -\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"
-    );
-    stream.write_all(reply.as_bytes())
+    let head =
+        format!("HTTP/1.1 {status} -\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n");
+    stream.write_all(&[head.into_bytes(), body].concat())
 }

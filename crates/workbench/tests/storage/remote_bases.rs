@@ -1,1 +1,0 @@
-//! Knowledge bases on other machines.
