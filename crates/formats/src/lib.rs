@@ -24,6 +24,7 @@ mod json;
 mod jsonl;
 mod kept_columns;
 mod label_studio;
+mod listing;
 mod losses;
 mod neleval;
 mod nif;
@@ -54,10 +55,13 @@ pub use finding::{Finding, FindingKind, Outcome, findings_csv};
 pub use format::Format;
 pub use inventory::read_inventory;
 pub use kept_columns::{KeptColumns, columns_of};
+pub use listing::{Listing, ListingHeader};
 pub use reader::{ColumnOutline, FileOutline, ReadOptions, Reading, read};
+pub use recognition::is_about_the_corpus;
 pub use record::Record;
 pub use soundness::language_tag;
 pub use source::Source;
+pub use unpacking::{Unpacked, is_hidden, unpack};
 pub use writer::Writer;
 
 /// For what is looked up once a word or more, where the standard hash shows in the time that reading takes.

@@ -60,6 +60,18 @@ impl Source {
         Source { id, ..source }
     }
 
+    /// As a file in a folder or an archive, which is passed over where it is of no known format.
+    pub fn found(self) -> Source {
+        Source { is_found: true, ..self }
+    }
+
+    pub fn path(&self) -> Option<&std::path::Path> {
+        match &self.content {
+            Content::Path(path) => Some(path),
+            Content::Bytes(_) => None,
+        }
+    }
+
     pub(crate) fn file_name(&self) -> &str {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()
     }

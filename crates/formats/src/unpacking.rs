@@ -168,7 +168,7 @@ fn too_many() -> Fault {
 }
 
 /// What operating systems and editors leave beside people's files.
-fn is_hidden(path: &str) -> bool {
+pub fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| {
         (part.starts_with('.') && !matches!(part, "." | "..")) || part.starts_with("~$") || part == "__MACOSX"
     })

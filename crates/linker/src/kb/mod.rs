@@ -1,16 +1,30 @@
 //! A local knowledge base: one file that never changes, and is read in place.
+//!
+//! `inputs` turns files into facts, and `building` sorts those on disk into entities and indexes. `file`, `record`
+//! and `index` lay the result out; `base` answers from it, with `stems` and `search`.
+
+mod base;
+mod building;
+mod bytes;
+mod file;
+mod ids;
+mod index;
+mod inputs;
+mod record;
+mod search;
+mod stems;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hit, Lookup, NameQuery, Source, Unavailable};
-
-pub struct KnowledgeBase {
-    name: String,
-    summary: Summary,
-}
+pub use self::base::KnowledgeBase;
+use self::building::Pace;
+pub use self::building::{Builder, NewEntity};
+pub use self::file::is_knowledge_base;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -52,34 +66,52 @@ pub struct Input {
 /// `progress` is told the share that is done, and stops the build by returning false (`ErrorKind::Interrupted`).
 /// A fault in the input is `ErrorKind::InvalidData`, with a message for people that names its place.
 pub fn build(
-    _inputs: &[Input],
-    _options: &BuildOptions,
-    _out: &Path,
-    _progress: &mut dyn FnMut(f64) -> bool,
+    inputs: &[Input],
+    options: &BuildOptions,
+    out: &Path,
+    progress: &mut dyn FnMut(f64) -> bool,
 ) -> io::Result<BuildReport> {
-    Err(io::ErrorKind::Unsupported.into())
+    let mut pace = Pace::new(progress);
+    pace.tell(0.0)?;
+    if let [only] = inputs
+        && is_knowledge_base(&only.path)
+    {
+        return adopt(only, out);
+    }
+    // The system's folder for temporary files is often small, or held in memory.
+    let mut builder =
+        Builder::in_folder(options, file::folder_of(out)).map_err(|error| unwritable(out, error))?;
+    pace.stage(0.5);
+    inputs::read(inputs, &mut builder, &mut pace)?;
+    if builder.is_empty() {
+        let notes: String = builder.notes().iter().map(|note| format!("\n{note}")).collect();
+        return Err(invalid(format!(
+            "no entity was found; give a Wikidata dump, DBpedia N-Triples, a table with the columns id and label, \
+             or a corpus with links{notes}"
+        )));
+    }
+    builder.write_paced(out, &mut pace)
 }
 
-impl KnowledgeBase {
-    pub fn open(_path: &Path, name: &str) -> io::Result<KnowledgeBase> {
-        Ok(KnowledgeBase { name: name.into(), summary: Summary::default() })
-    }
-
-    pub fn summary(&self) -> &Summary {
-        &self.summary
-    }
+fn adopt(input: &Input, out: &Path) -> io::Result<BuildReport> {
+    // The copy is what is checked, since the original might change.
+    let mut draft = file::draft(out).map_err(|error| unwritable(out, error))?;
+    io::copy(&mut std::fs::File::open(&input.path)?, draft.as_file_mut())?;
+    let checked =
+        KnowledgeBase::open(draft.path(), "").and_then(|base| base.verify().map(|()| base.summary().clone()));
+    let summary =
+        checked.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", input.name)))?;
+    file::keep(draft, out)?;
+    Ok(BuildReport {
+        summary,
+        notes: vec![format!("{} is a knowledge base, and is taken as it is.", input.name)],
+    })
 }
 
-impl Source for KnowledgeBase {
-    fn name(&self) -> &str {
-        &self.name
-    }
+fn invalid(message: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, message.to_string())
+}
 
-    fn find(&self, _query: &NameQuery) -> Result<Vec<Hit>, Unavailable> {
-        Ok(Vec::new())
-    }
-
-    fn look_up(&self, _id: &str, _language: Option<&str>) -> Result<Lookup, Unavailable> {
-        Ok(Lookup::Foreign)
-    }
+fn unwritable(out: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {}", out.display(), error.kind()))
 }
