@@ -1,63 +1,43 @@
 //! From mentions to ranked entities.
+//!
+//! `mentions` reads what the document says about each name, `candidates` asks the `catalogue` of sources for every
+//! form of it, and `context` weighs them against the rest of the document. `ranking` holds these together.
 
-use std::collections::BTreeSet;
+mod acronyms;
+mod candidates;
+mod casing;
+mod catalogue;
+mod context;
+mod embeddings;
+mod evidence;
+mod finding;
+mod kinds;
+mod lexicon;
+mod linking;
+mod mentions;
+mod nil;
+mod phrase;
+mod picking;
+mod ranking;
+mod settings;
+mod words;
+
 use std::sync::Arc;
 
-use goldlens_model::{Annotation, Document, Link, Range, Span};
-use serde::{Deserialize, Serialize};
+use goldlens_model::{Document, IndexedText, Span};
 
+use crate::topics::Topics;
 use crate::{Entity, Source, Unavailable};
+use embeddings::Embeddings;
+pub use evidence::{Evidence, Signal};
+use lexicon::{Lexicon, language_of};
+use mentions::Mentions;
+pub use nil::NilClusters;
+use ranking::{Ranking, Wanted};
+pub use settings::{Part, Settings};
 
 /// Gives each text a vector of length 1.
 pub type Embedder = Arc<dyn Fn(&[&str]) -> Result<Vec<Vec<f32>>, String> + Send + Sync>;
-
-/// What can be switched off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    LongestMention,
-    Acronyms,
-    Gazetteers,
-    CaseRepair,
-    Search,
-    Lemmas,
-    Stems,
-    Prior,
-    Type,
-    Topics,
-    Keyphrases,
-    Cohesion,
-    Embeddings,
-    NilClusters,
-}
-
-impl Part {
-    pub const ALL: &[Part] = &[];
-
-    /// As in JSON and on the command line.
-    pub fn name(self) -> &'static str {
-        ""
-    }
-
-    /// A line for people.
-    pub fn description(self) -> &'static str {
-        ""
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    pub off: BTreeSet<Part>,
-    /// A mention whose first candidate is less likely than this is NIL.
-    pub nil_threshold: f64,
-}
-
-impl Default for Settings {
-    fn default() -> Settings {
-        Settings { off: BTreeSet::new(), nil_threshold: 0.5 }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -67,6 +47,8 @@ pub struct Candidate {
     pub score: f64,
     /// The position of the first source that gave it.
     pub source: usize,
+    /// What the score was made from.
+    pub evidence: Evidence,
 }
 
 /// A result, and the sources (by position) that it had to do without.
@@ -74,6 +56,8 @@ pub struct Candidate {
 pub struct Outcome<T> {
     pub value: T,
     pub unavailable: Vec<(usize, Unavailable)>,
+    /// What the embedder said, if it failed and the result was reached without it.
+    pub embedding_failure: Option<String>,
 }
 
 /// Cheap to make. Its calls block.
@@ -81,16 +65,23 @@ pub struct Outcome<T> {
 pub struct Linker {
     sources: Vec<Arc<dyn Source>>,
     settings: Settings,
-    embedder: Option<Embedder>,
+    weights: Evidence,
+    embeddings: Option<Arc<Embeddings>>,
 }
 
 impl Linker {
     pub fn new(sources: Vec<Arc<dyn Source>>, settings: Settings) -> Linker {
-        Linker { sources, settings, embedder: None }
+        Linker { sources, settings, weights: Evidence::WEIGHTS, embeddings: None }
     }
 
+    /// Entities' vectors are kept for as long as this linker or a clone of it is.
     pub fn with_embedder(self, embedder: Option<Embedder>) -> Linker {
-        Linker { embedder, ..self }
+        Linker { embeddings: embedder.map(|embedder| Arc::new(Embeddings::new(embedder))), ..self }
+    }
+
+    /// For fitting them.
+    pub fn with_weights(self, weights: Evidence) -> Linker {
+        Linker { weights, ..self }
     }
 
     pub fn sources(&self) -> &[Arc<dyn Source>] {
@@ -100,51 +91,19 @@ impl Linker {
     /// Each mention's candidates, the likeliest first. A label is a type, and may be empty. A mention that has a
     /// link is taken as settled for the others' sake. Only the document's text and language are needed; its
     /// morphology gives lemmas where it has any.
-    pub fn rank(
-        &self,
-        _document: &Document,
-        mentions: &[Span],
-        _limit: usize,
-    ) -> Outcome<Vec<Vec<Candidate>>> {
-        Outcome { value: vec![Vec::new(); mentions.len()], unavailable: Vec::new() }
+    pub fn rank(&self, document: &Document, mentions: &[Span], limit: usize) -> Outcome<Vec<Vec<Candidate>>> {
+        let language = language_of(document.language.as_deref(), &document.text);
+        let text = IndexedText::new(&document.text);
+        let mentions =
+            Mentions::new(document, &text, &document.text, mentions, Lexicon::of(language), &self.settings);
+        let ranking = Ranking::new(self, &document.text, language, &mentions.distinct, Wanted::All, limit);
+        let candidates = |at: &Option<usize>| at.map_or_else(Vec::new, |at| ranking.candidates(at, limit));
+        let candidates = mentions.of_span.iter().map(candidates).collect();
+        ranking.outcome(candidates)
     }
 
-    /// For the picker: the candidates of one of the mentions, whatever link it has, or with `typed` those of that
-    /// search in the mention's place. A typed id or address gives its entity.
-    pub fn pick(
-        &self,
-        _document: &Document,
-        _mentions: &[Span],
-        _mention: usize,
-        _typed: &str,
-        _limit: usize,
-    ) -> Outcome<Vec<Candidate>> {
-        Outcome::default()
+    /// The richest of the sources' spaces serves for all, since terms are the same in each.
+    fn topics(&self) -> Option<&Topics> {
+        self.sources.iter().filter_map(|source| source.topics()).max_by_key(|topics| topics.vocabulary())
     }
-
-    /// Gives each span that has no link its entity or NIL, and a confidence. `clusters` carries over between the
-    /// documents of one job.
-    pub fn link(
-        &self,
-        _document: &Document,
-        _annotation: &mut Annotation,
-        _clusters: &mut NilClusters,
-    ) -> Outcome<()> {
-        Outcome::default()
-    }
-
-    /// Finds the names that the local sources know, without overlap and unlinked. The label is the likeliest
-    /// entity's coarse type (`PER`, `ORG`, `LOC`, `WORK`, `EVENT`), or `OTHER`.
-    pub fn find_mentions(&self, _document: &Document, _within: Range) -> Vec<Span> {
-        Vec::new()
-    }
-}
-
-/// Gathers the mentions of each unknown entity under one `NIL:<cluster>`.
-#[derive(Clone, Debug, Default)]
-pub struct NilClusters {}
-
-impl NilClusters {
-    /// Tells it of a cluster that exists already, such as one in the gold.
-    pub fn know(&mut self, _cluster: &Link, _name: &str, _label: &str) {}
 }
