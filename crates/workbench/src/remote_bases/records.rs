@@ -117,16 +117,16 @@ pub(super) fn hits(matches: Vec<Match>, query: &NameQuery) -> Vec<Hit> {
         Matching::Exact | Matching::Search => names::fold(name),
     };
     let wanted = form(query.name);
-    let hits = matches.into_iter().filter_map(|Match { record, by }| {
+    let hits = matches.into_iter().enumerate().filter_map(|(rank, Match { record, by })| {
         let unqualified = record.name.split(" (").next().unwrap_or_default();
         let forms = [record.name.as_str(), unqualified, by.as_str()].map(form);
         let likeness = match query.matching {
             _ if forms.contains(&wanted) => 1.0,
             Matching::Exact | Matching::Stemmed => return None,
-            // The base may have matched a name that it does not show, so nothing that it gives is wholly unlike.
+            // The base may have matched a name that it does not show, so its own order counts too.
             Matching::Search => {
                 let ratios = forms.iter().map(|form| TextDiff::from_chars(form, &wanted).ratio());
-                0.9 * ratios.fold(0.5, f32::max)
+                0.9 * ratios.fold(0.5, f32::max) - 0.02 * rank as f32
             }
         };
         Some(Hit {

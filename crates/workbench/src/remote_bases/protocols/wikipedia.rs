@@ -63,7 +63,7 @@ pub fn pages_call(endpoint: &Endpoint, titles: &[String]) -> Call {
         ("action", "query"),
         ("titles", titles.as_str()),
         ("redirects", "1"),
-        ("prop", "pageprops|description"),
+        ("prop", "info|pageprops|description"),
         ("ppprop", "wikibase_item|disambiguation"),
         ("formatversion", "2"),
     ];
@@ -102,6 +102,8 @@ fn page(query: &Value, edition: &str, asked: &str) -> Option<Known> {
     let item = page["pageprops"]["wikibase_item"].as_str().and_then(|item| entity_id(&format!("wd:{item}")));
     Some(known(Record {
         is_disambiguation: page["pageprops"].get("disambiguation").is_some(),
+        // An article's length in kilobytes stands in for how often it is linked to.
+        popularity: (page["length"].as_u64().unwrap_or(0) / 1000).try_into().unwrap_or(u32::MAX),
         same_as: item.into_iter().collect(),
         ..Record::new(&article_id(edition, title)?, title, text(&page["description"]), "")?
     }))

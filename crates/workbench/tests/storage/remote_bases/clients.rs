@@ -77,7 +77,7 @@ async fn wikipedia_finds_titles_redirects_and_unfinished_names() {
     assert_eq!(base.search("Bush").await.unwrap(), ["Bush?", "George_W._Bush", "Bush_(band)"]);
     assert_eq!(base.find("Bush", Matching::Exact, "en").await.unwrap(), ["Bush?", "Bush_(band)"]);
     let united = base.entities("Man U", Matching::Exact, "en").await.unwrap();
-    assert_eq!(united.len(), 1);
+    assert_eq!((united.len(), united[0].popularity), (1, 150));
     assert_eq!([&united[0].name, &united[0].description], ["Manchester United F.C.", "Football club"]);
     assert_eq!(united[0].same_as, [format!("{WD}Q18656")]);
     assert_eq!(base.search("Manchester Uni").await.unwrap(), ["Manchester_United_F.C."]);

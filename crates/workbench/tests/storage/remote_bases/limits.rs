@@ -61,6 +61,7 @@ async fn a_base_that_never_answers_is_left_alone_for_a_while() {
     let stand_in = at_first(|| None);
     let world = World::using(settings(Wikidata, &stand_in)).await;
     assert!(reason(world.pick("Oslo").await).contains("in time"));
+    until(async || stand_in.heard()[0].at.elapsed() > Duration::from_secs(3)).await;
     assert!(reason(world.pick("Bergen").await).contains("slow to answer"));
     assert_eq!(stand_in.heard().len(), 1);
     world.clock().advance(Duration::from_secs(5));

@@ -117,7 +117,7 @@ pub fn wikipedia(heard: &Heard) -> Option<Said> {
         }
         pages.push(match title.as_str() {
             "Bush" => json!({ "title": title, "pageprops": { "disambiguation": "" } }),
-            UNITED => json!({ "title": title, "description": "Football club", "pageprops": { "wikibase_item": "Q18656" } }),
+            UNITED => json!({ "title": title, "length": 150_000, "description": "Football club", "pageprops": { "wikibase_item": "Q18656" } }),
             "George W. Bush" | "Bush (band)" | "Manchester" | "100% Love?" => json!({ "title": title }),
             _ => json!({ "title": title, "missing": true }),
         });

@@ -67,7 +67,7 @@ async fn for_linking_alone_the_spans_go_out_without_their_answers() {
 }
 
 fn changed(said: Option<Said>, from: &str, to: &str) -> Option<Said> {
-    says(200, said?.body.replace(from, to))
+    says(200, String::from_utf8_lossy(&said?.body).replace(from, to))
 }
 
 #[tokio::test]
