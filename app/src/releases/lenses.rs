@@ -35,13 +35,16 @@ pub fn rule_of(layer: &Layer, fields: &Fields) -> CustomLensRule {
     let kept: Vec<String> = fields.all("keep").map(String::from).collect();
     let renamed = labels(layer)
         .map(|label| (label.name.clone(), fields.get(&format!("as-{}", label.id)).trim().to_owned()));
+    let links = fields.choice("links").unwrap_or_default();
+    let has_language = matches!(links, LinkForm::Wikipedia | LinkForm::Dbpedia);
     CustomLensRule {
         base: fields.choice("base"),
         keep: labels(layer).any(|label| !kept.contains(&label.name)).then_some(kept),
         map: renamed.filter(|(_, to)| !to.is_empty()).collect(),
         drop_unlinked: fields.has("drop_unlinked"),
         drop_nil: fields.has("drop_nil"),
-        links: fields.choice("links").unwrap_or_default(),
+        links,
+        link_language: has_language.then(|| fields.get("link_language").into()),
     }
 }
 
@@ -80,6 +83,7 @@ fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> Html {
         ("as_given", "As they were given", ""),
         ("wikipedia", "As Wikipedia addresses", ""),
         ("dbpedia", "As DBpedia URIs", ""),
+        ("wikidata", "As Wikidata URIs", ""),
     ];
     if shown.edited.as_ref().is_some_and(|lens| lens.pairs > 0) {
         links.push(("table", "Through the table", ""));
@@ -88,6 +92,7 @@ fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> Html {
         LinkForm::AsGiven => "as_given",
         LinkForm::Wikipedia => "wikipedia",
         LinkForm::Dbpedia => "dbpedia",
+        LinkForm::Wikidata => "wikidata",
         LinkForm::Table => "table",
     };
     let drops = vec![
@@ -106,6 +111,15 @@ fn editor(layer: &Layer, shown: &LensPage, feedback: &Feedback) -> Html {
         ),
         group("Leave out", drops),
         form.radios("links", "Links", chosen, &links),
+        form.input(Input {
+            value: rule.link_language.as_deref().unwrap_or_default(),
+            placeholder: Some("de"),
+            ..Input::optional(
+                "link_language",
+                "Language of Wikipedia or DBpedia",
+                "The project’s knowledge bases give each link’s counterpart.",
+            )
+        }),
     ];
     controls
         .extend(shown.edited.is_none().then(|| note("Once it is saved, you can give it a table of links.")));

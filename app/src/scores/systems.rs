@@ -132,7 +132,7 @@ fn same_as(layer: &Layer, setting: &ScoreSetting, feedback: &Feedback) -> Option
         pairs => format!("The table has {}. It is kept as the lens “{SAME_AS_LENS}”.", amount(pairs, "pair")),
     };
     let about = format!(
-        "Links to Wikipedia, DBpedia and YAGO are compared as one. Others, such as Wikidata’s, need a same-as table. {held}"
+        "Links to Wikipedia, DBpedia and YAGO are compared as one. Others, such as Wikidata’s, need a knowledge base that knows both, or a same-as table. {held}"
     );
     let form = layer.roles.manager.then(|| {
         view! {

@@ -1,11 +1,14 @@
 //! Lenses that a manager defines: they filter mentions, coarsen labels and respell links.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use goldlens_model::{Annotation, LabelId, Link, Schema, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::Lens;
+
+const WIKIDATA: &str = "http://www.wikidata.org/entity/";
 
 /// Labels are given by id, so a rule follows renames and merges.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +21,9 @@ pub struct LensRule {
     pub drop_unlinked: bool,
     pub drop_nil: bool,
     pub links: LinkForm,
+    /// Which Wikipedia or DBpedia. Without it an article keeps its own, and any other id gets the English one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link_language: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,16 +33,22 @@ pub enum LinkForm {
     AsGiven,
     Wikipedia,
     Dbpedia,
+    Wikidata,
     Table,
 }
 
 /// From the resolved form of a link to the link that takes its place.
 pub type LinkPairs = BTreeMap<String, Link>;
 
+/// For a resolved link, all the ids that knowledge bases have for its entity, starting with the one that it leads to.
+pub type OtherIds = Arc<dyn Fn(&str) -> Vec<String> + Send + Sync>;
+
 /// A rule, read under one version of a schema.
 pub struct LensMapping {
     rule: LensRule,
+    /// Its table or, under another form, what the bases said when a release was made.
     pairs: LinkPairs,
+    other_ids: Option<OtherIds>,
     schema: Schema,
     /// The schema with the new names. Labels that get the same one are merged.
     coarse: Schema,
@@ -71,7 +83,27 @@ impl LensMapping {
             let first = *first_named.entry(label.name.clone()).or_insert(label.id);
             label.merged_into = (first != label.id).then_some(first);
         }
-        LensMapping { rule, pairs, schema: schema.clone(), coarse, dropped }
+        LensMapping { rule, pairs, other_ids: None, schema: schema.clone(), coarse, dropped }
+    }
+
+    pub fn with_bases(self, other_ids: Option<OtherIds>) -> LensMapping {
+        LensMapping { other_ids, ..self }
+    }
+
+    /// Adds the pairs with which it would map these links alike without the bases.
+    pub fn note_pairs(&self, annotation: &Annotation, pairs: &mut LinkPairs) {
+        for span in &annotation.spans {
+            let others =
+                span.other_links.iter().chain(span.parts.iter().flatten().flat_map(|part| &part.link));
+            for entity in span.entity().into_iter().chain(others.map(Link::resolved)) {
+                if !pairs.contains_key(&entity)
+                    && let Some(Ok(other)) =
+                        self.counterpart(&entity).filter(|other| *other != entity).map(|it| Link::parse(&it))
+                {
+                    pairs.insert(entity, other);
+                }
+            }
+        }
     }
 
     /// Takes what the rule's base gives, with label names. Returns how many of the mentions that are left keep
@@ -109,7 +141,10 @@ impl LensMapping {
             return true;
         }
         let entity = span.entity().filter(|_| !span.link.as_ref().is_some_and(Link::is_nil));
-        let spelt = entity.map(|entity| self.spelling_of(&entity));
+        // A table may name a redirect, or the page that it leads to.
+        let listed = span.link.as_ref().filter(|_| self.rule.links == LinkForm::Table);
+        let listed = || self.pairs.get(&listed?.resolved()).cloned();
+        let spelt = entity.map(|entity| listed().or_else(|| self.spelling_of(&entity)));
         if let Some(Some(link)) = &spelt {
             span.set_link(Some(link.clone()));
             span.resolve_link();
@@ -130,16 +165,32 @@ impl LensMapping {
         match self.rule.links {
             LinkForm::AsGiven => None,
             LinkForm::Table => self.pairs.get(entity).cloned(),
+            LinkForm::Wikidata => Link::parse(&self.counterpart(entity)?).ok(),
             LinkForm::Wikipedia => {
-                let (language, title) = article(entity)?;
+                let entity = self.counterpart(entity)?;
+                let (language, title) = article(&entity)?;
                 Link::parse(&format!("https://{}.wikipedia.org/wiki/{title}", language.unwrap_or("en"))).ok()
             }
             LinkForm::Dbpedia => {
-                let (language, title) = article(entity)?;
+                let entity = self.counterpart(entity)?;
+                let (language, title) = article(&entity)?;
                 let host = language.map(|language| format!("{language}.")).unwrap_or_default();
                 Link::parse(&format!("http://{host}dbpedia.org/resource/{title}")).ok()
             }
         }
+    }
+
+    /// The entity's id in the space that the rule asks for.
+    fn counterpart(&self, entity: &str) -> Option<String> {
+        if let Some(frozen) = self.pairs.get(entity) {
+            return Some(frozen.resolved());
+        }
+        let ids = self.other_ids.as_ref().map(|other_ids| other_ids(entity)).unwrap_or_default();
+        let wanted = self.rule.link_language.as_deref().or_else(|| article(entity)?.0).unwrap_or("en");
+        ids.into_iter().chain([entity.into()]).find(|id| match self.rule.links {
+            LinkForm::Wikidata => id.starts_with(WIKIDATA),
+            _ => article(id).is_some_and(|(language, _)| language.unwrap_or("en") == wanted),
+        })
     }
 }
 

@@ -18,7 +18,7 @@ mod source;
 mod view;
 mod words;
 
-pub use custom::{LensMapping, LensRule, LinkForm, LinkPairs};
+pub use custom::{LensMapping, LensRule, LinkForm, LinkPairs, OtherIds};
 pub use files::FileLenses;
 pub use lens::Lens;
 pub use marked::marked_parts;

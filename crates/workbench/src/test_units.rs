@@ -30,7 +30,7 @@ impl Workbench {
             return Err(Error::conflict("The guideline has quoted this unit, so people know its gold."));
         }
         if unit.is_test != is_test {
-            tx.stage(query!("UPDATE unit SET test = $2 WHERE id = $1", unit.id, is_test));
+            tx.stage(query!("UPDATE unit SET test = $2, search_stale = 1 WHERE id = $1", unit.id, is_test));
             self.record(
                 &mut tx,
                 actor.id,
@@ -64,7 +64,10 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let present = count_test_units(&mut tx, seat.layer).await?;
         drawn.truncate(wanted.saturating_sub(present) as usize);
-        tx.stage(query!("UPDATE unit SET test = 1 WHERE id = ANY($1) AND decision + 0 IS NOT NULL", drawn));
+        tx.stage(query!(
+            "UPDATE unit SET test = 1, search_stale = 1 WHERE id = ANY($1) AND decision + 0 IS NOT NULL",
+            drawn
+        ));
         let total = count_test_units(&mut tx, seat.layer).await?;
         self.record(&mut tx, actor.id, seat.layer, None, "drew_test_units", &(total - present).to_string());
         tx.commit().await.map(|()| total)

@@ -169,6 +169,10 @@ impl Unit {
         }
     }
 
+    pub fn within_document(&self, range: Range) -> Range {
+        Range { start: range.start.max(Offset::ZERO), end: range.end.min(self.document_length) }
+    }
+
     /// At least this range of the document.
     pub async fn excerpt(&self, source: &mut impl Source, range: Range) -> Result<Excerpt> {
         Excerpt::read(source, self.document, range, &self.passage).await
@@ -216,6 +220,12 @@ impl Unit {
         stored
     }
 
+    /// The same for comparing it with other versions, in which an entity may have another id.
+    pub fn comparable(&self, schema: &Schema, mut stored: Annotation) -> Annotation {
+        self.state.same_links.apply(&mut stored);
+        self.present(schema, stored)
+    }
+
     /// The reverse of `present`.
     pub fn store(&self, schema: &Schema, mut shown: Annotation) -> Annotation {
         shown.shift(self.range.start);
@@ -223,7 +233,8 @@ impl Unit {
     }
 }
 
-/// One form for equal work, so that a retry can be told from a change.
+/// One form for equal work, so that a retry can be told from a change. A span's `entity` is kept, so it must not be
+/// a client's.
 pub(crate) fn stored_form(schema: &Schema, mut annotation: Annotation) -> Annotation {
     schema.encode_labels(&mut annotation);
     normalised(annotation)
@@ -241,7 +252,9 @@ pub(crate) fn normalised(mut annotation: Annotation) -> Annotation {
     for span in &mut annotation.spans {
         (span.text, span.confidence) = (None, None);
         span.id.take_if(|_| !has_references);
-        span.resolve_link();
+        if span.entity.is_none() || span.link.is_none() {
+            span.resolve_link();
+        }
     }
     annotation
 }

@@ -31,8 +31,11 @@ pub enum LensCommand {
         #[arg(long)]
         drop_nil: bool,
         /// How to spell links; table keeps the lens's table
-        #[arg(long, value_parser = ["wikipedia", "dbpedia", "table"], conflicts_with = "table")]
+        #[arg(long, value_parser = ["wikipedia", "dbpedia", "wikidata", "table"], conflicts_with = "table")]
         links: Option<String>,
+        /// Map links to this language's Wikipedia or DBpedia, by the project's knowledge bases
+        #[arg(long, value_name = "CODE", requires = "links")]
+        link_language: Option<String>,
         /// Map links through a CSV or TSV file of pairs
         #[arg(long, value_name = "FILE")]
         table: Option<PathBuf>,
@@ -74,7 +77,18 @@ impl LensCommand {
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
         let (actor, mut out) = (Actor::command_line(), std::io::stdout());
         match self {
-            LensCommand::Save { place, name, base, keep, map, drop_unlinked, drop_nil, links, table } => {
+            LensCommand::Save {
+                place,
+                name,
+                base,
+                keep,
+                map,
+                drop_unlinked,
+                drop_nil,
+                links,
+                link_language,
+                table,
+            } => {
                 let pair = |entry: &String| match entry.split_once('=') {
                     Some((from, to)) => Ok((from.to_owned(), to.to_owned())),
                     None => Err(anyhow::anyhow!("\"{entry}\" does not fit --map; write FROM=TO")),
@@ -82,7 +96,7 @@ impl LensCommand {
                 let links =
                     links.map_or(Ok(LinkForm::AsGiven), |name| serde_json::from_value(name.into()))?;
                 let map = map.iter().map(pair).collect::<Result<_>>()?;
-                let rule = CustomLensRule { base, keep, map, drop_unlinked, drop_nil, links };
+                let rule = CustomLensRule { base, keep, map, drop_unlinked, drop_nil, links, link_language };
                 let read = |path: PathBuf| {
                     std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
                 };

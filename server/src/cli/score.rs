@@ -9,11 +9,14 @@ mod study;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use goldlens_formats::{Format, ReadOptions};
 use goldlens_lenses::Lens;
+use goldlens_linker::{KnowledgeBase, Source};
 use goldlens_metrics::scoring::{SameAs, ScoringRules, SplitField, Subset, TableFormat, Unanswered};
+use goldlens_workbench::LinkResolver;
 
 use super::output::Output;
 use study::Study;
@@ -61,6 +64,9 @@ pub struct Score {
     /// Pairs of links that name one entity, such as Wikipedia titles and their Wikidata ids
     #[arg(long, value_name = "FILE")]
     same_as: Option<PathBuf>,
+    /// A file made by `kb build`, whose redirects and same-as links count as right; may be repeated
+    #[arg(long, value_name = "FILE")]
+    kb: Vec<PathBuf>,
     /// Count an answer only where the gold has a span on the same words [default for a SemEval-2015 gold]
     #[arg(long)]
     gold_fragments_only: bool,
@@ -115,6 +121,8 @@ impl Score {
             "CSV holds one table; give only one of --errors, --by and --reference"
         );
         let same_as = self.same_as.as_deref().map(same_as).transpose()?.unwrap_or_default();
+        let bases = self.kb.iter().map(|path| knowledge_base(path)).collect::<Result<_>>()?;
+        let same_as = LinkResolver::new(bases).joined_with(same_as);
         let (gold_fragments_only, unanswered, seed) = (self.gold_fragments_only, self.unanswered, self.seed);
         let rules =
             ScoringRules { same_as, gold_fragments_only, unanswered, seed, ..ScoringRules::default() };
@@ -153,6 +161,11 @@ impl Score {
     fn subset(&self) -> Subset {
         Subset(self.conditions.clone())
     }
+}
+
+fn knowledge_base(path: &Path) -> Result<Arc<dyn Source>> {
+    let name = path.display().to_string();
+    Ok(Arc::new(KnowledgeBase::open(path, &name).context(name)?))
 }
 
 fn same_as(path: &Path) -> Result<SameAs> {

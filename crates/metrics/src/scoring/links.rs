@@ -47,11 +47,12 @@ impl Entities {
         let spelling = resolved.unwrap_or(link.as_str());
         let entity = self.by_spelling.get(spelling).copied().unwrap_or_else(|| {
             let resolved = resolved.map_or_else(|| link.resolved(), String::from);
-            let (space, place) = (self.spaces.number(&space_of(&resolved)), same_as.entity(&resolved));
-            let number = *self.numbers.entry(place.ok_or(resolved)).or_insert(self.count);
+            let space = self.spaces.number(&space_of(&resolved));
+            let (place, is_in_table) = same_as.entity(resolved);
+            let number = *self.numbers.entry(place).or_insert(self.count);
             self.count += u32::from(number == self.count);
             self.uses.resize(self.spaces.len(), [0; 2]);
-            let entity = Entity { number, is_nil: link.is_nil(), space, is_in_table: place.is_some() };
+            let entity = Entity { number, is_nil: link.is_nil(), space, is_in_table };
             self.by_spelling.insert(spelling.into(), entity);
             entity
         });

@@ -118,9 +118,11 @@ impl Matcher {
             for (position, span) in annotation.spans.iter().enumerate() {
                 let from = self.links.len();
                 if let Some(link) = &span.link {
-                    self.links.push(entities.of(side, link, span.entity.as_deref(), same_as));
-                    for other in &span.other_links {
-                        let other = entities.of(side, other, None, same_as);
+                    self.links.push(entities.of(side, link, None, same_as));
+                    // The gold also accepts the page that its link was found to redirect to.
+                    let led_to = span.entity.as_deref().filter(|_| side == 0).map(|to| (link, Some(to)));
+                    for (other, resolved) in span.other_links.iter().map(|it| (it, None)).chain(led_to) {
+                        let other = entities.of(side, other, resolved, same_as);
                         if !self.links[from..].iter().take(MOST_STACKED).any(|known| known.is(other)) {
                             self.links.push(other);
                         }

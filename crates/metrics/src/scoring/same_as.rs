@@ -1,15 +1,23 @@
 //! Pairs of links that name one entity, which spelling alone cannot tell: a Wikipedia page and its Wikidata item.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 
 use goldlens_model::Link;
 
 const RELATION: &str = "sameAs";
 
-/// By each resolved link, the number of its entity. Clones share the table.
-#[derive(Clone, Debug, Default)]
-pub struct SameAs(Arc<HashMap<String, usize>>);
+/// For a resolved link that a knowledge base knows, the one id that stands for its entity.
+type Bases = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
+/// Clones share the table.
+#[derive(Clone, Default)]
+pub struct SameAs {
+    /// By each resolved link, the number of its entity.
+    table: Arc<HashMap<String, usize>>,
+    bases: Option<Bases>,
+}
 
 impl SameAs {
     /// A line has two links or English Wikipedia titles, with a tab, a comma or `owl:sameAs` between them. Where a
@@ -38,28 +46,52 @@ impl SameAs {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.table.is_empty() && self.bases.is_none()
     }
 
-    pub(super) fn entity(&self, resolved: &str) -> Option<usize> {
-        self.0.get(resolved).copied()
+    /// Also joins the links to which knowledge bases give one id. They are asked once for each spelling.
+    pub fn with_bases(self, id_of: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> SameAs {
+        let pairs = self.table.iter().flat_map(|(link, number)| {
+            id_of(link).into_iter().chain([number.to_string()]).map(|other| [link.clone(), other])
+        });
+        let table = SameAs::of(pairs).table;
+        SameAs { table, bases: Some(Arc::new(id_of)) }
     }
-}
 
-impl FromIterator<(Link, Link)> for SameAs {
-    fn from_iter<I: IntoIterator<Item = (Link, Link)>>(pairs: I) -> SameAs {
+    /// Its number in the table or else its id, and whether either knows it.
+    pub(super) fn entity(&self, resolved: String) -> (Result<usize, String>, bool) {
+        let known = self.bases.as_ref().and_then(|id_of| id_of(&resolved));
+        let (is_known, id) = (known.is_some(), known.unwrap_or(resolved));
+        let number = self.table.get(&id).copied();
+        (number.ok_or(id), is_known || number.is_some())
+    }
+
+    fn of(pairs: impl Iterator<Item = [String; 2]>) -> SameAs {
         let (mut numbers, mut parents) = (HashMap::new(), Vec::new());
-        for (a, b) in pairs.into_iter().filter(|(a, b)| !a.is_nil() && !b.is_nil()) {
-            let [a, b] = [a, b].map(|link| {
+        for pair in pairs {
+            let [a, b] = pair.map(|link| {
                 let next = numbers.len();
-                let number = *numbers.entry(link.resolved()).or_insert(next);
+                let number = *numbers.entry(link).or_insert(next);
                 parents.extend((number == next).then_some(next));
                 root(&mut parents, number)
             });
             parents[a.max(b)] = a.min(b);
         }
         numbers.values_mut().for_each(|number| *number = root(&mut parents, *number));
-        SameAs(Arc::new(numbers))
+        SameAs { table: Arc::new(numbers), bases: None }
+    }
+}
+
+impl FromIterator<(Link, Link)> for SameAs {
+    fn from_iter<I: IntoIterator<Item = (Link, Link)>>(pairs: I) -> SameAs {
+        let pairs = pairs.into_iter().filter(|(a, b)| !a.is_nil() && !b.is_nil());
+        SameAs::of(pairs.map(|(a, b)| [a.resolved(), b.resolved()]))
+    }
+}
+
+impl fmt::Debug for SameAs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SameAs").field("table", &self.table).finish_non_exhaustive()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use goldlens_metrics::agreement::Marking;
 use goldlens_model::{Annotation, Offset, Range, Schema};
 
-use crate::db::{Source, from_columns, query};
+use crate::db::{Source, from_columns, json, query};
 use crate::routing::{AccountId, Phase};
 use crate::unit::Unit;
 use crate::{DecisionKind, Error, Result, Timestamp};
@@ -71,12 +71,16 @@ impl Evidence {
         for unit in units {
             let mut tokens = unit.excerpt(source, unit.range).await?.tokens;
             tokens.retain(|token| token.overlaps(unit.range));
-            gathered.push(Evidence {
-                tokens,
-                answers: answers.remove(&unit.id).unwrap_or_default(),
-                verdicts: verdicts.remove(&unit.id).unwrap_or_default(),
-                unit,
-            });
+            let mut answers: Vec<Answer> = answers.remove(&unit.id).unwrap_or_default();
+            let mut verdicts: Vec<Verdict> = verdicts.remove(&unit.id).unwrap_or_default();
+            let bodies = answers.iter_mut().flat_map(|it| it.suggested.iter_mut().chain([&mut it.body]));
+            let bodies = bodies.chain(verdicts.iter_mut().map(|verdict| &mut verdict.body));
+            for body in bodies.filter(|_| !unit.state.same_links.is_empty()) {
+                let mut annotation = body.stored()?;
+                unit.state.same_links.apply(&mut annotation);
+                body.json = json(&annotation);
+            }
+            gathered.push(Evidence { tokens, answers, verdicts, unit });
         }
         Ok(gathered)
     }

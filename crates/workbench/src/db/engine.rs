@@ -25,7 +25,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 15] = [
+const MIGRATIONS: [(&str, &str, &str); 16] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
@@ -41,6 +41,7 @@ const MIGRATIONS: [(&str, &str, &str); 15] = [
     migration!("0013", "services"),
     migration!("0014", "knowledge"),
     migration!("0015", "remote_bases"),
+    migration!("0016", "lens_knowledge"),
 ];
 
 const READERS: u32 = 12;

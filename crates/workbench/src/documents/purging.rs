@@ -37,6 +37,7 @@ impl Workbench {
             forget_agreement(&mut tx, *layer, units).await?;
             forget_search(&mut tx, *layer, units).await?;
             forget_examples(&mut tx, *layer, units).await?;
+            crate::linking::forget_same_links(&mut tx, units).await?;
             EMPTYING.into_iter().for_each(|statement| tx.stage(query!(statement, units.clone())));
             pace.commit(tx).await?;
         }

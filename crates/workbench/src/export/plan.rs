@@ -119,13 +119,19 @@ impl Workbench {
             return Err(options.unknown_lens(known.iter()));
         }
 
+        let bases =
+            match chosen.iter().any(|(.., custom)| custom.as_ref().is_some_and(StoredLens::follows_bases)) {
+                true => self.local_links(seats[0].project, seats[0].layer).await?,
+                false => Default::default(),
+            };
         let mut snapshot = self.db.snapshot().await?;
         let (mut layers, mut read) = (Vec::new(), Vec::new());
         for (seat, choice, custom) in chosen {
             let seat = Seat::of(&mut snapshot, seat.account, seat.layer).await?;
             let schema = self.schema_of(&mut snapshot, &seat).await?;
             let held = summarise(&mut snapshot, seat.layer, options.set.as_deref()).await?;
-            layers.push((seat.layer, LayerView::new(&seat.layer_name, &schema, choice, custom), held));
+            let view = LayerView::new(&seat.layer_name, &schema, choice, custom).with_bases(&bases);
+            layers.push((seat.layer, view, held));
             read.push((seat, schema, choice));
         }
         let mut reader = GoldReader::new(snapshot, read, options.set.clone());

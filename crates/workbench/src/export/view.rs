@@ -4,9 +4,9 @@ use goldlens_lenses::{Lens, LensMapping};
 use goldlens_model::{DocumentLayer, LayerKind, Schema, Style};
 
 use super::{GoldDocument, numbered};
-use crate::counted;
 use crate::lenses::LensChoice;
 use crate::releases::StoredLens;
+use crate::{LinkResolver, counted};
 
 pub(crate) struct LayerView {
     pub layer: String,
@@ -20,6 +20,11 @@ impl LayerView {
     pub fn new(layer: &str, schema: &Schema, base: LensChoice, custom: Option<StoredLens>) -> LayerView {
         let mapping = custom.map(|lens| LensMapping::new(&lens.rule, lens.pairs, schema));
         LayerView { layer: layer.into(), kind: schema.kind, style: schema.style, base, mapping }
+    }
+
+    /// For the gold as it is now. A release has its own pairs.
+    pub fn with_bases(self, bases: &LinkResolver) -> LayerView {
+        LayerView { mapping: self.mapping.map(|mapping| mapping.with_bases(bases.other_ids())), ..self }
     }
 
     pub fn takes_proposals(&self) -> bool {

@@ -179,6 +179,7 @@ impl Preparer {
             spoiled: Vec::new(),
         };
         fitting.fit(schema, text, &mut layer.annotation)?;
+        self.links.record(&mut layer.annotation);
         findings.extend(fitting.findings.into_iter().map(|(span, finding)| {
             let (file, line) = record.place_of(name, span);
             Finding { file: file.into(), line: Some(line), ..finding }

@@ -15,7 +15,7 @@ use crate::db::{Tx, Value, json, query};
 use crate::documents::KeptContent;
 use crate::passages::passage_id;
 use crate::routing::{BaseWait, Phase, Queue, UnitState, rank, routing_language};
-use crate::{DecisionKind, Error, Result, UnitStatus, Workbench};
+use crate::{DecisionKind, Error, LinkResolver, Result, UnitStatus, Workbench};
 
 pub(super) struct Filling {
     pub batch: i64,
@@ -29,6 +29,8 @@ pub(super) struct Filling {
     pub has_failed: bool,
     pub kind: ImportAs,
     pub stop: Arc<AtomicBool>,
+    /// The local bases, for gold that differs from the stored.
+    pub links: LinkResolver,
     skip_bad: bool,
 }
 
@@ -44,6 +46,7 @@ impl Filling {
             suggested_layers: BTreeSet::new(),
             kind: options.kind,
             stop: options.stop.clone(),
+            links: LinkResolver::default(),
             skip_bad: options.skip_bad,
         }
     }

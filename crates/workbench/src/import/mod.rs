@@ -59,12 +59,18 @@ impl Workbench {
         if options.kind == ImportAs::Run {
             return self.import_run(actor, project, files, &options, on_progress).await;
         }
-        let (seats, preparer) = self.preparer(actor, project, &options).await?;
+        let (seats, mut preparer) = self.preparer(actor, project, &options).await?;
         let name = options.batch_name(&files)?;
+        let mut links = crate::LinkResolver::default();
+        if options.kind != ImportAs::Text {
+            links = self.local_links(seats[0].project, seats[0].layer).await?;
+            preparer.links = self.with_cached_links(seats[0].project, links.clone()).await?;
+        }
         self.finish_added_layers(project).await?;
 
         let batch = self.open_batch(actor, seats[0].project, &name, &options).await?;
         let mut filling = Filling::new(batch, seats, &options);
+        filling.links = links;
         let outcome = match self.fill(&mut filling, preparer, files, on_progress).await {
             Ok(schemas) => self.release_batch(actor, &filling, &schemas).await,
             Err(error) => Err(error),

@@ -16,7 +16,7 @@ use super::matching::Matching;
 use super::{ImportAs, ImportFile, ImportOptions};
 use crate::access::Seat;
 use crate::routing::Team;
-use crate::{Error, Result};
+use crate::{Error, LinkResolver, Result};
 
 /// A step is one transaction, so these bound how long an import holds the write lock.
 pub(super) const UNITS_PER_STEP: usize = 2048;
@@ -58,6 +58,7 @@ pub(super) struct Preparer {
     pub options: ImportOptions,
     pub matching: Matching,
     pub survey: Survey,
+    pub links: LinkResolver,
     /// By layer. Only a preview takes one.
     pub census: Option<Vec<Census>>,
     pub left_out: BTreeSet<String>,
@@ -104,6 +105,7 @@ impl Preparer {
             unmatched: None,
             read_options,
             survey: Survey::default(),
+            links: LinkResolver::default(),
             has_annotations: false,
             has_kept: false,
             unsplit: None,

@@ -162,7 +162,10 @@ impl Workbench {
                 unit.save(&mut tx);
             }
             if test {
-                tx.stage(query!("UPDATE unit SET test = 1 WHERE id = $1 AND decision IS NOT NULL", unit.id));
+                tx.stage(query!(
+                    "UPDATE unit SET test = 1, search_stale = 1 WHERE id = $1 AND decision IS NOT NULL",
+                    unit.id
+                ));
             }
             tx.stage(query!("DELETE FROM arriving_gold WHERE batch = $1 AND unit = $2", batch, unit.id));
         }

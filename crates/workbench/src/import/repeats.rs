@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use goldlens_formats::{Finding, FindingKind, Outcome};
-use goldlens_model::{Annotation, IndexedText, Range, Span, agree};
+use goldlens_model::{Annotation, IndexedText, Range, Span};
 
 use super::ImportAs;
 use super::checking::is_indivisible;
@@ -12,6 +12,7 @@ use super::filling::Filling;
 use super::stored::StoredBreaks;
 use crate::db::{Json, Tx, query};
 use crate::documents::KeptContent;
+use crate::linking::SameLinks;
 use crate::{Error, Result};
 
 /// Each document has the stored text, and is given with its id.
@@ -92,7 +93,7 @@ async fn stage_gold(
                 (Some(Json(present)), Some(body)) => {
                     let mut versions = [present, serde_json::from_str(&body).map_err(Error::storage)?];
                     versions.iter_mut().for_each(|version| layer.schema.decode_labels(version));
-                    let agrees = agree(&layer.schema, &versions);
+                    let agrees = SameLinks::default().reconcile(&layer.schema, &mut versions, &filling.links);
                     if !agrees && !is_indivisible(&layer.schema) && completes(tx, unit, &versions).await? {
                         new_gold += 1;
                         arriving.push([filling.batch.into(), unit.into(), body.into(), as_tests.into()]);

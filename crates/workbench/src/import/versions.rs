@@ -67,6 +67,15 @@ pub(super) async fn store(tx: &mut Tx, filling: &mut Filling, documents: Vec<(i6
 impl Workbench {
     /// Whether there may be more.
     pub(super) async fn deliver_some_versions(&self, batch: i64, importer: AccountId) -> Result<bool> {
+        let first = query!(
+            "SELECT l.project, l.id FROM arriving_version v JOIN unit u ON u.id = v.unit JOIN layer l ON l.id = u.layer
+             WHERE v.batch = $1 LIMIT 1",
+            batch
+        );
+        let Some((project, layer)) = first.optional(&mut self.db.read().await?).await? else {
+            return Ok(false);
+        };
+        let bases = self.links_at_hand(project, layer).await?;
         let mut tx = self.db.write().await?;
         let pace = self.pace(&mut tx).await?;
         let some = query!(
@@ -108,7 +117,7 @@ impl Workbench {
                 unit.state.enter(Phase::Annotate);
                 self.resize_if_pilot(&mut tx, seat, &mut unit).await?;
                 if unit.state.phase == Phase::Annotate && unit.state.is_fully_annotated() {
-                    self.route(&mut tx, seat, &mut unit).await?;
+                    self.route_with(&mut tx, seat, &mut unit, None, &bases).await?;
                 }
             }
             unit.save(&mut tx);

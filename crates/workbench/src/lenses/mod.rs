@@ -1,13 +1,14 @@
 //! Decompositions of gold mentions. Each distinct mention has one, which a judge rules on once; `parts` on a
 //! gold span overrides it for that occurrence.
 
+mod bases;
 mod refresh;
 mod rulings;
 
 use std::collections::HashMap;
 
 use goldlens_lenses::{self as lenses, Lens, Names};
-use goldlens_model::{Annotation, IndexedText, LayerKind, Nest, Part, Schema, Span, nests};
+use goldlens_model::{Annotation, IndexedText, LayerKind, Link, Nest, Part, Schema, Span, nests};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -41,9 +42,9 @@ impl Scope<'_> {
         self.hash(&[surface])
     }
 
-    /// `span` carries a label id.
+    /// `span` carries a label id. What a knowledge base said of its link has no say, so a ruling outlasts that.
     fn mention_id(self, surface: &str, span: &Span) -> i64 {
-        self.hash(&[surface, &span.label, &span.entity().unwrap_or_default()])
+        self.hash(&[surface, &span.label, &span.link.as_ref().map(Link::resolved).unwrap_or_default()])
     }
 
     fn hash(self, fields: &[&str]) -> i64 {
@@ -163,7 +164,7 @@ fn with_parts(span: &Span, parts: Vec<Part>, change: impl FnOnce(&mut Annotation
 
 /// A corrected unit keeps the overrides of the mentions that did not change.
 pub(crate) fn keep_overrides(old: &Annotation, new: &mut Annotation) {
-    let identity = |span: &Span| (span.range(), span.label.clone(), span.entity());
+    let identity = |span: &Span| (span.range(), span.label.clone(), span.link.as_ref().map(Link::resolved));
     let mut overrides: HashMap<_, _> =
         old.spans.iter().filter_map(|span| Some((identity(span), span.parts.clone()?))).collect();
     new.spans.iter_mut().for_each(|span| span.parts = overrides.remove(&identity(span)));

@@ -6,11 +6,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use goldlens_lenses::{self as lenses, Name};
 use goldlens_model::{Annotation, LayerKind, Link, Part, Range, Span};
 
-use super::{ProposalStatus, Scope, propose};
+use super::{ProposalStatus, Scope, bases, propose};
 use crate::access::Seat;
-use crate::db::{Json, Tx, Value, json, query};
+use crate::db::{Json, Source, Tx, Value, json, query};
 use crate::unit::{Unit, select_unit};
-use crate::{Result, Workbench};
+use crate::{LinkResolver, Result, Workbench};
+
+/// The most mentions in a step that asks knowledge bases, whose files may be cold.
+const STEP_WITH_BASES: usize = 256;
 
 impl Workbench {
     pub(crate) async fn refresh_all_lenses(&self) -> Result<()> {
@@ -35,9 +38,9 @@ impl Workbench {
             }
             while self.count_mentions(layer, batch).await? {}
         }
-        let stale = query!("SELECT EXISTS (SELECT 1 FROM mention WHERE layer = $1 AND stale = 1)", layer);
-        if stale.one(&mut self.db.read().await?).await? {
-            while self.propose_again(layer).await? {}
+        let bases = self.follow_bases(layer).await?;
+        if has_stale(&mut self.db.read().await?, layer).await? {
+            while self.propose_again(layer, &bases).await? {}
         }
         Ok(())
     }
@@ -123,16 +126,18 @@ impl Workbench {
     }
 
     /// Makes the proposals for some stale mentions, and says whether there may be more.
-    async fn propose_again(&self, layer: i64) -> Result<bool> {
+    async fn propose_again(&self, layer: i64, bases: &LinkResolver) -> Result<bool> {
         let mut tx = self.db.write().await?;
         let pace = self.pace(&mut tx).await?;
+        let portion =
+            if bases.bases().is_empty() { pace.portion() } else { pace.portion().min(STEP_WITH_BASES) };
         let seat = Seat::of(&mut tx, 0, layer).await?;
         let schema = self.schema_of(&mut tx, &seat).await?;
         let stale = query!(
             "SELECT m.id, m.language, m.surface, m.label, m.link, m.status,
                 (SELECT marked FROM occurrence WHERE mention = m.id AND marked IS NOT NULL ORDER BY unit LIMIT 1)
              FROM mention m WHERE m.layer = $1 AND m.stale = 1 ORDER BY m.id LIMIT $2",
-            layer, pace.portion()
+            layer, portion
         );
         type Row = ((i64, String, String, String, Option<String>, ProposalStatus), Option<Json<Vec<Part>>>);
         let rows: Vec<Row> = stale.all(&mut tx).await?;
@@ -140,9 +145,9 @@ impl Workbench {
             "UPDATE mention SET stale = 0 WHERE id = ANY($1)",
             rows.iter().map(|row| row.0.0).collect::<Vec<_>>()
         ));
-        let has_more = rows.len() == pace.portion();
+        let has_more = rows.len() == portion;
 
-        let (mut mentions, mut queries) = (Vec::new(), BTreeSet::new());
+        let (mut mentions, mut queries, mut sought) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for ((id, language, surface, label, link, status), marked) in rows {
             if matches!(status, ProposalStatus::Whole | ProposalStatus::Pending) {
                 let span = Span::new(Range::of(&surface), label)
@@ -159,6 +164,9 @@ impl Workbench {
                 queries.extend(
                     asked.iter().map(|name| (Scope { layer, language: &language }.name_id(name), id)),
                 );
+                if !bases.bases().is_empty() {
+                    sought.extend(asked.into_iter().map(|name| (language.clone(), name)));
+                }
                 mentions.push((
                     id,
                     language,
@@ -184,6 +192,16 @@ impl Workbench {
         let mut names: HashMap<String, HashMap<String, Name>> = HashMap::new();
         for ((language, surface), uses) in uses {
             names.entry(language).or_default().extend(lenses::best_name(uses).map(|name| (surface, name)));
+        }
+        let labels = schema.label_names();
+        for (language, surface) in sought {
+            let known = names.entry(language.clone()).or_default();
+            // The gold's word stands.
+            if !known.contains_key(&surface)
+                && let Some(name) = bases::name_in(bases, &surface, &language, &labels)
+            {
+                known.insert(surface, name);
+            }
         }
 
         let rows = queries.into_iter().map(|(name, mention)| [name.into(), mention.into()]).collect();
@@ -211,6 +229,10 @@ impl Workbench {
         }
         pace.commit(tx).await.map(|()| has_more)
     }
+}
+
+pub(super) async fn has_stale(source: &mut impl Source, layer: i64) -> Result<bool> {
+    query!("SELECT EXISTS (SELECT 1 FROM mention WHERE layer = $1 AND stale = 1)", layer).one(source).await
 }
 
 /// How one distinct mention's occurrences have changed.

@@ -250,6 +250,7 @@ async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Resul
     unit.state.replaces = formers.iter().map(|former| former.unit.id).collect();
     for old in states() {
         unit.state.taken |= old.taken && formers.len() == 1;
+        unit.state.same_links.extend(&old.same_links);
         old.seen.iter().for_each(|account| unit.state.show_to(*account));
         old.annotators.iter().for_each(|account| unit.state.note_annotator(*account));
     }

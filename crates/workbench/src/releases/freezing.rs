@@ -71,6 +71,7 @@ impl Workbench {
         for seat in seats {
             self.settle_agreement(seat).await?;
         }
+        let bases = self.local_links(seats[0].project, seats[0].layer).await?;
         let _turn = self.exporters.acquire().await.map_err(Error::storage)?;
         let (mut layers, mut reader) = self.gold_now(actor, seats).await?;
         for (layer, seat) in layers.iter_mut().zip(seats) {
@@ -88,6 +89,11 @@ impl Workbench {
         while let Some(mut documents) = reader.next().await? {
             for layer in layers.iter().filter(|_| outline.versions) {
                 pseudonyms.add_versions(&mut reader.snapshot, layer, &mut documents).await?;
+            }
+            for FrozenLayer { name, schema, lenses, .. } in &mut layers {
+                for lens in lenses.iter_mut().filter(|lens| lens.follows_bases()) {
+                    lens.freeze_links((name, schema), &documents, &bases);
+                }
             }
             outline.documents += documents.len() as u64;
             for gold in &documents {

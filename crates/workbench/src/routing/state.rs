@@ -4,6 +4,7 @@ use goldlens_model::Stage;
 use serde::{Deserialize, Serialize};
 
 use super::{AccountId, People, Queue};
+use crate::linking::SameLinks;
 
 /// After this many skips at one stage, a unit goes to a manager.
 const SKIP_LIMIT: u32 = 3;
@@ -62,6 +63,8 @@ pub(crate) struct UnitState {
     /// Who has changed the gold that it builds on, since work on it began.
     #[serde(skip_serializing_if = "is_default")]
     pub base_changed_by: Option<AccountId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub same_links: SameLinks,
 }
 
 /// Whether it waits for the gold of another layer. Work that has begun goes on in any case.

@@ -13,6 +13,7 @@ use super::gold::{SAME_AS_LENS, ScoredGold, as_answer};
 use crate::access::Seat;
 use crate::db::{Source, json, query};
 use crate::export::GoldDocument;
+use crate::linking::base_ids;
 use crate::progress::stage_counts;
 use crate::releases::{StoredLens, no_release, off_thread};
 use crate::runs::{RunAnswer, read_run_documents, runs_of};
@@ -35,7 +36,7 @@ pub(super) struct Order {
     runs: Vec<Run>,
     /// Whether those are older runs that were asked for, rather than the newest.
     is_special: bool,
-    /// Changes whenever the gold, a lens or the same-as table does.
+    /// Changes whenever the gold, a lens, the same-as table or a knowledge base does.
     gold_basis: Basis,
 }
 
@@ -112,6 +113,7 @@ impl Order {
             let same_as = lenses.iter().find(|lens| lens.name == SAME_AS_LENS);
             (Some(frozen.0), digest(&(frozen, same_as)), json(&same_as.and(event)))
         };
+        let shape = digest(&(shape, base_ids(source, seat.project).await?));
         let (seat, gold_basis) = (seat.clone(), Basis { shape, state });
         Ok(Order { seat, release, gold_fragments_only, unanswered, runs, is_special, gold_basis })
     }
@@ -140,11 +142,12 @@ impl Workbench {
         if release.is_none() {
             self.refresh_lenses(seat.layer).await?;
         }
+        let bases = self.local_links(seat.project, seat.layer).await?;
         let (scored_at, mut snapshot) = (self.clock.now(), self.db.snapshot().await?);
         let gold = Arc::new(self.scored_gold(&mut snapshot, &seat, release).await?);
         let table = StoredLens::load(&mut snapshot, seat.layer, Some(&SAME_AS_LENS.into())).await?.pop();
         let same_as_pairs = table.as_ref().map_or(0, |table| table.pairs.len() as u64);
-        let same_as = off_thread(move || Ok(same_as(table))).await?;
+        let same_as = off_thread(move || Ok(bases.joined_with(same_as(table)))).await?;
         let (schema, seed) = ((*gold.schema).clone(), seat.seed as u32);
         let rules = ScoringRules { schema, same_as, gold_fragments_only, unanswered, seed };
 

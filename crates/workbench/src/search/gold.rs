@@ -18,6 +18,8 @@ pub struct GoldUnit {
     pub decision: i64,
     pub decided_at: Option<Timestamp>,
     pub document: String,
+    pub document_id: i64,
+    pub is_test: bool,
     pub language: Option<String>,
     /// In the document.
     pub start: Offset,
@@ -36,11 +38,12 @@ impl GoldUnit {
             return Ok(BTreeMap::new());
         }
         let rows = query!(
-            "SELECT u.id, u.document, u.start_at, u.end_at, c.id, c.created_at, d.name, d.language, c.body
+            "SELECT u.id, u.document, u.start_at, u.end_at, u.test, c.id, c.created_at, d.name, d.language, c.body
              FROM unit u JOIN decision c ON c.id = u.decision JOIN document d ON d.id = u.document WHERE u.id = ANY($1)",
             units.clone()
         );
-        type Row = ((i64, i64, Range), (i64, Option<Timestamp>, String, Option<String>, Json<Annotation>));
+        type Row =
+            ((i64, i64, Range, bool), (i64, Option<Timestamp>, String, Option<String>, Json<Annotation>));
         let rows: Vec<Row> = rows.all(source).await?;
         let passages_of = |document, range: Range| {
             passage_id(document, range.start)..=passage_id(document, range.end - Offset(1))
@@ -48,7 +51,7 @@ impl GoldUnit {
         let earliest = |range: Range, gold: &Annotation| {
             gold.spans.iter().map(|span| span.start).fold(range.start, Ord::min)
         };
-        let wanted = rows.iter().flat_map(|((_, document, range), (.., Json(gold)))| {
+        let wanted = rows.iter().flat_map(|((_, document, range, _), (.., Json(gold)))| {
             passages_of(*document, Range { start: earliest(*range, gold), ..*range })
         });
         let wanted: BTreeSet<i64> = wanted.collect();
@@ -64,7 +67,9 @@ impl GoldUnit {
         let passages: HashMap<i64, IndexedText> =
             passages.iter().map(|(id, text)| (*id, IndexedText::starting_at(text, start_of(*id)))).collect();
         let mut found = BTreeMap::new();
-        for ((id, document_id, range), (decision, decided_at, document, language, Json(mut gold))) in rows {
+        for ((id, document_id, range, is_test), (decision, decided_at, document, language, Json(mut gold))) in
+            rows
+        {
             let slice = |range: Range| -> String {
                 let pieces = passages_of(document_id, range).filter_map(|id| {
                     let passage = passages.get(&id)?;
@@ -82,6 +87,8 @@ impl GoldUnit {
                     decision,
                     decided_at,
                     document,
+                    document_id,
+                    is_test,
                     language,
                     start: range.start,
                     text,

@@ -13,6 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::gold::GoldUnit;
 use super::index::Index;
 use crate::db::{Json, Source, query};
+use crate::linking::SharedGoldNames;
 use crate::{Error, Result, Workbench};
 
 /// What one step takes in: so many flagged units and so many logged ones, with so much text in all.
@@ -23,10 +24,23 @@ const TICK: Duration = Duration::from_millis(600);
 const DORMANT: Duration = Duration::from_secs(30 * 24 * 3600);
 /// Fewer new names are left for the audit to count when it is opened.
 const MANY_NAMES: usize = 1000;
+/// The link picker starts a step of its own this often, and waits so long for it, or for its first.
+const NUDGE_EVERY: Duration = Duration::from_millis(500);
+const NUDGE_WAIT: Duration = Duration::from_millis(2);
+const FIRST_WAIT: Duration = Duration::from_millis(150);
 
 /// By layer. Each can be built again from the database.
 #[derive(Clone, Default)]
-pub(crate) struct SearchIndexes(Arc<Mutex<HashMap<i64, Arc<tokio::sync::Mutex<Follower>>>>>);
+pub(crate) struct SearchIndexes(Arc<Mutex<HashMap<i64, Followed>>>);
+
+#[derive(Clone)]
+struct Followed {
+    follower: Arc<tokio::sync::Mutex<Follower>>,
+    /// The index's own, within reach while that is held.
+    gold_names: SharedGoldNames,
+    /// When the link picker's last step ended. It is locked during one.
+    nudged: Arc<tokio::sync::Mutex<Option<Instant>>>,
+}
 
 /// An index, and how far it has read the log.
 #[derive(Default)]
@@ -43,17 +57,25 @@ pub(super) struct Current {
     pub behind: u64,
 }
 
-/// A unit, its gold now, and its length.
-type Changed = (i64, Option<i64>, i64);
+/// A unit, its gold now, whether it is a hidden test, and its length.
+type Changed = (i64, Option<i64>, bool, i64);
 
 impl SearchIndexes {
-    fn layers(&self) -> MutexGuard<'_, HashMap<i64, Arc<tokio::sync::Mutex<Follower>>>> {
+    fn layers(&self) -> MutexGuard<'_, HashMap<i64, Followed>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn followed(&self, layer: i64) -> Followed {
+        let new = || {
+            let follower = Follower::default();
+            let gold_names = follower.index.gold_names.clone();
+            Followed { follower: Arc::new(follower.into()), gold_names, nudged: Arc::default() }
+        };
+        self.layers().entry(layer).or_insert_with(new).clone()
+    }
+
     async fn hold(&self, layer: i64) -> OwnedMutexGuard<Follower> {
-        let follower = self.layers().entry(layer).or_default().clone();
-        follower.lock_owned().await
+        self.followed(layer).follower.lock_owned().await
     }
 }
 
@@ -133,16 +155,53 @@ impl Workbench {
         Ok(())
     }
 
+    /// As they are, after a moment at most. The caller must hold no connection.
+    pub(crate) async fn gold_names(&self, layer: i64) -> SharedGoldNames {
+        let Followed { gold_names, nudged, .. } = self.search.followed(layer);
+        if let Ok(mut nudged) = nudged.try_lock_owned()
+            && nudged.is_none_or(|then| then.elapsed() > NUDGE_EVERY)
+        {
+            let (workbench, wait) = (self.clone(), if nudged.is_some() { NUDGE_WAIT } else { FIRST_WAIT });
+            let step = tokio::spawn(async move {
+                if let Err(error) = workbench.current_index(layer).await {
+                    tracing::warn!("the gold's names cannot be read: {error}");
+                }
+                *nudged = Some(Instant::now());
+            });
+            tokio::time::timeout(wait, step).await.ok();
+        }
+        gold_names
+    }
+
+    /// The same with all the gold, however long that takes.
+    pub(crate) async fn all_gold_names(&self, layer: i64) -> Result<SharedGoldNames> {
+        while self.current_index(layer).await?.behind > 0 {
+            self.log_some_changes(layer).await?;
+        }
+        Ok(self.search.followed(layer).gold_names)
+    }
+
+    /// A step sees only the first flagged units, so a command must log them as a server would.
+    async fn log_some_changes(&self, layer: i64) -> Result<()> {
+        if let Some(batch) = self.flagged_batches(layer).await?.first() {
+            self.log_changes(layer, *batch).await?;
+        }
+        Ok(())
+    }
+
     /// Catches up by one step. The caller must hold no connection.
     pub(super) async fn current_index(&self, layer: i64) -> Result<Current> {
         let follower = self.search.hold(layer).await;
+        self.catch_up(layer, follower, self.flagged_batches(layer).await?).await
+    }
+
+    async fn flagged_batches(&self, layer: i64) -> Result<Vec<i64>> {
         let batches = query!(
             "SELECT b.id FROM layer l JOIN batch b ON b.project = l.project WHERE l.id = $1 AND b.state = 'released'
                 AND EXISTS (SELECT 1 FROM unit u WHERE u.layer = l.id AND u.batch = b.id AND u.search_stale = 1)",
             layer
         );
-        let batches = batches.all(&mut self.db.read().await?).await?;
-        self.catch_up(layer, follower, batches).await
+        batches.all(&mut self.db.read().await?).await
     }
 
     /// Takes in flagged units of these batches, and then logged ones: in that order, none slips between the two.
@@ -157,12 +216,15 @@ impl Workbench {
         let log = query!("SELECT epoch, changes FROM search_log WHERE layer = $1", layer);
         let (epoch, end) = log.optional(&mut reader).await?.unwrap_or((0, 0));
         if epoch != follower.epoch {
+            let gold_names = follower.index.gold_names.clone();
+            gold_names.clear();
             *follower = Follower { epoch, ..Follower::default() };
+            follower.index.gold_names = gold_names;
         }
         let mut logged: Vec<(i64, Changed)> = Vec::new();
         if follower.read < end {
             let next = query!(
-                "SELECT c.number, u.id, u.decision, u.end_at - u.start_at FROM search_change c JOIN unit u ON u.id = c.unit
+                "SELECT c.number, u.id, u.decision, u.test, u.end_at - u.start_at FROM search_change c JOIN unit u ON u.id = c.unit
                  WHERE c.layer = $1 AND c.number > $2 ORDER BY c.number LIMIT $3",
                 layer, follower.read, STEP_UNITS
             );
@@ -170,8 +232,8 @@ impl Workbench {
         }
 
         let (mut wanted, mut room) = (BTreeSet::new(), STEP_CHARS);
-        let mut fits = |(unit, decision, length): Changed| {
-            let is_new = follower.index.decision_of(unit) != decision;
+        let mut fits = |(unit, decision, is_test, length): Changed| {
+            let is_new = !follower.index.holds(unit, decision, is_test);
             let has_room = room > 0;
             if is_new && has_room && wanted.insert(unit) {
                 room -= length;
@@ -220,7 +282,7 @@ async fn flagged_units(
         return Ok((Vec::new(), 0));
     }
     let some = query!(
-        "SELECT id, decision, end_at - start_at FROM unit WHERE layer = $1 AND batch = ANY($2) AND search_stale = 1 LIMIT $3",
+        "SELECT id, decision, test, end_at - start_at FROM unit WHERE layer = $1 AND batch = ANY($2) AND search_stale = 1 LIMIT $3",
         layer,
         batches.clone(),
         STEP_UNITS

@@ -103,9 +103,20 @@ from_columns!(Work { seat, task, unit });
 impl Work {
     /// The actor's own task.
     pub async fn find(source: &mut impl Source, actor: &Actor, id: i64) -> Result<Work> {
+        Ok(Work::find_with_bases(source, actor, id).await?.0)
+    }
+
+    /// Also whether its project uses any knowledge base.
+    async fn find_with_bases(source: &mut impl Source, actor: &Actor, id: i64) -> Result<(Work, bool)> {
         let work = query!(
             select_seat!(
-                concat!(task_columns!(), ", ", unit_columns!()),
+                concat!(
+                    task_columns!(),
+                    ", ",
+                    unit_columns!(),
+                    ", EXISTS (SELECT 1 FROM knowledge_base k WHERE k.project = p.id AND k.state = 'ready')
+                        OR EXISTS (SELECT 1 FROM remote_base_use r WHERE r.project = p.id)"
+                ),
                 concat!(
                     "JOIN task t ON t.layer = l.id JOIN unit u ON u.id = t.unit",
                     unit_joins!(),
@@ -115,12 +126,12 @@ impl Work {
             actor.id,
             id
         );
-        match work.optional::<Work>(source).await?.filter(|work| work.seat.is_inside()) {
+        match work.optional::<(Work, bool)>(source).await?.filter(|(work, _)| work.seat.is_inside()) {
             None => Err(Error::not_found(format!("There is no task {id} in a layer that you belong to."))),
-            Some(work) if work.task.account != actor.id => {
+            Some((work, _)) if work.task.account != actor.id => {
                 Err(Error::forbidden("This task belongs to someone else."))
             }
-            Some(work) => Ok(work),
+            Some(found) => Ok(found),
         }
     }
 }

@@ -46,7 +46,7 @@ pub(super) async fn agreed_version(
     Ok(unit.present(schema, unit.store(schema, diff(schema, &versions).settled)))
 }
 
-/// The latest revision by each, as a task shows it.
+/// The latest revision by each, as a review shows it.
 pub(super) async fn authors_versions(
     source: &mut impl Source,
     schema: &Schema,
@@ -54,7 +54,7 @@ pub(super) async fn authors_versions(
     authors: &[Author],
 ) -> Result<Vec<Annotation>> {
     let stored = stored_versions(source, unit, authors).await?;
-    Ok(stored.into_iter().map(|version| unit.present(schema, version)).collect())
+    Ok(stored.into_iter().map(|version| unit.comparable(schema, version)).collect())
 }
 
 pub(super) async fn stored_versions(

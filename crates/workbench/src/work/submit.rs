@@ -2,15 +2,16 @@
 //! decided here.
 
 use goldlens_model::{
-    Annotation, BaseWords, Problem, Purpose, Range, Receipt, Stage, Submission, agree, unfinished, validate,
+    Annotation, BaseWords, Problem, Purpose, Range, Receipt, Stage, Submission, unfinished, validate,
 };
 
 use super::review::{agreed_version, authors_versions, stored_versions};
 use super::{TaskState, Work, end_leases, notes};
 use crate::access::Seat;
-use crate::db::{Tx, json, query};
+use crate::db::{Json, Tx, json, query};
+use crate::linking::{LinkResolver, Resolution, has_links, unresolved};
 use crate::routing::Phase;
-use crate::unit::Unit;
+use crate::unit::{Unit, normalised};
 use crate::{Actor, DecisionKind, Error, Result, Workbench};
 
 /// More would not help anyone to mend their request.
@@ -25,8 +26,17 @@ impl Workbench {
         // Decompositions come from judges' rulings, never from a version.
         annotation.spans.iter_mut().for_each(|span| span.parts = None);
 
-        let mut tx = self.db.write().await?;
-        let mut work = Work::find(&mut tx, actor, task).await?;
+        let mut resolution: Option<Resolution> = None;
+        let (mut tx, mut work) = loop {
+            let mut tx = self.db.write().await?;
+            let (work, has_bases) = Work::find_with_bases(&mut tx, actor, task).await?;
+            resolution.take_if(|resolution| !resolution.fits(&work.unit));
+            if resolution.is_some() || !has_bases || !has_links(&annotation) {
+                break (tx, work);
+            }
+            drop(tx);
+            resolution = Some(self.resolve_links(&work, annotation.clone()).await?);
+        };
         if let Some(schema_version) =
             named_by.filter(|version| (1..work.seat.schema_version).contains(version))
         {
@@ -36,7 +46,10 @@ impl Workbench {
         let receipt = match revision.checked_sub(work.task.revision) {
             Some(1) => {
                 let notes = notes::checked(&work, notes)?;
-                let version = self.checked(&mut tx, &work, annotation, true).await?;
+                let mut version = self.checked(&mut tx, &work, annotation, true).await?;
+                if let Some(resolution) = resolution {
+                    resolution.apply(&mut work.unit, &mut version);
+                }
                 let receipt = self.add_version(&mut tx, &mut work, &version).await?;
                 self.keep_notes(&mut tx, &work, &version, receipt.counted, notes).await?;
                 receipt
@@ -56,18 +69,20 @@ impl Workbench {
     ) -> Result<Annotation> {
         let schema = self.schema_of(tx, &work.seat).await?;
         let text = work.unit.text_for(tx, &schema).await?;
-        let mut problems = validate(&schema, &text.indexed(), text.range(), &annotation);
+        let indexed = text.indexed();
+        let mut problems = validate(&schema, &indexed, text.range(), &annotation);
         if is_final && problems.is_empty() {
-            let (indexed, tokens) = (text.indexed(), text.tokens());
+            let tokens = if schema.constraints.every_word { text.tokens() } else { Vec::new() };
             let base = self.base_gold(tx, &work.seat, &work.unit).await?;
             problems = unfinished(&schema, &indexed, &tokens, &annotation);
-            problems.extend(BaseWords::of(&indexed, &base).misfits(&schema, &indexed, &annotation));
-            if schema.constraints.every_word && base.is_empty() && work.task.stage == Stage::Annotate {
+            if !base.is_empty() {
+                problems.extend(BaseWords::of(&indexed, &base).misfits(&schema, &indexed, &annotation));
+            } else if schema.constraints.every_word && work.task.stage == Stage::Annotate {
                 problems.extend(words_over_spaces(&tokens, &annotation));
             }
         }
         match problems.first() {
-            None => Ok(work.unit.store(&schema, annotation)),
+            None => Ok(work.unit.store(&schema, unresolved(annotation))),
             Some(first) => Err(Error::Invalid {
                 message: format!("Nothing was saved: {first}."),
                 problems: problems.into_iter().take(PROBLEMS_SHOWN).map(|problem| problem.message).collect(),
@@ -83,14 +98,15 @@ impl Workbench {
         annotation: Annotation,
     ) -> Result<Receipt> {
         let schema = self.schema_of(tx, &work.seat).await?;
-        let body = json(&work.unit.store(&schema, annotation.clone()));
-        let same = query!(
-            "SELECT uncounted_because FROM version WHERE task = $1 AND revision = $2 AND body = $3",
+        let stored = query!(
+            "SELECT body, uncounted_because FROM version WHERE task = $1 AND revision = $2",
             work.task.id,
-            revision,
-            body
+            revision
         );
-        if let Some(reason) = same.optional::<Option<String>>(tx).await? {
+        // A base may have changed since.
+        if let Some((Json(body), reason)) = stored.optional::<(_, Option<String>)>(tx).await?
+            && normalised(unresolved(body)) == work.unit.store(&schema, unresolved(annotation.clone()))
+        {
             return Ok(Receipt { counted: reason.is_none(), revision, reason });
         }
         self.checked(tx, work, annotation, true).await?;
@@ -175,7 +191,7 @@ impl Workbench {
         }
         unit.state.note_new_version();
         if unit.state.is_fully_annotated() {
-            self.route_with(tx, seat, unit, Some((task.id, version))).await?;
+            self.route_with(tx, seat, unit, Some((task.id, version)), &LinkResolver::default()).await?;
         }
         Ok(())
     }
@@ -187,7 +203,8 @@ impl Workbench {
         } else if is_annotation {
             work.unit.state.annotate(work.task.author());
             if work.unit.state.is_fully_annotated() {
-                self.route_with(tx, &work.seat, &mut work.unit, Some((work.task.id, version))).await?;
+                let arriving = Some((work.task.id, version));
+                self.route_with(tx, &work.seat, &mut work.unit, arriving, &LinkResolver::default()).await?;
             }
         } else {
             self.conclude_review(tx, work, version).await?;
@@ -201,16 +218,18 @@ impl Workbench {
 
     /// Sends a fully annotated unit to a cross-check or to adjudication.
     pub(crate) async fn route(&self, tx: &mut Tx, seat: &Seat, unit: &mut Unit) -> Result<()> {
-        self.route_with(tx, seat, unit, None).await
+        self.route_with(tx, seat, unit, None, &LinkResolver::default()).await
     }
 
-    /// `arriving` is a task's version that has not been stored yet.
-    async fn route_with(
+    /// `arriving` is a task's version that has not been stored yet. `bases` are asked only about versions that differ,
+    /// and a submission has asked them already.
+    pub(crate) async fn route_with(
         &self,
         tx: &mut Tx,
         seat: &Seat,
         unit: &mut Unit,
         arriving: Option<(i64, &Annotation)>,
+        bases: &LinkResolver,
     ) -> Result<()> {
         let schema = self.schema_of(tx, seat).await?;
         let others: Vec<_> = unit
@@ -222,7 +241,7 @@ impl Workbench {
             .collect();
         let mut versions = authors_versions(tx, &schema, unit, &others).await?;
         versions.extend(arriving.map(|(_, version)| unit.present(&schema, version.clone())));
-        let phase = match agree(&schema, &versions) {
+        let phase = match unit.state.same_links.reconcile(&schema, &mut versions, bases) {
             true => Phase::Agreed,
             false => seat.team(tx).await?.dispute_phase(&unit.state, &unit.language),
         };
@@ -246,13 +265,15 @@ impl Workbench {
             (Purpose::Correction, _) => {
                 let old = unit.gold(tx).await?.unwrap_or_default();
                 crate::lenses::keep_overrides(&old, &mut gold);
-                let outcome = if old == gold { "Checked, and left as it was." } else { "Corrected." };
+                let is_same = unresolved(old) == unresolved(gold.clone());
+                let outcome = if is_same { "Checked, and left as it was." } else { "Corrected." };
                 self.close_reports(tx, seat, unit, outcome);
                 DecisionKind::Corrected
             }
             (Purpose::Routed, Stage::CrossCheck) => {
                 let agreed = agreed_version(tx, &schema, unit).await?;
-                if agree(&schema, &[agreed, unit.present(&schema, version.clone())]) {
+                let mut versions = [agreed, unit.present(&schema, version.clone())];
+                if unit.state.same_links.reconcile(&schema, &mut versions, &LinkResolver::default()) {
                     DecisionKind::Confirmed
                 } else {
                     let team = seat.team(tx).await?;

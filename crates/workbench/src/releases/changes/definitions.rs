@@ -18,7 +18,9 @@ pub(super) fn of_layer(sides: [Option<&FrozenLayer>; 2]) -> Vec<String> {
     for lens in &new.lenses {
         match old.lenses.iter().find(|earlier| earlier.name == lens.name) {
             None => sentences.push(format!("The lens {} is new.", lens.name)),
-            Some(earlier) if earlier != lens => sentences.push(format!("The lens {} is changed.", lens.name)),
+            Some(earlier) if !earlier.is_defined_as(lens) => {
+                sentences.push(format!("The lens {} is changed.", lens.name))
+            }
             Some(_) => {}
         }
     }

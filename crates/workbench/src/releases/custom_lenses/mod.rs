@@ -5,7 +5,7 @@ mod preview;
 
 use std::collections::BTreeMap;
 
-use goldlens_lenses::{Lens, LensRule, LinkForm, LinkPairs};
+use goldlens_lenses::{Lens, LensMapping, LensRule, LinkForm, LinkPairs};
 use goldlens_model::{LabelId, Schema, limits};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -16,7 +16,8 @@ pub use preview::{CustomLensExample, CustomLensPreview};
 use super::{off_thread, plain_name};
 use crate::access::Seat;
 use crate::db::{Json, Source, json, query};
-use crate::{Actor, Error, LayerName, Result, Workbench, counted, short_text};
+use crate::export::GoldDocument;
+use crate::{Actor, Error, LayerName, LinkResolver, Result, Workbench, counted, short_text};
 
 const MOST_LENSES: usize = 32;
 /// Names that the built-in views have, in an export or in a release.
@@ -35,9 +36,12 @@ pub struct CustomLensRule {
     /// Drop mentions that have neither a link nor NIL.
     pub drop_unlinked: bool,
     pub drop_nil: bool,
-    /// `as_given`, `wikipedia`, `dbpedia`, or `table` for a lens that has a table of pairs.
+    /// `as_given`, `wikipedia`, `dbpedia`, `wikidata`, or `table` for a lens that has a table of pairs.
     #[schema(value_type = String)]
     pub links: LinkForm,
+    /// Which language's Wikipedia or DBpedia, such as `de`. The project's knowledge bases give the counterparts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_language: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -87,12 +91,39 @@ impl StoredLens {
         Ok(lenses)
     }
 
+    /// Whether knowledge bases have a say in its links.
+    pub fn follows_bases(&self) -> bool {
+        !matches!(self.rule.links, LinkForm::AsGiven | LinkForm::Table)
+    }
+
+    /// For a release, which must not change with the bases: keeps what they say of these documents' links.
+    pub fn freeze_links(
+        &mut self,
+        (layer, schema): (&str, &Schema),
+        documents: &[GoldDocument],
+        bases: &LinkResolver,
+    ) {
+        let mapping = LensMapping::new(&self.rule, LinkPairs::new(), schema).with_bases(bases.other_ids());
+        for gold in documents {
+            let decided = gold.document.layers.get(layer).map(|layer| &layer.annotation);
+            for view in decided.into_iter().chain(gold.split.get(layer).into_iter().flatten()) {
+                mapping.note_pairs(view, &mut self.pairs);
+            }
+        }
+    }
+
+    /// Pairs that came from the bases are no part of what its manager defined.
+    pub fn is_defined_as(&self, other: &StoredLens) -> bool {
+        self.rule == other.rule && (self.follows_bases() || self == other)
+    }
+
     pub fn present(&self, schema: &Schema) -> CustomLens {
-        let LensRule { base, keep, rename, drop_unlinked, drop_nil, links } = self.rule.under(schema);
+        let LensRule { base, keep, rename, drop_unlinked, drop_nil, links, link_language } =
+            self.rule.under(schema);
         let name = |id: LabelId| schema.label(id).map(|label| label.name.clone()).unwrap_or_default();
         let keep = keep.map(|ids| ids.into_iter().map(name).collect());
         let map = rename.into_iter().map(|(id, to)| (name(id), to)).collect();
-        let rule = CustomLensRule { base, keep, map, drop_unlinked, drop_nil, links };
+        let rule = CustomLensRule { base, keep, map, drop_unlinked, drop_nil, links, link_language };
         CustomLens {
             name: self.name.clone(),
             summary: rule.summary(self.pair_count),
@@ -127,7 +158,22 @@ impl CustomLensRule {
         }
         let keep = self.keep.as_ref().map(|names| names.iter().map(id).collect()).transpose()?;
         let CustomLensRule { base, drop_unlinked, drop_nil, links, .. } = *self;
-        Ok(LensRule { base, keep, rename, drop_unlinked, drop_nil, links })
+        Ok(LensRule { base, keep, rename, drop_unlinked, drop_nil, links, link_language: self.edition()? })
+    }
+
+    /// The language of the links, as Wikipedia's addresses have it.
+    fn edition(&self) -> Result<Option<String>> {
+        let given = self.link_language.as_deref().unwrap_or_default().trim().to_ascii_lowercase();
+        let is_code =
+            (2..=12).contains(&given.len()) && given.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        match self.links {
+            _ if given.is_empty() => Ok(None),
+            LinkForm::Wikipedia | LinkForm::Dbpedia if is_code => Ok(Some(given)),
+            LinkForm::Wikipedia | LinkForm::Dbpedia => {
+                Err(Error::invalid("Give the language of the links as in Wikipedia's addresses, such as de."))
+            }
+            _ => Err(Error::invalid("Only links to Wikipedia or DBpedia have a language.")),
+        }
     }
 
     fn summary(&self, pairs: u64) -> String {
@@ -138,10 +184,12 @@ impl CustomLensRule {
         clauses.extend(groups.iter().map(|(to, from)| format!("{} as {to}", from.join(", "))));
         clauses.extend(self.drop_unlinked.then(|| "no unlinked mentions".into()));
         clauses.extend(self.drop_nil.then(|| "no NIL mentions".into()));
+        let language = self.link_language.as_ref().map(|code| format!(" ({code})")).unwrap_or_default();
         clauses.extend(match self.links {
             LinkForm::AsGiven => None,
-            LinkForm::Wikipedia => Some("links as Wikipedia addresses".into()),
-            LinkForm::Dbpedia => Some("links as DBpedia URIs".into()),
+            LinkForm::Wikipedia => Some(format!("links as Wikipedia addresses{language}")),
+            LinkForm::Dbpedia => Some(format!("links as DBpedia URIs{language}")),
+            LinkForm::Wikidata => Some("links as Wikidata URIs".into()),
             LinkForm::Table => Some(format!("links mapped through {}", counted(pairs, "pair"))),
         });
         clauses.join("; ") + "."
@@ -208,7 +256,7 @@ impl Workbench {
                 "A layer has at most {MOST_LENSES} lenses of its own. Delete one first."
             )));
         } else if table.is_some() {
-            rule.links = LinkForm::Table;
+            (rule.links, rule.link_language) = (LinkForm::Table, None);
         } else if rule.links == LinkForm::Table && earlier.is_none_or(|lens| lens.pair_count == 0) {
             return Err(Error::invalid(
                 "The lens has no table of links yet. Save it without one, then upload the table.",

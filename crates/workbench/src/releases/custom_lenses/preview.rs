@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use goldlens_lenses::LensMapping;
+use goldlens_lenses::{LensMapping, LinkForm};
 use goldlens_model::{Annotation, Document, IndexedText, Offset, Range, Span};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -50,15 +50,17 @@ impl Workbench {
     ) -> Result<CustomLensPreview> {
         let seat = Seat::find(&mut self.db.read().await?, actor, layer).await?.managing()?;
         self.note_gold_seen(&seat).await?;
+        let bases = self.local_links(seat.project, seat.layer).await?;
         let mut snapshot = self.db.snapshot().await?;
         let seat = Seat::of(&mut snapshot, actor.id, seat.layer).await?;
         let schema = self.schema_of(&mut snapshot, &seat).await?;
         let saved = StoredLens::load(&mut snapshot, seat.layer, Some(&name.to_owned())).await?.pop();
         let mapping = LensMapping::new(
             &rule.stored(&schema)?,
-            saved.map(|lens| lens.pairs).unwrap_or_default(),
+            saved.filter(|_| rule.links == LinkForm::Table).map(|lens| lens.pairs).unwrap_or_default(),
             &schema,
-        );
+        )
+        .with_bases(bases.other_ids());
         let choice = LensChoice { lens: rule.base, verified_only: false };
         let mut reader = GoldReader::new(snapshot, vec![(seat, schema, choice)], None);
         reader.documents_at_once = DOCUMENTS;

@@ -5,6 +5,7 @@
 
 mod hits;
 mod lexicon;
+pub mod link_uses;
 mod multiword;
 mod names;
 
@@ -24,6 +25,7 @@ use super::choices::further_keys;
 use super::gold::GoldUnit;
 use super::terms::{self, Case};
 use crate::Timestamp;
+use crate::linking::SharedGoldNames;
 
 pub type EntityId = u32;
 pub const NO_ENTITY: EntityId = 0;
@@ -43,6 +45,8 @@ pub struct Index {
     values: Vec<Arc<str>>,
     /// When the latest gold in it was decided.
     pub newest: Option<Timestamp>,
+    /// Without the hidden tests.
+    pub gold_names: SharedGoldNames,
 }
 
 /// A unit. It is empty while the unit has no gold.
@@ -50,6 +54,8 @@ pub struct Index {
 pub struct Entry {
     pub unit: i64,
     pub decision: Option<i64>,
+    document: i64,
+    is_test: bool,
     terms: Box<[Term]>,
     split: multiword::SplitTerms,
     /// In reading order.
@@ -114,8 +120,10 @@ impl Index {
         self.entries.is_empty()
     }
 
-    pub fn decision_of(&self, unit: i64) -> Option<i64> {
-        self.entries[*self.slots.get(&unit)? as usize].decision
+    /// Whether it has the unit as it is now.
+    pub fn holds(&self, unit: i64, decision: Option<i64>, is_test: bool) -> bool {
+        let entry = self.slots.get(&unit).map(|slot| &self.entries[*slot as usize]);
+        entry.and_then(|it| Some((it.decision?, it.is_test))) == decision.map(|decision| (decision, is_test))
     }
 
     /// Replaces what the index holds of a unit.
@@ -128,6 +136,17 @@ impl Index {
         self.names.count(&old, -1);
         let new = gold.map(|gold| self.entry(slot, gold, !old.terms.is_empty())).unwrap_or_default();
         self.names.count(&new, 1);
+        match gold.filter(|gold| !gold.is_test && gold.gold.spans.iter().any(|span| span.link.is_some())) {
+            Some(GoldUnit { document_id, text, gold, language, .. }) => {
+                self.gold_names.set(
+                    (*document_id, unit),
+                    Some((&IndexedText::new(text), gold)),
+                    language.as_deref(),
+                );
+            }
+            None if old.decision.is_some() => self.gold_names.set((old.document, unit), None, None),
+            None => {}
+        }
         self.entries[slot as usize] = Entry { unit, ..new };
     }
 
@@ -167,6 +186,8 @@ impl Index {
         Entry {
             unit: 0,
             decision: Some(unit.decision),
+            document: unit.document_id,
+            is_test: unit.is_test,
             terms: terms.as_slice().into(),
             split: self.split_terms(slot, unit, &terms),
             marks: marks.as_slice().into(),
@@ -202,11 +223,12 @@ impl Index {
         }
     }
 
+    /// By the link itself, which is the same whatever a knowledge base said of it at the time.
     fn entity_of(&mut self, span: &Span) -> EntityId {
-        match (&span.link, span.entity()) {
-            (Some(link), _) if link.is_nil() => self.entity(&Link::nil(), Link::nil().resolved()),
-            (Some(link), Some(resolved)) => self.entity(link, resolved),
-            _ => NO_ENTITY,
+        match &span.link {
+            Some(link) if link.is_nil() => self.entity(&Link::nil(), Link::nil().resolved()),
+            Some(link) => self.entity(link, link.resolved()),
+            None => NO_ENTITY,
         }
     }
 

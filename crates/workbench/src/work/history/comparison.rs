@@ -81,8 +81,8 @@ impl Workbench {
         unit: &Unit,
         own: Option<Annotation>,
     ) -> Result<GoldComparison> {
-        let gold = unit.present(schema, unit.gold(source).await?.unwrap_or_default());
-        let own = own.map(|own| unit.present(schema, own));
+        let gold = unit.comparable(schema, unit.gold(source).await?.unwrap_or_default());
+        let own = own.map(|own| unit.comparable(schema, own));
         let shown: Vec<&Annotation> = own.iter().chain([&gold]).collect();
         let backdrop = self.backdrop(source, (seat, schema), unit, &shown).await?;
         let differences =
@@ -124,7 +124,7 @@ async fn standing_notes(
     for by_one in notes.chunk_by(|a, b| a.0 == b.0) {
         let review =
             query!("SELECT body FROM version WHERE task = $1 ORDER BY revision DESC LIMIT 1", by_one[0].0);
-        let review = unit.present(
+        let review = unit.comparable(
             schema,
             review.optional(source).await?.map_or_else(Annotation::default, |Json(body)| body),
         );

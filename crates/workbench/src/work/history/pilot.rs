@@ -177,7 +177,7 @@ async fn ruled_unit(
     let own = counted.iter().position(|(_, account, _)| *account == seat.account);
     let mut comparison =
         workbench.compare(source, (seat, schema), unit, own.map(|own| counted[own].2.0.clone())).await?;
-    let versions = counted.into_iter().map(|(.., Json(version))| unit.present(schema, version));
+    let versions = counted.into_iter().map(|(.., Json(version))| unit.comparable(schema, version));
     let versions: Vec<Annotation> = versions.chain([comparison.gold.clone()]).collect();
     comparison.backdrop =
         workbench.backdrop(source, (seat, schema), unit, &Vec::from_iter(&versions)).await?;
