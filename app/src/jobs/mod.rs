@@ -22,6 +22,15 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
             (Tab::Import, "Import", button_link("", address::within(layer, "import"), "Import other files"))
         }
         JobKind::Call => (Tab::Scores, "Calls", button_link("", address::within(layer, "runs"), "All runs")),
+        JobKind::KnowledgeBase => {
+            (Tab::Links, "Knowledge base", button_link("", address::within(layer, "links"), "All knowledge bases"))
+        }
+        JobKind::Linker => {
+            (Tab::Links, "Linker", button_link("", crate::linker_runs::address(layer), "Back to the linker"))
+        }
+        JobKind::LinkCheck => {
+            (Tab::Links, "Link check", button_link("primary", crate::link_audit::address(layer), "Back to the audit"))
+        }
         JobKind::Validation => (
             Tab::Scores,
             "Validation",
@@ -35,15 +44,26 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         _ if job.is_under_way() => progress(layer, job),
         Some(JobResult::Import(imported)) => report::of_import(layer, job, imported),
         Some(JobResult::Call(report)) => crate::services::call_report(layer, job, report),
+        Some(JobResult::Linker(report)) => crate::linker_runs::report(layer, job, report),
         Some(JobResult::Validation(summary)) => crate::validating::outcome(layer, job, summary),
+        Some(JobResult::KnowledgeBase(report)) => crate::knowledge::build_report(report),
+        Some(JobResult::LinkCheck(report)) => crate::link_audit::check_report(report),
         Some(JobResult::Export(file)) => report::of_export(job, file),
+        None if job.kind == JobKind::Linker => {
+            (unfinished(job), crate::linker_runs::go_on(layer, job)).rendered()
+        }
         None if job.kind == JobKind::Call => (unfinished(job), crate::services::go_on(layer, job)).rendered(),
         None => unfinished(job),
     };
     let upkeep = job.expires_at.map(|expiry| {
-        let remove = submit("", "remove", "Remove it now");
-        let kept =
-            if job.kind == JobKind::Call { "The run stays. This page is kept until " } else { "Kept until " };
+        let remove = if job.kind == JobKind::KnowledgeBase { "Remove the page now" } else { "Remove it now" };
+        let remove = submit("", "remove", remove);
+        let kept = match job.kind {
+            JobKind::Call => "The run stays. This page is kept until ",
+            JobKind::Linker => "What it made stays. This page is kept until ",
+            JobKind::KnowledgeBase => "This page is kept until ",
+            _ => "Kept until ",
+        };
         view! { <div class="row job-upkeep"><p class="muted note">{kept}{time(expiry)}"."</p>{remove}</div> }
     });
     let heading = heading(&format!("{title}: {}", job.title), "", (!job.is_under_way()).then_some(back));
@@ -57,8 +77,13 @@ fn progress(layer: &Layer, job: &Job) -> Html {
         _ if job.is_stopping => "Stopping…".into(),
         _ if job.state == JobState::Queued => "Waiting for its turn…".into(),
         _ if !is_measured => "Working…".into(),
+        JobKind::LinkCheck => format!("{} asked: {} of {} links", percent(done, total), number(done), number(total)),
+        JobKind::KnowledgeBase => format!("{} built", percent(done, total)),
         JobKind::Import | JobKind::Validation => {
             format!("{} read: {} of {}", percent(done, total), size(done), size(total))
+        }
+        JobKind::Linker => {
+            format!("{} linked: {} of {} documents", percent(done, total), number(done), number(total))
         }
         JobKind::Call => {
             format!("{} sent: {} of {} documents", percent(done, total), number(done), number(total))
@@ -85,7 +110,9 @@ fn unfinished(job: &Job) -> Html {
         if job.state == JobState::Failed { ("notice error", "alert") } else { ("notice", "status") };
     let message = job.message.clone().unwrap_or_else(|| match job.kind {
         JobKind::Import => "Cancelled. Nothing was imported.".into(),
-        JobKind::Call => "Cancelled.".into(),
+        JobKind::LinkCheck => "Cancelled. The answers that came are kept.".into(),
+        JobKind::KnowledgeBase => "Cancelled. The knowledge bases are as they were.".into(),
+        JobKind::Call | JobKind::Linker => "Cancelled.".into(),
         JobKind::Export | JobKind::Validation => "Cancelled.".into(),
     });
     let problems =
@@ -126,7 +153,7 @@ pub(crate) fn state(job: &Job) -> Html {
     }
 }
 
-fn size(bytes: u64) -> String {
+pub(crate) fn size(bytes: u64) -> String {
     let unit = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(unit, _)| bytes as f64 >= *unit);
     unit.map_or(format!("{bytes} bytes"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
 }

@@ -23,7 +23,7 @@ pub use failure::Failure;
 pub use guard::public_origin;
 pub use identity::{BaseUrl, Caller, ClientAddress, Visitor};
 pub use sessions::{end_session, start_session};
-pub use upload::{Upload, label_mapping, receive_delivery, upload_limit};
+pub use upload::{Upload, label_mapping, receive_delivery, receive_knowledge_base, upload_limit};
 
 /// For anything but an upload. The largest unit, fully annotated, is well below it.
 const BODY_LIMIT: usize = 8 << 20;

@@ -1,6 +1,7 @@
 //! Receives the files and options of an import. Files go to disk, so their size does not matter to memory.
 
 mod delivery;
+mod knowledge_base;
 
 use std::str::FromStr;
 
@@ -13,6 +14,7 @@ use goldlens_workbench::{
 use tokio::io::AsyncWriteExt;
 
 pub use self::delivery::receive_delivery;
+pub use self::knowledge_base::receive_knowledge_base;
 use super::Failure;
 
 const MOST_BYTES: u64 = 4 << 30;

@@ -69,13 +69,22 @@ async fn act(visit: &LayerVisit, job: Job, fields: &Fields) -> Result<Outcome> {
     let (workbench, actor, _) = visit.parts();
     let action = if fields.has("instead") { "preview" } else { fields.get("do") };
     let job = match (action, job.import_options().cloned(), job.export_options().cloned()) {
+        ("remove", ..) if job.kind == JobKind::Linker => {
+            workbench.remove_job(actor, job.id).await?;
+            return Ok(Outcome::GoTo(app::linker_runs::address(&visit.layer)));
+        }
         ("remove", ..) if job.kind == JobKind::Call => {
             workbench.remove_job(actor, job.id).await?;
             return Ok(Outcome::GoTo(address::within(&visit.layer, "runs")));
         }
         ("remove", ..) => {
             workbench.remove_job(actor, job.id).await?;
-            let list = if job.kind == JobKind::Import { "import" } else { "export" };
+            let list = match job.kind {
+                JobKind::Import => "import",
+                JobKind::KnowledgeBase => "links",
+                JobKind::LinkCheck => "links/audit",
+                _ => "export",
+            };
             return Ok(Outcome::confirmed_at(&address::within(&visit.layer, list), Done::Deleted));
         }
         ("cancel", ..) => workbench.cancel_job(actor, job.id).await?,

@@ -1,4 +1,5 @@
-//! A job's files, kept in the database a chunk at a time, so that any server can read them after any restart.
+//! The files of jobs and knowledge bases, kept in the database a chunk at a time, so that any server can read them
+//! after any restart.
 
 use std::ops::RangeInclusive;
 
@@ -7,15 +8,29 @@ use crate::db::query;
 use crate::{Error, Result, Workbench};
 
 /// One transaction's worth.
-pub(super) const CHUNK_BYTES: usize = 1 << 20;
+pub(crate) const CHUNK_BYTES: usize = 1 << 20;
 /// The part that holds the uploaded files. It is written before the first run.
 pub(super) const UPLOAD: i64 = 0;
 const DELETED_AT_ONCE: usize = 4;
 
-pub(super) struct ChunkWriter<'a> {
+#[derive(Clone, Copy)]
+enum Holder {
+    Job { job: i64, part: i64 },
+    KnowledgeBase(i64),
+}
+
+impl Holder {
+    fn gone(self) -> Error {
+        match self {
+            Holder::Job { .. } => removed(),
+            Holder::KnowledgeBase(_) => Error::conflict("The knowledge base has been replaced or removed."),
+        }
+    }
+}
+
+pub(crate) struct ChunkWriter<'a> {
     workbench: &'a Workbench,
-    job: i64,
-    part: i64,
+    holder: Holder,
     stored: i64,
     pending: Vec<u8>,
     bytes: u64,
@@ -23,7 +38,15 @@ pub(super) struct ChunkWriter<'a> {
 
 impl ChunkWriter<'_> {
     pub fn new(workbench: &Workbench, job: i64, part: i64) -> ChunkWriter<'_> {
-        ChunkWriter { workbench, job, part, stored: 0, pending: Vec::new(), bytes: 0 }
+        ChunkWriter::of(workbench, Holder::Job { job, part })
+    }
+
+    pub fn for_knowledge_base(workbench: &Workbench, base: i64) -> ChunkWriter<'_> {
+        ChunkWriter::of(workbench, Holder::KnowledgeBase(base))
+    }
+
+    fn of(workbench: &Workbench, holder: Holder) -> ChunkWriter<'_> {
+        ChunkWriter { workbench, holder, stored: 0, pending: Vec::new(), bytes: 0 }
     }
 
     pub async fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
@@ -46,30 +69,44 @@ impl ChunkWriter<'_> {
     }
 
     async fn store(&mut self) -> Result<()> {
-        let ChunkWriter { workbench, job, part, .. } = *self;
+        let ChunkWriter { workbench, holder, stored, .. } = *self;
         let mut tx = workbench.db.write().await?;
         let pace = workbench.pace(&mut tx).await?;
-        if !query!("SELECT kept = 1 AND run = $2 FROM job WHERE id = $1", job, part).one(&mut tx).await? {
-            return Err(removed());
+        let (bytes, now) = (std::mem::take(&mut self.pending), workbench.clock.now());
+        let [is_wanted, chunk, sign_of_life] = match holder {
+            Holder::Job { job, part } => [
+                query!("SELECT kept = 1 AND run = $2 FROM job WHERE id = $1", job, part),
+                query!("INSERT INTO job_chunk VALUES ($1, $2, $3, $4)", job, part, stored, bytes),
+                query!(
+                    "UPDATE job SET expires_at = $2 WHERE id = $1 AND state = 'receiving'",
+                    job,
+                    now + RECEIVING_FOR
+                ),
+            ],
+            Holder::KnowledgeBase(base) => [
+                query!("SELECT COUNT(*) FROM knowledge_base WHERE id = $1 AND state = 'filling'", base),
+                query!("INSERT INTO knowledge_chunk VALUES ($1, $2, $3)", base, stored, bytes),
+                query!("UPDATE knowledge_base SET touched_at = $2 WHERE id = $1", base, now),
+            ],
+        };
+        if !is_wanted.one(&mut tx).await? {
+            return Err(holder.gone());
         }
-        let bytes = std::mem::take(&mut self.pending);
-        tx.stage(query!("INSERT INTO job_chunk VALUES ($1, $2, $3, $4)", job, part, self.stored, bytes));
-        let expiry = workbench.clock.now() + RECEIVING_FOR;
-        tx.stage(query!("UPDATE job SET expires_at = $2 WHERE id = $1 AND state = 'receiving'", job, expiry));
+        tx.stage(chunk);
+        tx.stage(sign_of_life);
         self.stored += 1;
         pace.commit(tx).await
     }
 }
 
-/// A file that a job holds. Call `next_chunk` until it gives `None`.
+/// A file of a job or a knowledge base. Call `next_chunk` until it gives `None`.
 pub struct JobFile {
     pub name: String,
     pub media_type: String,
     /// Bytes yet to come.
     pub left: u64,
     workbench: Workbench,
-    job: i64,
-    part: i64,
+    holder: Holder,
     read: i64,
 }
 
@@ -79,14 +116,19 @@ impl JobFile {
         if self.left == 0 {
             return Ok(None);
         }
-        let chunk = query!(
-            "SELECT bytes FROM job_chunk WHERE job = $1 AND part = $2 AND place = $3",
-            self.job,
-            self.part,
-            self.read
-        );
-        let chunk: Vec<u8> =
-            chunk.optional(&mut self.workbench.db.read().await?).await?.ok_or_else(removed)?;
+        let chunk = match self.holder {
+            Holder::Job { job, part } => query!(
+                "SELECT bytes FROM job_chunk WHERE job = $1 AND part = $2 AND place = $3",
+                job,
+                part,
+                self.read
+            ),
+            Holder::KnowledgeBase(base) => {
+                query!("SELECT bytes FROM knowledge_chunk WHERE base = $1 AND place = $2", base, self.read)
+            }
+        };
+        let chunk: Option<Vec<u8>> = chunk.optional(&mut self.workbench.db.read().await?).await?;
+        let chunk = chunk.ok_or_else(|| self.holder.gone())?;
         (self.read, self.left) = (self.read + 1, self.left.saturating_sub(chunk.len() as u64));
         Ok(Some(chunk))
     }
@@ -107,7 +149,26 @@ impl Workbench {
         );
         let left = size.optional(&mut self.db.read().await?).await?.ok_or_else(removed)?;
         let (name, media_type) = (name.into(), media_type.into());
-        Ok(JobFile { name, media_type, left, workbench: self.clone(), job, part, read: 0 })
+        Ok(JobFile {
+            name,
+            media_type,
+            left,
+            workbench: self.clone(),
+            holder: Holder::Job { job, part },
+            read: 0,
+        })
+    }
+
+    pub(crate) fn open_knowledge_file(&self, base: i64, name: &str, bytes: u64) -> JobFile {
+        let (name, media_type) = (format!("{name}.kb"), "application/octet-stream".into());
+        JobFile {
+            name,
+            media_type,
+            left: bytes,
+            workbench: self.clone(),
+            holder: Holder::KnowledgeBase(base),
+            read: 0,
+        }
     }
 
     pub(super) async fn delete_chunks(&self, job: i64, parts: RangeInclusive<i64>) -> Result<()> {

@@ -73,12 +73,18 @@ impl Run {
 }
 
 /// The oldest job that wants a server. Imports into one project take turns, and do their waiting here.
-/// So do calls to one service; and since calls can take hours, two at most run, which leaves room for other jobs.
+/// So do the linker's jobs in one, and calls to one service; and since calls can take hours, two at most run,
+/// which leaves room for other jobs.
+/// Knowledge bases are built one at a time, for the memory that each takes.
 fn next_job(now: Timestamp) -> Query {
     query!(
         "SELECT j.id FROM job j WHERE j.state IN ('queued', 'running') AND (j.state = 'queued' OR j.heartbeat_at < $1)
             AND NOT (j.kind = 'import' AND j.state = 'queued' AND EXISTS (
                 SELECT 1 FROM job o WHERE o.state = 'running' AND o.project = j.project AND o.kind = 'import'))
+            AND NOT (j.kind = 'knowledge_base' AND j.state = 'queued' AND EXISTS (
+                SELECT 1 FROM job o WHERE o.state = 'running' AND o.kind = 'knowledge_base'))
+            AND NOT (j.kind = 'linker' AND j.state = 'queued' AND EXISTS (
+                SELECT 1 FROM job o WHERE o.state = 'running' AND o.project = j.project AND o.kind = 'linker'))
             AND NOT (j.kind = 'call' AND j.state = 'queued' AND (
                 (SELECT COUNT(*) FROM job o WHERE o.state = 'running' AND o.kind = 'call') >= 2 OR EXISTS (
                     SELECT 1 FROM job o JOIN service_call b ON b.job = o.id JOIN service_call c ON c.service = b.service
@@ -181,8 +187,11 @@ impl Workbench {
         match &run.request {
             Request::Import(options) => self.run_import(run, options).await,
             Request::Call(order) => self.run_call(run, order).await,
+            Request::Linker(order) => self.run_linker(run, order).await,
             Request::Export(options) => self.run_export(run, options).await,
             Request::Validation(options) => self.run_validation(run, options).await,
+            Request::LinkCheck(layer) => self.run_link_check(run, layer).await,
+            Request::KnowledgeBase(new) => self.run_knowledge_base(run, new).await,
         }
     }
 

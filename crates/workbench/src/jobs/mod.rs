@@ -8,7 +8,12 @@ mod calling;
 mod chunks;
 mod engine;
 mod exporting;
+mod filling;
 mod importing;
+mod link_checks;
+mod linker_orders;
+mod linking;
+mod knowledge_bases;
 mod spool;
 mod upkeep;
 mod uploads;
@@ -21,12 +26,16 @@ use utoipa::ToSchema;
 
 pub use self::calling::{CallOrder, CallReport};
 pub use self::chunks::JobFile;
+pub(crate) use self::chunks::{CHUNK_BYTES, ChunkWriter};
 pub use self::engine::JOB_LEASE;
 pub(crate) use self::engine::JobRunners;
 pub use self::exporting::ExportedFile;
 pub(crate) use self::exporting::managed_layers;
 pub use self::importing::FindingGroup;
+pub use self::link_checks::LinkCheckReport;
+pub use self::linking::LinkerReport;
 pub use self::spool::UploadSpool;
+pub(crate) use self::spool::clear_abandoned;
 pub(crate) use self::upkeep::forget_in_jobs;
 pub use self::upkeep::{JOBS_KEPT, JOBS_KEPT_FOR};
 pub use self::uploads::UploadPreview;
@@ -42,8 +51,13 @@ pub enum JobKind {
     Import,
     /// Calls to a service, which fill a run.
     Call,
+    /// The linker, which fills a run or makes suggestions.
+    Linker,
     Export,
     Validation,
+    KnowledgeBase,
+    /// Asks the remote bases about the gold's links.
+    LinkCheck,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -64,8 +78,12 @@ stored_as_text!(JobKind, JobState);
 enum Request {
     Import(ImportOptions),
     Call(CallOrder),
+    Linker(CallOrder),
     Export(ExportOptions),
     Validation(crate::ValidationOptions),
+    KnowledgeBase(crate::NewKnowledgeBase),
+    /// With the name of a layer.
+    LinkCheck(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -74,8 +92,11 @@ pub enum JobResult {
     /// Without its lists, which are in the job's `details`.
     Import(ImportReport),
     Call(CallReport),
+    Linker(LinkerReport),
     Export(ExportedFile),
     Validation(crate::ValidatedDelivery),
+    KnowledgeBase(crate::KnowledgeBaseReport),
+    LinkCheck(LinkCheckReport),
 }
 
 /// What may quote a text, and so goes when a document is purged.
@@ -95,7 +116,8 @@ pub struct Job {
     pub kind: JobKind,
     pub title: String,
     pub state: JobState,
-    /// Of `total`: bytes for an import or a validation, units for an export, documents for calls.
+    /// Of `total`: bytes for an import or a validation, units for an export, documents for calls and the linker, thousandths for a
+    /// knowledge base.
     pub done: u64,
     /// 0 until it is known.
     pub total: u64,
@@ -169,7 +191,7 @@ impl Job {
     }
 
     pub fn call_order(&self) -> Option<&CallOrder> {
-        if let Request::Call(order) = &self.request { Some(order) } else { None }
+        if let Request::Call(order) | Request::Linker(order) = &self.request { Some(order) } else { None }
     }
 
     pub fn export_options(&self) -> Option<&ExportOptions> {
@@ -191,8 +213,11 @@ impl Request {
         match self {
             Request::Import(_) => JobKind::Import,
             Request::Call(_) => JobKind::Call,
+            Request::Linker(_) => JobKind::Linker,
             Request::Export(_) => JobKind::Export,
             Request::Validation(_) => JobKind::Validation,
+            Request::LinkCheck(_) => JobKind::LinkCheck,
+            Request::KnowledgeBase(_) => JobKind::KnowledgeBase,
         }
     }
 
@@ -200,8 +225,13 @@ impl Request {
     async fn permitted(&self, source: &mut impl Source, actor: &Actor, project: &str) -> Result<Vec<Seat>> {
         match self {
             Request::Validation(options) => options.seats(source, actor, project).await,
-            Request::Import(_) => Seat::managing_project(source, actor, project).await,
-            Request::Call(order) => {
+            Request::LinkCheck(layer) => {
+                Ok(vec![Seat::find(source, actor, &crate::LayerName::new(project, layer)).await?.overseeing()?])
+            }
+            Request::Import(_) | Request::KnowledgeBase(_) => {
+                Seat::managing_project(source, actor, project).await
+            }
+            Request::Call(order) | Request::Linker(order) => {
                 let seats = Seat::in_project(source, actor, project, Some(&order.layer)).await?;
                 seats.into_iter().map(Seat::managing).collect()
             }

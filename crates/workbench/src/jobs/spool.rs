@@ -23,10 +23,14 @@ pub struct UploadSpool {
 
 impl UploadSpool {
     pub fn new() -> Result<UploadSpool> {
+        UploadSpool::within(&std::env::temp_dir())
+    }
+
+    pub(crate) fn within(parent: &Path) -> Result<UploadSpool> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix(PREFIX).tempdir().map_err(UploadSpool::fault)?;
+        let folder = builder.prefix(PREFIX).tempdir_in(parent).map_err(UploadSpool::fault)?;
         let locking = || {
             let file = tempfile::NamedTempFile::new_in(&folder)?;
             file.as_file().lock()?;
@@ -76,13 +80,17 @@ impl UploadSpool {
         Error::storage(format!("cannot keep an upload in the temporary folder: {error}"))
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     fn folders(&self) -> PathBuf {
         self.folder.path().join("folders")
     }
 }
 
 /// Deletes the folders that servers left in `parent` when they were killed.
-pub(super) fn clear_abandoned(parent: &Path) {
+pub(crate) fn clear_abandoned(parent: &Path) {
     for entry in parent.read_dir().into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(PREFIX)
             && std::fs::File::open(entry.path().join(IN_USE)).is_ok_and(|file| file.try_lock().is_ok())

@@ -59,6 +59,29 @@ impl Workbench {
         self.job(actor, id).await
     }
 
+    /// Keeps the files, and queues a job that needs no preview.
+    pub(super) async fn start_with_files(
+        &self,
+        actor: &Actor,
+        project: &str,
+        title: &str,
+        request: Request,
+        spool: UploadSpool,
+    ) -> Result<Job> {
+        let mut tx = self.db.write().await?;
+        let id = self.add_job(&mut tx, actor, project, title, &request).await?;
+        tx.commit().await?;
+        self.keep_upload(id, spool).await?;
+        let mut tx = self.db.write().await?;
+        // A purge may have taken its files meanwhile.
+        if Job::find(&mut tx, actor, id).await?.can_start {
+            self.enqueue(tx, id).await?;
+        } else {
+            drop(tx);
+        }
+        self.job(actor, id).await
+    }
+
     /// Stores the files of a job that has just been added.
     pub(super) async fn keep_upload(&self, id: i64, spool: UploadSpool) -> Result<()> {
         let (mut chunks, mut files) = (ChunkWriter::new(self, id, UPLOAD), Vec::new());

@@ -21,18 +21,7 @@ impl Workbench {
     ) -> Result<Job> {
         let names: Vec<&str> = spool.files.iter().map(|(name, _)| name.as_str()).collect();
         let title = self.vet_delivery(actor, project, &names, &options).await?;
-        let mut tx = self.db.write().await?;
-        let id = self.add_job(&mut tx, actor, project, &title, &Request::Validation(options)).await?;
-        tx.commit().await?;
-        self.keep_upload(id, spool).await?;
-        let mut tx = self.db.write().await?;
-        // A purge may have taken its files meanwhile.
-        if Job::find(&mut tx, actor, id).await?.can_start {
-            self.enqueue(tx, id).await?;
-        } else {
-            drop(tx);
-        }
-        self.job(actor, id).await
+        self.start_with_files(actor, project, &title, Request::Validation(options), spool).await
     }
 
     /// A finished validation's report as JSON, for someone who still manages every layer in it.
