@@ -1,10 +1,14 @@
 //! Gold links that are dead, redirected or ambiguous.
 
+use std::time::Duration;
+
 use goldlens_model::{Link, UnitKind};
 use goldlens_workbench::*;
+use serde_json::json;
 
 use crate::knowledge::add_table;
 use crate::notation::gold_document;
+use crate::services::stand_in::{StandIn, says};
 use crate::world::*;
 
 const PLACES: &str = "id,label,aliases,description,type,redirects
@@ -194,4 +198,51 @@ async fn the_whole_audit_waits_for_more_gold_than_one_step_reads() {
     add_table(&world, "places", PLACES).await;
     let whole = world.whole_link_audit(&world.admin, &world.entities).await.unwrap();
     assert_eq!((whole.rows[0].mentions, whole.not_yet_searchable), (1100, 0));
+}
+
+/// A world whose local base lacks both of its links, after the job that asks a Wikipedia about them.
+async fn checked_against(wikipedia: &StandIn) -> (World, LinkCheckReport) {
+    let world = world_of(&[("Bombay and Acme", "Bombay|LOC|dbr:Bombay; Acme|ORG|dbr:Acme")]).await;
+    add_table(&world, "places", "id,label\ndbr:Oslo,Oslo\n").await;
+    let address = format!("{}/{{language}}/api", wikipedia.url);
+    let settings = RemoteBaseSettings {
+        contact: "operator@example.org".into(),
+        calls_per_minute: 60_000,
+        ..RemoteBaseSettings::new("wiki", RemoteBaseKind::Wikipedia, &address)
+    };
+    world.add_remote_base(&world.admin, settings).await.unwrap();
+    assert_eq!(audit(&world, None).await.counts.dead, 2);
+    world.use_remote_base(&world.admin, PROJECT, "wiki", true).await.unwrap();
+    let unjudged = audit(&world, Some(LinkState::Unjudged)).await.rows;
+    assert_eq!(unjudged[1].finding, "Not in places, and no answer yet from wiki");
+    assert!(wikipedia.heard().is_empty());
+
+    let judge = world.judge().await;
+    let job = world.check_links(&judge, &world.entities).await.unwrap();
+    match world.await_job(&judge, job.id, Duration::from_secs(60)).await.unwrap().result {
+        Some(JobResult::LinkCheck(report)) => (world, report),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[tokio::test]
+async fn remote_bases_are_asked_only_by_the_job() {
+    let pages = json!([{ "title": "Mumbai" }, { "title": "Acme", "missing": true }]);
+    let reply = json!({ "query": { "redirects": [{ "from": "Bombay", "to": "Mumbai" }], "pages": pages } });
+    let wikipedia = StandIn::start(move |_| says(200, &reply));
+    let (world, report) = checked_against(&wikipedia).await;
+    assert_eq!((report.links, report.failures.len()), (2, 0));
+    let rows = world.whole_link_audit(&world.admin, &world.entities).await.unwrap().rows;
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row.finding)),
+        ["A redirect in wiki", "Not in places or wiki"]
+    );
+    assert_eq!(wikipedia.heard().len(), 1);
+}
+
+#[tokio::test]
+async fn a_base_that_does_not_answer_makes_no_link_dead() {
+    let (world, report) = checked_against(&StandIn::start(|_| says(403, "No"))).await;
+    assert!(report.failures[0].starts_with("wiki left up to 2 links unanswered."), "{report:?}");
+    assert_eq!(audit(&world, None).await.counts, LinkCounts { unjudged: 2, ..LinkCounts::default() });
 }
