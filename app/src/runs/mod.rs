@@ -56,13 +56,14 @@ pub fn page(
             Some(switch(layer, "runs")),
         ),
         view! { <div id="runs" data-live=live>{listed}</div> },
+        (layer.roles.manager && layer.schema.links).then(|| section("Run the linker", linker(layer))),
         layer.roles.manager.then(|| section("Upload a run", upload(feedback))),
         services.map(|services| crate::services::call_form(layer, services, feedback)),
     );
     Page::of_layer(layer, Tab::Scores, "Runs", body.rendered())
 }
 
-fn is_moving(run: &Run, services: Option<&CallChoices>) -> bool {
+pub(crate) fn is_moving(run: &Run, services: Option<&CallChoices>) -> bool {
     run.state == RunState::UnderWay && !services.is_some_and(|services| services.is_stopped(run))
 }
 
@@ -102,7 +103,7 @@ fn list(
     table("Runs", columns, rows)
 }
 
-fn state(run: &Run, services: Option<&CallChoices>) -> Option<Html> {
+pub(crate) fn state(run: &Run, services: Option<&CallChoices>) -> Option<Html> {
     (run.state == RunState::UnderWay).then(|| match run.expected {
         _ if run.is_importing => badge("hue-0", "Importing"),
         _ if !is_moving(run, services) => badge("warning", "Stopped"),
@@ -155,6 +156,13 @@ const DELETING: &str = "Its scores go with it. Suggestions that came from it sta
 
 fn download_address(layer: &Layer, name: &str) -> String {
     format!("/api/v1{}/download", run_address(layer, name))
+}
+
+fn linker(layer: &Layer) -> Html {
+    row((
+        crate::blocks::button_link("", crate::linker_runs::address(layer), "Open the linker"),
+        note("Goldlens links the gold's mentions, another run's, or those that it finds."),
+    ))
 }
 
 fn upload(feedback: &Feedback) -> Html {

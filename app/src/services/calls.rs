@@ -122,23 +122,28 @@ fn resume_button(layer: &Layer, look: &str, run: &str, label: &'static str) -> H
     .rendered()
 }
 
-pub(crate) fn call_report(layer: &Layer, job: &Job, report: &CallReport) -> Html {
-    let failures = (report.failed > 0).then(|| {
-        let first = job.details.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
+/// Without a `run` there is nothing to try again.
+pub(crate) fn failed_documents(layer: &Layer, job: &Job, failed: u64, run: Option<&str>) -> Option<Html> {
+    let first = job.details.problems.iter().map(|problem| view! { <li dir="auto">{problem.clone()}</li> });
+    (failed > 0).then(|| {
         view! {
             <div class="notice warning stack">
-                <p><strong>{amount(report.failed, "document")}" failed."</strong>" A failed document is not scored as empty."</p>
+                <p><strong>{amount(failed, "document")}" failed."</strong>{run.map(|_| " A failed document is not scored as empty.")}</p>
                 {(!job.details.problems.is_empty()).then(|| view! { <ul>{first.collect_view()}</ul> })}
-                {resume_button(layer, "", &report.run, "Try the failed again")}
+                {run.map(|run| resume_button(layer, "", run, "Try the failed again"))}
             </div>
         }
-    });
+        .rendered()
+    })
+}
+
+pub(crate) fn call_report(layer: &Layer, job: &Job, report: &CallReport) -> Html {
     view! {
         <div class="notice success" role="status" tabindex="-1" autofocus>
             <p><strong>"The service answered for "{amount(report.answered, "document")}"."</strong></p>
             {row(button_link("", address::within(layer, "scores"), "See the scores"))}
         </div>
-        {failures}
+        {failed_documents(layer, job, report.failed, Some(&report.run))}
     }
     .rendered()
 }

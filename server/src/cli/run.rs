@@ -5,9 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use goldlens_formats::Format;
-use goldlens_workbench::{Actor, LayerName, Run, RunState, Workbench};
+use goldlens_linker::Part;
+use goldlens_workbench::{
+    Actor, Job, JobResult, LayerName, LinkerMentions, LinkerOrder, LinkerReport, Run, RunState, Workbench,
+    counted,
+};
 
+use super::by_name;
 use super::output::{Output, Target};
+use super::service::{Place, attend, follow};
 use crate::http::label_mapping;
 
 #[derive(clap::Subcommand)]
@@ -37,6 +43,10 @@ pub enum RunCommand {
         #[arg(long, value_name = "FROM=TO", value_parser = label_mapping)]
         map_label: Vec<(String, String)>,
     },
+    /// Have the linker make a run to be scored, or suggestions
+    Link(Linking),
+    /// Go on with a run that has stopped, and try its failed documents again
+    Resume(Named),
     /// Delete a run. Suggestions that came from it stay
     Delete(Named),
 }
@@ -48,6 +58,59 @@ pub struct Named {
     /// [default: the only layer that has a run of this name]
     #[arg(long)]
     layer: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Linking {
+    #[command(flatten)]
+    place: Place,
+    /// Offer the result to annotators, for the unfinished units, and keep no run
+    #[arg(long, conflicts_with_all = ["run", "mentions", "all"])]
+    suggest: bool,
+    /// [default: after the mentions and the settings]
+    #[arg(long, value_name = "NAME")]
+    run: Option<String>,
+    /// find, gold, gold:max, gold:omax, suggestions or run:NAME [default: find]
+    #[arg(long, value_name = "FROM")]
+    mentions: Option<LinkerMentions>,
+    /// The documents of this set [default: those with gold]
+    #[arg(long)]
+    set: Option<String>,
+    /// Every document
+    #[arg(long, conflicts_with = "set")]
+    all: bool,
+    /// The parts to switch off, in place of the layer's choice
+    #[arg(long, value_name = "PART,…", value_delimiter = ',', value_parser = by_name::<Part>)]
+    off: Option<Vec<Part>>,
+    /// From 0 to 1 [default: the layer's]
+    #[arg(long, value_name = "FRACTION")]
+    nil_threshold: Option<f64>,
+    /// For documents that name none
+    #[arg(long)]
+    language: Option<String>,
+}
+
+impl Linking {
+    async fn start(self, workbench: &Workbench, actor: &Actor) -> Result<Job> {
+        let Linking { place, suggest, run, mentions, set, all, off, nil_threshold, language } = self;
+        let (mentions, off) = (mentions.unwrap_or_default(), off.map(FromIterator::from_iter));
+        let order = LinkerOrder { suggest, run, mentions, set, all, language, off, nil_threshold };
+        Ok(workbench.start_linker(actor, &place.find(workbench, actor).await?, order).await?)
+    }
+}
+
+async fn follow_suggesting(workbench: &Workbench, actor: &Actor, job: Job) -> Result<()> {
+    let job = attend(workbench, actor, job).await?;
+    let Some(JobResult::Linker(LinkerReport { suggested_units: Some(units), failed, notes, .. })) =
+        job.result
+    else {
+        bail!("{}", job.message.as_deref().unwrap_or("Cancelled. Nothing was suggested."));
+    };
+    eprintln!("Suggestions for {}. {}", counted(units, "unit"), notes.join(" "));
+    if failed > 0 {
+        bail!("{} failed, and got no suggestions.", counted(failed, "document"));
+    }
+    Ok(())
 }
 
 impl Named {
@@ -132,6 +195,21 @@ impl RunCommand {
                     workbench.suggest_run(actor, &layer, &name, map_label.into_iter().collect()).await?;
                 report.problems.iter().for_each(|problem| eprintln!("left out: {problem}"));
                 eprintln!("{report}");
+            }
+            RunCommand::Link(linking) if linking.suggest => {
+                follow_suggesting(workbench, actor, linking.start(workbench, actor).await?).await?;
+            }
+            RunCommand::Link(linking) => {
+                follow(workbench, actor, linking.start(workbench, actor).await?).await?
+            }
+            RunCommand::Resume(run) => {
+                let (layer, name) = run.find(workbench, actor).await?;
+                let job = workbench.resume_call(actor, &layer, &name).await?;
+                // The job is named after its run, unless it makes suggestions.
+                match job.title == name {
+                    true => follow(workbench, actor, job).await?,
+                    false => follow_suggesting(workbench, actor, job).await?,
+                }
             }
             RunCommand::Delete(run) => {
                 let (layer, name) = run.find(workbench, actor).await?;

@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::{CallOrder, JOB_LEASE, Job, Request};
 use crate::access::Seat;
 use crate::db::{Tx, json, query};
+use crate::linker_runs::StoredLinkerRun;
 use crate::runs::{NewRun, begin_run, discard_run, runs_of};
-use crate::services::{StoredCall, StoredService, chosen_documents};
+use crate::services::{StoredCall, StoredService};
 use crate::{Actor, Error, LayerName, Result, RunState, ServiceCall, Workbench};
 
 impl Workbench {
@@ -16,7 +17,7 @@ impl Workbench {
         let seat = Seat::find(&mut reader, actor, layer).await?.managing()?;
         let service = StoredService::named(&mut reader, &call.service).await?;
         let call = call.checked(&service, &*self.schema_of(&mut reader, &seat).await?)?;
-        let expected = chosen_documents(&mut reader, &seat, &call).await?.len() as u64;
+        let expected = call.documents(&mut reader, &seat).await?.len() as u64;
         drop(reader);
         if expected == 0 {
             if let Some(set) = &call.set {
@@ -60,7 +61,8 @@ impl Workbench {
         self.job(actor, job).await
     }
 
-    /// Asks about the documents that failed, and those that a stopped call did not reach.
+    /// Asks about the documents that failed, and those that a stopped call did not reach. The same for a run
+    /// of the linker.
     pub async fn resume_call(&self, actor: &Actor, layer: &LayerName, run: &str) -> Result<Job> {
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?.managing()?;
@@ -68,12 +70,14 @@ impl Workbench {
         let found = runs_of(&mut tx, seat.layer).await?.into_iter().rfind(|one| one.name == run);
         let found = found.ok_or_else(|| Error::not_found(format!("The layer has no run \"{run}\".")))?;
         let call = StoredCall::of_run(&mut tx, found.id).await?;
-        let call =
-            call.ok_or_else(|| Error::conflict("The run came from a file, so there is nothing to call."))?;
-        if found.state == RunState::Ready && found.failed == 0 {
-            return Err(Error::conflict("The run is whole: no document has failed."));
+        match (call, StoredLinkerRun::of_run(&mut tx, found.id).await?) {
+            (None, None) => Err(Error::conflict("The run came from a file, so there is nothing to call.")),
+            _ if found.state == RunState::Ready && found.failed == 0 => {
+                Err(Error::conflict("The run is whole: no document has failed."))
+            }
+            (Some(call), _) => self.go_on(tx, actor, layer, found.id, call).await,
+            (_, Some(made)) => self.resume_linker(tx, actor, layer, made).await,
         }
-        self.go_on(tx, actor, layer, found.id, call).await
     }
 
     async fn go_on(

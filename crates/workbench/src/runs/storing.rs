@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use goldlens_model::{DocumentLayer, Range};
 
-use super::{RunAnswer, RunGranularity, run_name, run_outcomes};
+use super::{RunGranularity, run_name, run_outcomes};
 use crate::access::Seat;
-use crate::db::{Tx, Value, json, query};
+use crate::db::{Tx, Value, query};
 use crate::{Error, Result, Timestamp};
 
 const RUNS_PER_LAYER: i64 = 1000;
@@ -61,16 +61,7 @@ pub(crate) async fn begin_run(tx: &mut Tx, seat: &Seat, new: NewRun<'_>, now: Ti
 
 /// An answer replaces what was there, and a failure only a failure. Purged documents are passed over.
 /// False, with nothing stored, once the run has been deleted or replaced.
-pub(crate) async fn store_run_documents(
-    tx: &mut Tx,
-    run: i64,
-    answers: Vec<(i64, RunAnswer)>,
-) -> Result<bool> {
-    let written = answers.into_iter().map(|(document, answer)| (document, answer.map(|layer| json(&layer))));
-    store_written(tx, run, written.collect()).await
-}
-
-/// The same, for layers that were turned into JSON away from the write lock.
+/// Layers come as JSON, which is made away from the write lock.
 pub(crate) async fn store_written(
     tx: &mut Tx,
     run: i64,

@@ -5,7 +5,7 @@ use goldlens_model::{LayerKind, Schema};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{ServiceProtocol, StoredService};
+use super::{ServiceProtocol, StoredService, chosen_documents};
 use crate::access::Seat;
 use crate::db::{Columns, FromRow, Json, Source, from_columns, query};
 use crate::{Actor, Error, LayerName, Result, Run, RunGranularity, RunState, Workbench};
@@ -37,7 +37,7 @@ pub struct OfferedService {
     pub languages: Vec<String>,
 }
 
-/// The latest job on a run that a service fills.
+/// The latest job on a run that a service or the linker fills.
 #[derive(Clone, Debug)]
 pub struct CallStanding {
     pub run: i64,
@@ -74,7 +74,9 @@ pub fn can_be_called_on(schema: &Schema) -> bool {
 
 /// Such a run repeats the gold's spans, those of hidden test units too.
 pub(crate) async fn was_given_gold(source: &mut impl Source, run: i64) -> Result<bool> {
-    Ok(StoredCall::of_run(source, run).await?.is_some_and(|call| call.request.gold_spans.is_some()))
+    let linked = query!("SELECT given_gold FROM linker_run WHERE run = $1", run).optional(source).await?;
+    let call = StoredCall::of_run(source, run).await?;
+    Ok(linked == Some(true) || call.is_some_and(|call| call.request.gold_spans.is_some()))
 }
 
 impl ServiceCall {
@@ -86,6 +88,11 @@ impl ServiceCall {
     pub fn run_name(&self) -> String {
         let linking = if self.gold_spans.is_some() { "-linking" } else { "" };
         self.run.clone().unwrap_or_else(|| format!("{}{linking}-by-{}", self.service, self.by.name()))
+    }
+
+    pub(crate) async fn documents(&self, source: &mut impl Source, seat: &Seat) -> Result<Vec<i64>> {
+        let needs_gold = self.gold_spans.is_some() || (!self.all && self.set.is_none());
+        chosen_documents(source, seat, self.set.as_deref(), needs_gold).await
     }
 
     pub(crate) fn checked(self, service: &StoredService, schema: &Schema) -> Result<ServiceCall> {
@@ -164,7 +171,8 @@ impl Workbench {
         let mut reader = self.db.read().await?;
         let calls = query!(
             "SELECT c.run, c.job, j.account = $2 AND j.state <> 'removed', j.state IN ('queued', 'running'), j.message
-             FROM service_call c JOIN job j ON j.id = c.job WHERE c.layer = $1",
+             FROM (SELECT run, job FROM service_call WHERE layer = $1 UNION ALL SELECT run, job FROM linker_run WHERE layer = $1) c
+                JOIN job j ON j.id = c.job",
             Seat::find(&mut reader, actor, layer).await?.layer, actor.id
         );
         let sets = sets.into_iter().map(|set| set.name).collect();

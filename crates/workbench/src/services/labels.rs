@@ -15,7 +15,7 @@ const ALIKE: [&[&str]; 8] = [
 const VAGUE: [&str; 3] = ["Agent", "Thing", "Entity"];
 
 /// The layer's label that fits best. Where none does, the system's own first type, which then scores as wrong.
-pub(super) fn label_for(types: &[&str], labels: &[String]) -> String {
+pub(crate) fn label_for(types: &[&str], labels: &[String]) -> String {
     let is_in = |names: &[&str], name: &str| names.iter().any(|one| one.eq_ignore_ascii_case(name));
     let named = |name: &str| labels.iter().find(|label| label.eq_ignore_ascii_case(name));
     let is_particular = |name: &&&str| !is_in(&VAGUE, name) && !ALIKE.iter().any(|names| is_in(names, name));

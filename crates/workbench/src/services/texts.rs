@@ -1,11 +1,10 @@
-//! The documents that a call is about, a few at a time. No snapshot is held while a service thinks.
+//! The documents that a run is to answer, a few at a time. No snapshot is held while a service thinks.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use goldlens_lenses::Lens;
 use goldlens_model::Document;
 
-use super::ServiceCall;
 use crate::access::Seat;
 use crate::db::{Source, query};
 use crate::export::GoldReader;
@@ -20,37 +19,39 @@ const CHARS_AT_ONCE: u64 = 1_000_000;
 pub(crate) async fn chosen_documents(
     source: &mut impl Source,
     seat: &Seat,
-    call: &ServiceCall,
+    set: Option<&str>,
+    needs_gold: bool,
 ) -> Result<Vec<i64>> {
-    let needs_gold = call.gold_spans.is_some() || (!call.all && call.set.is_none());
     let chosen = query!(
         "SELECT d.id FROM batch b JOIN document d ON d.batch = b.id
          WHERE b.project = $1 AND b.state = 'released' AND d.standing = 'present'
             AND ($3 = 0 OR EXISTS (SELECT 1 FROM whole_set s WHERE s.document = d.id AND s.name = $4))
             AND EXISTS (SELECT 1 FROM unit u WHERE u.document = d.id AND u.layer = $2 AND ($5 = 0 OR u.decision IS NOT NULL))
          ORDER BY d.id",
-        seat.project, seat.layer, call.set.is_some(), call.set.clone(), needs_gold
+        seat.project, seat.layer, set.is_some(), set.map(String::from), needs_gold
     );
     chosen.all(source).await
 }
 
 impl Workbench {
     /// Takes some from the front of `wanted`. One that has been withdrawn meanwhile is left out.
+    /// With `gold_spans` each has its gold under that lens. `language` is for those that name none.
     pub(crate) async fn next_texts(
         &self,
         seat: &Seat,
-        call: &ServiceCall,
+        gold_spans: Option<Lens>,
+        language: Option<&str>,
         wanted: &mut VecDeque<i64>,
     ) -> Result<Vec<(i64, Document)>> {
         let mut ids: Vec<i64> = wanted.iter().take(DOCUMENTS_AT_ONCE).copied().collect();
         ids.truncate(ids.chunk_by(|a, b| a < b).next().map_or(0, <[i64]>::len));
-        let (mut documents, last) = match call.gold_spans {
+        let (mut documents, last) = match gold_spans {
             Some(lens) => self.texts_with_gold(seat, lens, &ids).await?,
             None => self.bare_texts(&ids).await?,
         };
         wanted.drain(..ids.partition_point(|id| *id <= last));
         for (_, document) in &mut documents {
-            document.language = document.language.take().or(call.language.clone());
+            document.language = document.language.take().or(language.map(String::from));
         }
         Ok(documents)
     }
