@@ -52,10 +52,10 @@ test("a manager adds, tries, orders and removes knowledge bases, and sets the li
   await page.getByLabel("NIL threshold").fill("30");
   await page.getByRole("button", { name: "Save settings" }).click();
   await expect(page.getByRole("alert")).toContainText("from 0 to 1");
-  await page.getByLabel("NIL threshold").fill("0.3");
+  await page.getByLabel("NIL threshold").fill("0.45");
   await page.getByRole("button", { name: "Save settings" }).click();
   await expect(page.getByText("Saved.")).toBeVisible();
-  const settings = { off: ["acronyms", "cohesion"], nil_threshold: 0.3 };
+  const settings = { off: ["acronyms", "cohesion"], nil_threshold: 0.45 };
   expect(JSON.parse(server.run(["kb", "settings", project.name, "--off", "cohesion"]))).toEqual(settings);
   expect(await server.api("judge", "GET", `${project.home}/linker-settings`)).toEqual(settings);
 

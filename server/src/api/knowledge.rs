@@ -156,7 +156,7 @@ struct TriedName {
 }
 
 /// The ten likeliest entities for a name by itself, from all of the layer's sources. For judges and managers.
-#[utoipa::path(get, path = "/projects/{project}/layers/{layer}/entities", params(LayerName, TriedName), responses((status = 200, body = NameTrial)))]
+#[utoipa::path(get, path = "/projects/{project}/layers/{layer}/name-trial", params(LayerName, TriedName), responses((status = 200, body = NameTrial)))]
 async fn try_name(
     State(site): State<Site>,
     Caller(actor): Caller,
