@@ -49,8 +49,7 @@ pub(super) fn in_use(layer: &Layer, shown: &KnowledgeView, feedback: &Feedback) 
     };
     let is_changing = shown.jobs.iter().any(|job| job.is_under_way())
         || bases.iter().any(|base| matches!(base.readiness, Some(Readiness::Loading { .. })));
-    // The page is fetched again to keep it live, which must not repeat a search.
-    let live = (is_changing && shown.trial.is_none()).then_some("");
+    let live = is_changing.then_some("");
     view! { <div id="bases" class="knowledge-bases" data-live=live>{list}</div> }.rendered()
 }
 
