@@ -102,7 +102,7 @@ pub(crate) fn described(suggested: &SuggestedLink) -> Html {
     let about = Vec::from_iter(about.map(|text| format!("{text:.200}"))).join(" · ");
     let name = (suggested.name != suggested.link.short_name())
         .then(|| (view! { <strong>{words(&suggested.name)}</strong> }, " "));
-    view! { <span class="suggested">{name}{entity(Some(&suggested.link))}" "<bdi class="muted">{about}</bdi></span> }.rendered()
+    view! { <span class="suggested-link">{name}{entity(Some(&suggested.link))}" "<bdi class="muted">{about}</bdi></span> }.rendered()
 }
 
 /// Buttons that each send their link as the field `with`. In a queue, the first has a key.

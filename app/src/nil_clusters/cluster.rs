@@ -53,7 +53,8 @@ fn as_a_whole(detail: &NilClusterDetail, feedback: &Feedback) -> Html {
         (asking("rename", name, "Rename"), asking("merge", Input::new("into", "Merge it into"), "Merge"));
     let linking = (
         asking("link", link, "Link all"),
-        feedback.form("use").post("", candidates(&detail.candidates, false)),
+        (!detail.candidates.is_empty())
+            .then(|| feedback.form("use").post("", candidates(&detail.candidates, false))),
     );
     columns(view! { <div class="card stack">{naming}</div><div class="card stack">{linking}</div> })
 }

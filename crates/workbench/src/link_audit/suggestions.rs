@@ -55,6 +55,10 @@ impl SuggestedLink {
                     return found;
                 }
             }
+            // A search is dear, so the link's own title is tried only where the mention's words gave nothing.
+            if !found.is_empty() {
+                break;
+            }
         }
         found
     }
