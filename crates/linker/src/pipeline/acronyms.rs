@@ -24,6 +24,16 @@ fn initials(words: &[Word], only_capitals: bool) -> String {
     letters(&parts.filter(|first| !only_capitals || first.is_uppercase()).collect::<String>())
 }
 
+/// Whether the name's capitals spell the acronym or, `loosely`, hold its letters in order.
+pub fn has_initials(name: &str, acronym: &str, loosely: bool) -> bool {
+    let name = name.split(" (").next().unwrap_or(name);
+    let (name, key): (Vec<_>, _) = (words(name).collect(), letters(acronym));
+    let capitals = initials(&name, true);
+    let mut rest = capitals.chars();
+    capitals == key
+        || loosely && key.len() > 2 && key.chars().all(|letter| rest.any(|initial| initial == letter))
+}
+
 impl<'a> Acronyms<'a> {
     pub fn of(text: &'a str, lexicon: &Lexicon) -> Acronyms<'a> {
         let mut found = Acronyms::default();

@@ -54,7 +54,7 @@ impl<'a> Casing<'a> {
     /// A mention that is all in one case, as it would be written in running text.
     pub fn repaired(&self, mention: &str) -> Option<String> {
         let is_upper = mention.contains(char::is_uppercase);
-        if is_upper == mention.contains(char::is_lowercase) {
+        if is_upper == mention.contains(char::is_lowercase) || !self.lexicon.full_names(mention).is_empty() {
             return None;
         }
         let (mut repaired, mut end) = (String::new(), 0);

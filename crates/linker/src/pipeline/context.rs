@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::candidates::Proposals;
+use super::candidates::{Proposal, Proposals};
 use super::catalogue::{Catalogue, Entry};
 use super::evidence::Signal;
 use super::kinds::Kind;
 use super::mentions::Mention;
 use super::{Linker, Part};
-use crate::names::{fold, terms};
+use crate::names::terms;
 use crate::topics::{ORIGIN, Vector, add, cosine};
 
 /// A lighter keyphrase does not enrich the document.
@@ -33,15 +33,26 @@ pub fn weigh_longer(
     proposals: &mut Proposals,
 ) {
     let longer = &mentions[at].longer;
-    let is_person = longer.iter().any(|&other| mentions[other].kind == Some(Kind::Person));
-    let name = mentions[at].name.as_deref().filter(|_| !longer.is_empty()).map(fold);
-    for proposal in proposals.list.iter_mut().filter(|_| name.is_some()) {
-        let same =
-            longer.iter().flat_map(|&other| &anchors[other]).filter(|anchor| anchor.0 == proposal.entry);
-        let share = same.map(|anchor| anchor.1).fold(0.0, f32::max);
-        // A known place keeps its name beside a longer one: "Mexico" is not "New Mexico".
-        let has_rival = !is_person && name.as_ref() != Some(&catalogue.entries[proposal.entry].folded_name);
-        proposal.evidence[Signal::Longer] = if has_rival { share / 2.0 } else { share };
+    if longer.is_empty() {
+        return;
+    }
+    let meant = || longer.iter().flat_map(|&other| &anchors[other]);
+    let is_person = longer.iter().any(|&other| mentions[other].kind == Some(Kind::Person))
+        || meant().any(|anchor| catalogue.entries[anchor.0].kind == Some(Kind::Person));
+    // A known place keeps its name beside a longer one: "York" is not "York Minster".
+    let is_own =
+        |found: &Proposal| found.evidence[Signal::Title] > 0.0 && found.evidence[Signal::Borrowed] == 0.0;
+    let trust = if is_person {
+        1.0
+    } else if proposals.list.iter().any(is_own) {
+        0.0
+    } else {
+        0.5
+    };
+    for proposal in &mut proposals.list {
+        let share =
+            meant().filter(|anchor| anchor.0 == proposal.entry).map(|anchor| anchor.1).fold(0.0, f32::max);
+        proposal.evidence[Signal::Longer] = trust * share;
         proposal.evidence[Signal::NotLonger] = f32::from(is_person && share == 0.0);
     }
 }

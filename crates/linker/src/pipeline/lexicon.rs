@@ -37,6 +37,7 @@ pub struct Lexicon {
     endings: Vec<(String, String)>,
     /// Whether every word of a name is inflected, and not only the last.
     agrees: bool,
+    copulas: Vec<&'static str>,
     names: FxHashMap<String, Vec<&'static str>>,
     abbreviations: FxHashMap<String, Vec<&'static str>>,
 }
@@ -91,6 +92,7 @@ impl Lexicon {
             classes: classes.collect(),
             endings: endings.map(|(ending, lemma)| (fold(ending), fold(lemma))).collect(),
             agrees: words("inflected").any(|which| which == "all"),
+            copulas: words("copulas").collect(),
             names: gazetteer("names"),
             abbreviations: gazetteer("abbreviations"),
         }
@@ -98,6 +100,10 @@ impl Lexicon {
 
     pub fn class(&self, folded: &str) -> WordClass {
         self.classes.get(folded).copied().unwrap_or(WordClass::Content)
+    }
+
+    pub fn is_copula(&self, word: &str) -> bool {
+        self.copulas.contains(&word)
     }
 
     /// What a whole name is short for.

@@ -42,6 +42,10 @@ pub struct Mention {
     pub long_form: Option<(String, f32)>,
     /// The mentions whose names hold its name, the longest first.
     pub longer: Vec<usize>,
+    pub count: u32,
+    /// Of the names with its label, the last before it, and the one that it is in apposition to.
+    pub latest: Option<usize>,
+    pub apposed: Option<usize>,
 }
 
 pub struct Mentions {
@@ -68,9 +72,13 @@ impl Mentions {
         order.sort_by_key(|&at| spans[at].range().reading_order());
         let mut mentions = Mentions { distinct: Vec::new(), of_span: vec![None; spans.len()] };
         let mut known = FxHashMap::default();
+        // By label, the last name and where it ends.
+        let mut latest = FxHashMap::<&str, (usize, usize)>::default();
         for at in order {
             let span = &spans[at];
             let Some((written, start)) = written(text, span).zip(text.byte(span.start)) else { continue };
+            let end = text.byte(span.end).unwrap_or(start);
+            let before = latest.get(&*span.label).copied();
             let new = |(written, ..): &(String, _, _)| {
                 let repaired = settings.uses(Part::CaseRepair).then(|| casing.repaired(written)).flatten();
                 let words = repaired.unwrap_or_else(|| written.clone());
@@ -78,8 +86,19 @@ impl Mentions {
                 let acronym =
                     name.as_deref().filter(|name| settings.uses(Part::Acronyms) && is_acronym(name));
                 let long_form = acronym.and_then(|acronym| acronyms.long_form(acronym));
+                let is_apposed = |&(_, end): &(usize, usize)| {
+                    let between =
+                        text.as_str().get(end..start).filter(|between| between.len() < 16).map(str::trim);
+                    // Names with a comma between them are a list.
+                    between.is_some_and(|between| {
+                        between == "(" || name.is_none() && (between == "," || lexicon.is_copula(between))
+                    })
+                };
                 mentions.distinct.push(Mention {
-                    place: start..text.byte(span.end).unwrap_or(start),
+                    count: 0,
+                    latest: before.filter(|_| Kind::named(&span.label).is_some()).map(|(other, _)| other),
+                    apposed: before.filter(is_apposed).map(|(other, _)| other),
+                    place: start..end,
                     label: span.label.clone(),
                     kind: Kind::named(&span.label),
                     link: span.link.clone(),
@@ -91,8 +110,13 @@ impl Mentions {
                 });
                 mentions.distinct.len() - 1
             };
-            mentions.of_span[at] =
-                Some(*known.entry((written, &span.label, &span.link)).or_insert_with_key(new));
+            let which = *known.entry((written, &span.label, &span.link)).or_insert_with_key(new);
+            mentions.of_span[at] = Some(which);
+            let mention = &mut mentions.distinct[which];
+            mention.count += 1;
+            if mention.name.is_some() && before.is_none_or(|(_, last_end)| last_end <= start) {
+                latest.insert(&span.label, (which, end));
+            }
         }
         if settings.uses(Part::LongestMention) {
             find_longer(&mut mentions.distinct);

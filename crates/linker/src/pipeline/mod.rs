@@ -15,6 +15,7 @@ mod kinds;
 mod lexicon;
 mod linking;
 mod mentions;
+mod nearby;
 mod nil;
 mod phrase;
 mod picking;

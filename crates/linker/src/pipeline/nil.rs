@@ -67,7 +67,7 @@ impl NilClusters {
         let phrase = Phrase::new(&mention.text, lexicon);
         let long_form =
             mention.long_form.as_ref().filter(|(_, sure)| *sure > 0.0).map(|(long, _)| long.as_str());
-        let is_term = !phrase.is_empty() && !phrase.has_article();
+        let is_term = !phrase.is_empty() && !phrase.has_article() && phrase.head() == phrase.core();
         let name = long_form.or(mention.name.as_deref()).or(is_term.then(|| phrase.core()));
         name.and_then(|name| self.named(name, type_of(mention.kind, &mention.label)))
             .unwrap_or_else(Link::nil)

@@ -4,10 +4,11 @@ use super::candidates::{Effort, Gathering, Proposals};
 use super::catalogue::{Catalogue, Reach};
 use super::context::{Anchors, Passage, anchors, weigh_longer};
 use super::mentions::Mention;
+use super::nearby::Nearby;
 use super::words::around;
 use super::{Candidate, Linker, Outcome, Part};
 
-/// Remote sources are asked about a mention whose first candidate is less likely than this.
+/// Remote sources and the document's entities are tried for a mention whose first candidate is less likely than this.
 const DOUBT: f32 = 0.7;
 /// Only this many of a mention's candidates, or as many as are asked for, are weighed in context.
 const WEIGHED: usize = 12;
@@ -66,6 +67,21 @@ impl<'a> Ranking<'a> {
         }
         for (at, own) in anchors.iter_mut().enumerate().filter(|(at, _)| mentions[*at].link.is_none()) {
             *own = self::anchors(&ranking.proposals[at]);
+        }
+
+        if linker.settings.uses(Part::Cohesion) {
+            let nearby = Nearby::new(mentions, &anchors);
+            for (at, (mention, proposals)) in mentions.iter().zip(&mut ranking.proposals).enumerate() {
+                let is_open = match wanted.effort(at, mention) {
+                    // Enter takes the picker's first, so an unknown name must not be offered someone else.
+                    Some(Effort::Thorough) => mention.name.is_none() && mention.count > 0,
+                    Some(Effort::Usual) => mention.text.contains(char::is_uppercase),
+                    _ => false,
+                };
+                if is_open && proposals.best_score() < DOUBT {
+                    nearby.propose(mention, &anchors, &ranking.catalogue.entries, proposals);
+                }
+            }
         }
 
         let size = mentions.len().div_ceil(mentions.len().div_ceil(PASSAGE).max(1)).max(1);

@@ -89,7 +89,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { off: BTreeSet::new(), nil_threshold: 0.3 }
+        Settings { off: BTreeSet::new(), nil_threshold: 0.4 }
     }
 }
 

@@ -54,6 +54,9 @@ pub fn around(text: &str, place: Range<usize>, margin: usize) -> &str {
 }
 
 pub fn is_acronym(name: &str) -> bool {
+    if name.len() > 32 || !name.chars().take(2).any(char::is_uppercase) {
+        return false;
+    }
     let capitals = name.chars().filter(|c| c.is_uppercase()).count();
     let others = name.chars().filter(|&c| !c.is_uppercase() && c != '.').count();
     (2..=8).contains(&capitals) && others <= 1 && !name.contains(' ')

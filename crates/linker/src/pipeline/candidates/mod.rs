@@ -1,6 +1,8 @@
-//! A mention's candidates, by each name that it may have, with the evidence that needs no context.
+//! A mention's candidates, by each name that it may have.
 
-use super::catalogue::{Catalogue, Entry, Match, Reach};
+mod matches;
+
+use super::catalogue::{Catalogue, Reach};
 use super::evidence::{Evidence, Signal};
 use super::kinds::Kind;
 use super::lexicon::{Lexicon, combinations};
@@ -10,6 +12,9 @@ use super::words::{is_acronym, words};
 use super::{Linker, Part};
 use crate::Matching;
 use crate::names::fold;
+
+/// How many of an unknown name's words are searched for alone.
+const LOOSE_WORDS: usize = 3;
 
 pub struct Proposal {
     /// In the catalogue.
@@ -112,11 +117,15 @@ impl<'a, 'c> Gathering<'a, 'c> {
             .filter(|&head| head != core && Some(head) != name && self.uses(Part::InnerNames));
         let forms = [(Some(core), plain), (name, inner), (head, inner)];
         let forms = forms.into_iter().filter_map(|(form, route)| Some((form?, route)));
+        let mut is_found = is_known;
+        // A search for "Brooklyn, New York" would find the city.
+        let is_qualified = core.contains(',') && name.is_some_and(|name| self.exact(name, inner));
         for (form, route) in forms.filter(|(form, _)| words(form).nth(7).is_none()) {
-            let is_found =
-                is_known || self.exact(form, route) || self.ask_inflected(form, route, form == core);
-            let is_wanted =
-                effort == Effort::Thorough || self.phrase.has_name() && !self.is_settled_by(form, is_found);
+            is_found |= self.exact(form, route) || !is_known && self.ask_inflected(form, route, form == core);
+            let is_name = words(form).any(|word| word.is_capitalised())
+                && self.phrase.has_name()
+                && !(is_qualified && form == core);
+            let is_wanted = effort == Effort::Thorough || is_name && !(is_found && self.is_settled_by(form));
             if is_wanted && self.uses(Part::Search) {
                 self.ask(form, Matching::Search, Reach::Local, route);
             }
@@ -124,21 +133,50 @@ impl<'a, 'c> Gathering<'a, 'c> {
                 break;
             }
         }
+        if !is_known && self.uses(Part::Search) {
+            self.ask_loosely();
+        }
     }
 
     /// A known word may still be short for a longer name, and a person's name may be a slip for another's.
-    fn is_settled_by(&self, form: &str, is_found: bool) -> bool {
+    fn is_settled_by(&self, form: &str) -> bool {
         let has = |signal| {
             self.found
                 .list
                 .iter()
                 .any(|found| found.evidence[signal] > 0.0 && found.evidence[Signal::Inner] == 0.0)
         };
-        is_found
-            && match form.contains(' ') {
-                true => self.mention.kind != Some(Kind::Person) || has(Signal::Used),
-                false => is_acronym(form) || has(Signal::Title),
+        match self.mention.kind {
+            _ if is_acronym(form) => true,
+            // Teams and languages go by the names of their places and peoples.
+            Some(Kind::Organisation | Kind::Thing) => has(Signal::SameType) || has(Signal::GuessedType),
+            Some(Kind::Person) if form.contains(' ') => has(Signal::Used),
+            _ => form.contains(' ') || has(Signal::Title),
+        }
+    }
+
+    /// Where the whole name has led to nothing likely: its words one by one, or an acronym's letters.
+    fn ask_loosely(&mut self) {
+        let weights = &self.linker.weights;
+        if self.found.list.iter().any(|found| found.evidence.weighed(weights) > -1.0) {
+            return;
+        }
+        let words: Vec<&str> = self.phrase.name_words().collect();
+        for &word in words.iter().rev().take(LOOSE_WORDS) {
+            if is_acronym(word) && self.uses(Part::Acronyms) && words.len() == 1 {
+                let letters: Vec<String> =
+                    word.chars().filter(|c| c.is_uppercase()).map(String::from).collect();
+                self.ask(
+                    &letters.join(" "),
+                    Matching::Search,
+                    Reach::Local,
+                    Evidence::NONE.with(Signal::Initials, true),
+                );
             }
+            if word.len() > 2 && word != self.phrase.core() {
+                self.ask(word, Matching::Search, Reach::Local, Evidence::NONE.with(Signal::OneWord, true));
+            }
+        }
     }
 
     /// Gives whether the mention's own name, spelt out, is known.
@@ -216,93 +254,4 @@ impl<'a, 'c> Gathering<'a, 'c> {
             self.ask(own, Matching::Search, Reach::Remote, route);
         }
     }
-
-    /// Keeps the best route to each entity, and gives whether there was any.
-    fn ask(&mut self, name: &str, matching: Matching, reach: Reach, route: Evidence) -> bool {
-        if name.is_empty() {
-            return false;
-        }
-        let answer = self.catalogue.find(name, matching, reach);
-        self.found.is_partial |= answer.is_partial;
-        if answer.matches.is_empty() {
-            return false;
-        }
-        let (entries, folded) = (&self.catalogue.entries, fold(name));
-        let popularity = |found: &Match| entries[found.entry].entity.popularity as f32 + 1.0;
-        let most_popular = answer.matches.iter().map(popularity).fold(1.0, f32::max);
-        let most_used = answer.matches.iter().map(|found| found.uses).max().unwrap_or(0) as f32;
-        let is_search = matching == Matching::Search;
-        let is_other_name = route[Signal::SpeltOut] > 0.0
-            || route[Signal::Gazetteer] > 0.0
-            || self.mention.long_form.as_ref().is_some_and(|long| long.0 == name);
-        let mut matches = answer.matches.clone();
-        if !self.uses(Part::Prior) {
-            // A source's order is a prior too.
-            matches.sort_by_key(|found| &entries[found.entry].entity.id);
-        }
-        for found in &matches {
-            let entry = &entries[found.entry];
-            let mut evidence = self.by_entity(entry, route).with(Signal::Stem, matching == Matching::Stemmed);
-            evidence[Signal::Title] = f32::from(found.is_title && !is_search);
-            evidence[Signal::Searched] = f32::from(is_search);
-            evidence[Signal::Unlike] = (1.0 - found.likeness).clamp(0.0, 1.0);
-            if is_other_name {
-                evidence[Signal::Covered] = 1.0;
-            } else if route[Signal::Lemma] == 0.0 {
-                let is_explained = |word: &str| has_word(&folded, word) || has_word(&entry.folded_name, word);
-                let unexplained = self.name_words.iter().filter(|word| !word.split(' ').all(is_explained));
-                evidence[Signal::Unexplained] = unexplained.count().min(3) as f32;
-            }
-            if self.uses(Part::Prior) {
-                let uses = found.uses as f32;
-                if !is_search {
-                    evidence[Signal::Used] = uses / (uses + 1.0);
-                    evidence[Signal::Commonness] = ((uses + 1.0) / (most_used + 1.0)).ln().max(-6.0);
-                }
-                evidence[Signal::Popularity] = (popularity(found) / most_popular).ln().max(-6.0);
-            }
-            let weights = &self.linker.weights;
-            match self.found.list.iter_mut().find(|known| known.entry == found.entry) {
-                Some(known) if known.evidence.weighed(weights) < evidence.weighed(weights) => {
-                    known.evidence = evidence
-                }
-                Some(_) => {}
-                None => self.found.list.push(Proposal { entry: found.entry, evidence, score: 0.0 }),
-            }
-        }
-        true
-    }
-
-    /// Adds what does not depend on the name by which the entity was found.
-    fn by_entity(&self, entry: &Entry, route: Evidence) -> Evidence {
-        let mut evidence = route.with(Signal::Found, true).with(Signal::LowerCase, !self.phrase.has_name());
-        let first_words = || self.core.split(' ').take(6);
-        let covered = first_words().filter(|word| has_word(&entry.folded_name, word)).count();
-        evidence[Signal::Covered] = covered as f32 / first_words().count() as f32;
-        if !self.uses(Part::Type) {
-            return evidence;
-        }
-        let clash = |kind: Option<Kind>| Some(self.mention.kind?.clash(kind?));
-        let label = &self.mention.label;
-        if !label.is_empty() && label.eq_ignore_ascii_case(&entry.entity.kind) {
-            evidence[Signal::SameType] = 1.0;
-        } else if let Some(clash) = clash(entry.kind) {
-            evidence[Signal::SameType] = f32::from(clash == 0.0);
-            evidence[Signal::OtherType] = clash;
-        } else if let Some(clash) = clash(entry.guessed_kind) {
-            evidence[Signal::GuessedType] = if clash == 0.0 { 1.0 } else { -clash };
-        }
-        evidence
-    }
-}
-
-/// A long word may have one slip.
-fn has_word(folded: &str, word: &str) -> bool {
-    let is_slip = |known: &str| {
-        word.len() > 5
-            && known.len().abs_diff(word.len()) < 2
-            && known.as_bytes()[0] == word.as_bytes()[0]
-            && strsim::osa_distance(known, word) == 1
-    };
-    folded.split(' ').any(|known| known == word || is_slip(known))
 }
