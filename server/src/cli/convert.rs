@@ -12,14 +12,14 @@ use super::sources::{Skipping, Sources};
 #[derive(clap::Args)]
 pub struct Convert {
     #[command(flatten)]
-    sources: Sources,
+    pub(super) sources: Sources,
     #[command(flatten)]
-    skipping: Skipping,
+    pub(super) skipping: Skipping,
     #[command(flatten)]
-    target: Target,
+    pub(super) target: Target,
     /// Keep only this layer. It also names the layer of a format that has no names [default: entities]
     #[arg(long)]
-    layer: Option<String>,
+    pub(super) layer: Option<String>,
 }
 
 impl Convert {
@@ -106,7 +106,7 @@ impl Convert {
         Ok(())
     }
 
-    fn each_document(
+    pub(super) fn each_document(
         &self,
         texts_optional: bool,
         mut visit: impl FnMut(Document) -> Result<()>,

@@ -10,6 +10,7 @@ mod inventory;
 mod kb;
 mod layer;
 mod lens;
+mod link;
 mod links;
 mod output;
 mod project;
@@ -98,6 +99,8 @@ enum Command {
     Service(service::ServiceCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
+    /// Link the mentions in files to entities, or find them too, without a database
+    Link(link::LinkFiles),
     /// List what is wrong with files, without a database. Exits with 1 where it finds errors
     Check(check::Check),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
@@ -114,6 +117,7 @@ impl Cli {
         match self.command {
             Command::Demo(address) => serve::demo(address).await,
             Command::Convert(convert) => convert.run(),
+            Command::Link(link) => link.run(),
             Command::Kb(command) => command.run(database).await,
             Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),

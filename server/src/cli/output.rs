@@ -26,7 +26,7 @@ pub struct Target {
     pub output: PathBuf,
 }
 
-fn writable(name: &str) -> Result<Format, String> {
+pub(super) fn writable(name: &str) -> Result<Format, String> {
     let format = name.parse().ok().filter(|format| Format::WRITABLE.contains(format));
     format.ok_or_else(|| format!("choose one of {}", Format::WRITABLE.map(Format::name).join(", ")))
 }

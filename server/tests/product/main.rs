@@ -9,6 +9,8 @@ mod corpus;
 mod demo;
 mod durability;
 mod jobs;
+mod knowledge_files;
+mod link;
 mod releases;
 mod runs;
 mod score;
