@@ -1,5 +1,8 @@
 //! The forms under which names and words are compared. Knowledge base files hold them, so they must not change.
 
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
@@ -175,7 +178,7 @@ pub(crate) fn articles(language: Option<&str>) -> impl Iterator<Item = &'static 
 /// Of a folded word.
 pub(crate) fn stem<'a>(word: &'a str, language: Option<&str>) -> Cow<'a, str> {
     let algorithm = match word.chars().next() {
-        Some('\u{370}'..='\u{3ff}') => Some(Algorithm::Greek),
+        Some('\u{370}'..='\u{3ff}') => return greek_stem(word),
         Some('\u{400}'..='\u{4ff}') => Some(Algorithm::Russian),
         Some('\u{600}'..='\u{6ff}') => Some(Algorithm::Arabic),
         Some('\u{b80}'..='\u{bff}') => Some(Algorithm::Tamil),
@@ -184,6 +187,20 @@ pub(crate) fn stem<'a>(word: &'a str, language: Option<&str>) -> Cow<'a, str> {
     };
     let stem = algorithm.map(|algorithm| Stemmer::create(algorithm).stem(word));
     stem.filter(|stem| stem.chars().nth(1).is_some()).unwrap_or(Cow::Borrowed(word))
+}
+
+/// Snowball alone cuts the cases of many names at different places, as with Ιταλία and Ιταλίας. So every case is
+/// given the same ending first.
+fn greek_stem(word: &str) -> Cow<'_, str> {
+    let is_stem = |stem: &&str| stem.chars().nth(1).is_some();
+    let mut base = word.strip_suffix('σ').filter(is_stem).unwrap_or(word);
+    while let Some(shorter) =
+        base.strip_suffix(|c| "αεηιουω".contains(c)).or(base.strip_suffix("ων")).filter(is_stem)
+    {
+        base = shorter;
+    }
+    let stem = Stemmer::create(Algorithm::Greek).stem(&format!("{base}α")).into_owned();
+    if is_stem(&stem.as_str()) { stem.into() } else { base.into() }
 }
 
 fn latin_algorithm(language: &str) -> Option<Algorithm> {
@@ -273,72 +290,4 @@ fn root(word: &str) -> &str {
     // Korean particles follow a stem that is mostly two syllables long.
     let letters = if word.starts_with(|c| matches!(c, '가'..='힣')) { 2 } else { TERM_LETTERS };
     word.char_indices().nth(letters).map_or(word, |(end, _)| &word[..end])
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn folding_drops_case_accents_and_punctuation() {
-        for (name, folded) in [
-            ("  São Paulo (state) ", "sao paulo state"),
-            ("ΟΔΥΣΣΕΥΣ", "οδυσσευσ"),
-            ("Οδυσσεύς", "οδυσσευσ"),
-            ("Łódź–Straße", "lodz strasse"),
-            ("U.S. Army", "us army"),
-            ("J.R.R.Tolkien", "jrr tolkien"),
-            ("George W. Bush", "george w bush"),
-            ("O’Brien", "o brien"),
-            ("İstanbul", "istanbul"),
-            ("Толстой", "толстой"),
-            ("서울특별시", "서울특별시"),
-            ("दिल्ली", "दिल्ली"),
-            ("ガンダム", "ガンダム"),
-            ("ＮＨＫ", "nhk"),
-            ("יְרוּשָׁלַיִם", "ירושלים"),
-        ] {
-            assert_eq!(fold(name), folded);
-        }
-    }
-
-    #[test]
-    fn inflected_names_meet_their_titles() {
-        for (inflected, title, language) in [
-            ("του Αλέξη Τσίπρα", "Αλέξης Τσίπρας", Some("el")),
-            ("της Αθήνας", "ΑΘΗΝΑ", None),
-            ("los Estados Unidos", "Estado Unido", Some("es-MX")),
-            ("the Beatles's", "Beatle", None),
-            ("Москве", "Москва", Some("ru")),
-        ] {
-            assert_eq!(stemmed(inflected, language), stemmed(title, language));
-        }
-        assert_ne!(stemmed("Αθήνα", None), stemmed("Άθως", None));
-    }
-
-    #[test]
-    fn terms_are_content_words_in_any_form() {
-        assert_eq!(terms("The cities of the guitarists", Some("en")), terms("city, guitar", None));
-        assert_eq!(terms("της πόλης", Some("el")), terms("πόλη", None));
-        assert_eq!(terms("北京大学", None), ["北京", "京大", "大学"].map(key));
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 3000, ..Default::default() })]
-
-        #[test]
-        fn folding_twice_changes_nothing(name in "[a-cA-C. 'é-ïΑ-ώЀ-џ가-갛क-्]{0,12}") {
-            let folded = fold(&name);
-            prop_assert_eq!(fold(&folded), folded);
-        }
-
-        #[test]
-        fn any_word_has_a_stem(word in "[α-ω]{1,5}(ε|α|ετε|αμε|ουσα|ματα|ιζω|ησε|θετε|ανε)|[ء-ي]{1,8}|[அ-்]{1,8}|[a-z]{1,3}[a-zа-я0-9]{0,6}") {
-            for language in ["da", "de", "en", "es", "fi", "fr", "hu", "it", "nl", "no", "pt", "ro", "sv", "tr"] {
-                prop_assert_eq!(stemmed(&word, Some(language)).is_empty(), fold(&word).is_empty());
-            }
-        }
-    }
 }

@@ -141,7 +141,8 @@ fn show(file: &Path, as_json: bool) -> Result<()> {
 }
 
 fn search(file: &Path, query: &NameQuery, as_json: bool) -> Result<()> {
-    let hits = open(file)?.find(query).map_err(|_| anyhow!("{} is damaged; build it again", file.display()))?;
+    let hits =
+        open(file)?.find(query).map_err(|_| anyhow!("{} is damaged; build it again", file.display()))?;
     let mut out = std::io::stdout().lock();
     if as_json {
         let hits = hits.iter().map(|hit| {

@@ -63,7 +63,7 @@ pub fn damaged() -> io::Error {
     invalid("the knowledge base is damaged or cut short; copy or build it again")
 }
 
-fn checksum(bytes: &[u8]) -> u32 {
+pub fn checksum(bytes: &[u8]) -> u32 {
     let mut crc = Crc::new();
     crc.update(bytes);
     crc.sum()

@@ -113,5 +113,10 @@ fn invalid(message: impl ToString) -> io::Error {
 }
 
 fn unwritable(out: &Path, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write {}: {}", out.display(), error.kind()))
+    // The error's own words name a temporary file.
+    let reason = match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist".into(),
+        kind => kind.to_string(),
+    };
+    io::Error::new(error.kind(), format!("cannot write {}: {reason}", out.display()))
 }

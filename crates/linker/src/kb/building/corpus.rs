@@ -46,6 +46,7 @@ pub fn add(document: &Document, builder: &mut Builder) -> io::Result<u64> {
         };
         let words = &document.text[start..end];
         builder.about(id, Standing::Corpus)?;
+        builder.count_use()?;
         let is_proper = proper.as_ref().map(|starts| {
             let first = starts.partition_point(|word| word.start < span.start);
             starts.get(first).is_some_and(|word| word.start < span.end)

@@ -48,7 +48,7 @@ const ALL: [About; 12] =
     [Id, Label, Name, Description, Kind, KindOf, Class, Disambiguation, Popularity, Cited, Terms, Related];
 
 /// The number of an `Id` that redirects is at least this.
-pub const REDIRECT: u32 = 1 << 8;
+pub const REDIRECT: u32 = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct Fact<'a> {

@@ -84,7 +84,7 @@ impl Gathering {
             }
             About::KindOf => {
                 let label = context.neighbours.get(text).map(|it| it.label).filter(|label| !label.is_empty());
-                if let Some(label) = label.or(kinds::of_item(text)) {
+                if let Some(label) = kinds::of_item(text).or(label) {
                     keep_least(&mut self.kind_of, fact.number, label);
                 }
             }

@@ -22,6 +22,9 @@ pub enum Tie {
     RedirectInDump,
 }
 
+/// Follows an id in the place of a standing, once for each mention that links to it.
+pub const USE: u8 = 0xff;
+
 const STANDING: u8 = 0x0f;
 const IS_REDIRECT: u8 = 0x10;
 /// On the first id of an entity: one of its ids is Wikidata's.
@@ -32,6 +35,8 @@ pub struct Identities {
     numbers: Map<Mmap>,
     parents: Vec<u32>,
     flags: Vec<u8>,
+    /// Of ids of one standing, the one that the corpora use most is the main one.
+    uses: Vec<u8>,
 }
 
 /// An index in a temporary file.
@@ -51,6 +56,7 @@ pub fn opened(index: MapBuilder<BufWriter<std::fs::File>>) -> io::Result<Map<Mma
 impl Identities {
     pub fn find(mut ids: Sorter, mut ties: Sorter, folder: &Path, pace: &mut Pace) -> io::Result<Identities> {
         let (mut numbers, mut flags, mut last) = (new_index(folder)?, Vec::new(), Vec::new());
+        let mut uses: Vec<u8> = Vec::new();
         pace.stage(0.54);
         ids.each(pace, |record| {
             // An id comes with its best standing first.
@@ -58,14 +64,18 @@ impl Identities {
             if id != last {
                 numbers.insert(id, flags.len() as u64).map_err(io::Error::other)?;
                 flags.push(standing | if id.starts_with(ids::WIKIDATA.as_bytes()) { HAS_ITEM } else { 0 });
+                uses.push(0);
                 id.clone_into(&mut last);
+            } else if let (USE, Some(uses)) = (*standing, uses.last_mut()) {
+                *uses = uses.saturating_add(1);
             }
             Ok(())
         })?;
         drop(ids);
         let count = u32::try_from(flags.len())
             .map_err(|_| invalid("there are over 4 billion ids; split the input"))?;
-        let mut identities = Identities { numbers: opened(numbers)?, parents: (0..count).collect(), flags };
+        let mut identities =
+            Identities { numbers: opened(numbers)?, parents: (0..count).collect(), flags, uses };
         pace.stage(0.56);
         ties.each(pace, |record| identities.tie(record).ok_or_else(garbled))?;
         // A parent comes before its child.
@@ -121,7 +131,8 @@ impl Identities {
             let (id, flags) = (str::from_utf8(id).map_err(|_| garbled())?, self.flags[number as usize]);
             let is_english = ids::article(id).is_some_and(|(language, _)| language == "en");
             let redirect = if flags & IS_REDIRECT == 0 { 0 } else { REDIRECT };
-            let rank = redirect + u32::from(flags & STANDING) * 2 + u32::from(!is_english);
+            let standing = u32::from(flags & STANDING) * 2 + u32::from(!is_english);
+            let rank = redirect + (standing << 8) + u32::from(u8::MAX - self.uses[number as usize]);
             push(self.parents[number as usize], Fact::new(About::Id, id, rank))?;
             pace.at(number, all)?;
         }

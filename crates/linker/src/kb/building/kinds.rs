@@ -49,7 +49,7 @@ pub fn is_disambiguation(kind: &str) -> bool {
     kinds.iter().any(|known| known.eq_ignore_ascii_case(kind))
 }
 
-/// The commonest of Wikidata's classes, for a part of a dump that lacks their own items.
+/// The commonest of Wikidata's classes, for a dump that lacks their items or their English labels.
 pub fn of_item(id: &str) -> Option<&'static str> {
     Some(match id.strip_prefix(crate::kb::ids::WIKIDATA)? {
         "Q5" => "human",

@@ -1,4 +1,4 @@
-//! Builds a knowledge base in memory of a fixed size, but for five bytes an id.
+//! Builds a knowledge base in memory of a fixed size, but for six bytes an id.
 //!
 //! `facts` are spooled as they come. `identities` finds which ids are one entity, and sorts the facts by that;
 //! `gathering` makes each entity's record, and `writing` lays the records out and indexes them.
@@ -20,6 +20,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use goldlens_model::Document;
+use icu_normalizer::ComposingNormalizerBorrowed;
 
 pub(super) use self::facts::{About, Fact, Standing};
 pub(super) use self::identities::Tie;
@@ -175,6 +176,11 @@ impl Builder {
         self.ids.push(&[id.as_bytes(), &[0, standing as u8]])
     }
 
+    /// A mention links to the subject by this very id.
+    fn count_use(&mut self) -> io::Result<()> {
+        self.ids.push(&[self.subject.0.as_bytes(), &[0, identities::USE]])
+    }
+
     pub(super) fn fact(&mut self, fact: Fact) -> io::Result<()> {
         if fact.about == About::Class {
             self.classes.count(fact.text());
@@ -271,8 +277,10 @@ fn tidy_tag(tag: &str) -> String {
         .collect()
 }
 
-/// On one line, and cut after a word where it is too long.
+/// On one line, with accents composed, and cut after a word where it is too long.
 fn shortened(text: &str, most: usize) -> String {
+    let text =
+        if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) };
     let (mut line, mut letters) = (String::with_capacity(text.len().min(most)), 0);
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
         letters += usize::from(letters > 0) + word.chars().count();

@@ -34,14 +34,13 @@ impl Corpus {
             encoding: intake.builder.options.encoding.clone(),
             layer: "entities".into(),
             annotations: true,
-            prefix_ids: false,
             texts_optional: true,
             ..ReadOptions::default()
         };
         let mut reading = match Reading::open(self.sources, &options) {
             Ok(reading) => reading,
-            Err(fault) if !fault.message.contains("known format") => return Err(invalid(fault)),
-            Err(fault) if self.has_named_file => return Err(invalid(unknown(fault))),
+            Err(fault) if !fault.message.contains("known format") => return Err(invalid(reworded(fault))),
+            Err(fault) if self.has_named_file => return Err(invalid(reworded(fault))),
             Err(_) => {
                 names.iter().for_each(|name| intake.builder.note(passed_over(name)));
                 return Ok(());
@@ -57,14 +56,14 @@ impl Corpus {
                     mentions += intake.builder.add_document(&record.document)?;
                     documents += 1;
                 }
-                Err(fault) => intake.bad(fault)?,
+                Err(fault) => intake.bad(reworded(fault))?,
             }
             let (read, all) = reading.progress();
             let done = intake.done as f64 + left as f64 * read as f64 / all.max(1) as f64;
             intake.pace.tell(done / intake.all.max(1) as f64)?;
         }
-        let unread = reading.passed_over();
-        let read: Vec<&String> = names.iter().filter(|name| !unread.contains(name)).collect();
+        let unread = std::collections::BTreeSet::from_iter(reading.passed_over());
+        let read: Vec<&String> = names.iter().filter(|name| !unread.contains(*name)).collect();
         let name = match read[..] {
             [] => names[0].clone(),
             [only] => only.clone(),
@@ -85,8 +84,16 @@ fn passed_over(name: &str) -> String {
     format!("{name}: of no known format, and not read.")
 }
 
-fn unknown(fault: Fault) -> Fault {
-    let message = "it is of no known format; give a Wikidata JSON dump, DBpedia N-Triples, a table with the columns \
-                   id and label, or a linked corpus";
+/// The remedies for a file that is no corpus differ here.
+fn reworded(fault: Fault) -> Fault {
+    let message = if fault.message.contains("known format") {
+        "it is of no known format; give a Wikidata JSON dump, DBpedia N-Triples, a table with the columns id and \
+         label, or a linked corpus"
+    } else if fault.message.starts_with("no header names") {
+        "the table has no header that is known; give it one with the columns id and label or, for a map of \
+         titles, title and wikidata_id"
+    } else {
+        return fault;
+    };
     Fault { message: message.into(), ..fault }
 }

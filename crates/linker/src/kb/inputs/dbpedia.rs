@@ -14,60 +14,54 @@ const LINE_BYTES: u64 = 16 << 20;
 const ONTOLOGY: &str = "http://dbpedia.org/ontology/";
 
 pub fn recognises(head: &str, file: &File) -> bool {
-    let mut lines =
-        head.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
+    let mut lines = head
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .peekable();
     let is_named = [".nt", ".ttl"].iter().any(|extension| file.plain_name().ends_with(extension));
     // Those are corpora.
     !head.contains("nif-core#")
         && (is_named && lines.peek().is_none()
-            || lines
-                .take(5)
-                .any(|line| line.starts_with('<') && matches!(parse(line.as_bytes()), Ok(Some(_))))
+            || lines.take(5).any(|line| line.starts_with('<') && parse(line).is_ok())
                 && !head.contains("@prefix"))
 }
 
 /// Dumps hold addresses that a strict parser refuses.
-fn parse(line: &[u8]) -> Result<Option<Triple>, String> {
-    NTriplesParser::new().lenient().for_slice(line).next().transpose().map_err(|error| error.message().into())
+fn parse(line: &str) -> Result<Vec<Triple>, String> {
+    let triples = NTriplesParser::new().lenient().for_slice(line);
+    triples.collect::<Result<_, _>>().map_err(|error| error.message().into())
 }
 
 pub fn read(file: &File, packed: Packed, intake: &mut Intake) -> io::Result<String> {
+    let line_end = if packed.head.contains(&b'\r') && !packed.head.contains(&b'\n') { b'\r' } else { b'\n' };
     let (position, mut input) = (packed.position.clone(), packed.utf8());
-    let (mut line, mut number, mut triples, mut used) = (Vec::new(), 0u64, 0, 0);
-    loop {
-        line.clear();
-        number += 1;
+    let (mut line, mut statements, mut used) = (Vec::new(), 0, 0);
+    for number in 1u64.. {
         let place = || format!("{} line {number}", file.name);
-        match input
-            .by_ref()
-            .take(LINE_BYTES)
-            .read_until(b'\n', &mut line)
-            .map_err(|e| unreadable(&place(), e))? as u64
-        {
-            0 => {
-                return Ok(format!(
-                    "N-Triples, with {} of which {used} were of use",
-                    counted(triples, "statement")
-                ));
-            }
+        line.clear();
+        let length = input.by_ref().take(LINE_BYTES).read_until(line_end, &mut line);
+        match length.map_err(|error| unreadable(&place(), error))? as u64 {
+            0 => break,
             LINE_BYTES => {
                 return Err(invalid(format!("{}: it is over {} MiB long", place(), LINE_BYTES >> 20)));
             }
             _ => intake.reached(file, position.share())?,
         }
-        // A lenient parser takes the encoding on trust.
-        let text = str::from_utf8(&line).map_err(|_| "the bytes are not UTF-8".to_owned());
-        match text.and_then(|text| parse(text.as_bytes())) {
-            Ok(None) => {}
-            Ok(Some(triple)) => {
-                triples += 1;
-                used += u64::from(add(&triple, intake.builder)?);
+        match str::from_utf8(&line).map(parse) {
+            Ok(Ok(triples)) => {
+                for triple in triples {
+                    statements += 1;
+                    used += u64::from(add(&triple, intake.builder)?);
+                }
             }
-            Err(message) => {
+            Ok(Err(message)) => {
                 intake.bad(format!("{}: {message}; write one whole triple on each line", place()))?
             }
+            Err(_) => intake.bad(format!("{}: the bytes are not UTF-8; save the file as that", place()))?,
         }
     }
+    Ok(format!("N-Triples, with a use for {used} of {}", counted(statements, "statement")))
 }
 
 /// `None` for a page that is no entity's.

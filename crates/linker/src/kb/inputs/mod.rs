@@ -18,6 +18,7 @@ use super::{Input, file, invalid};
 
 /// Of the records that are left out of one file, so many are named.
 const NAMED_FAULTS: u64 = 10;
+const ARCHIVE_DEPTH: u8 = 2;
 
 struct File {
     name: String,
@@ -26,6 +27,8 @@ struct File {
     is_found: bool,
     /// Its part of the progress.
     weight: u64,
+    /// The archives that it lay in.
+    depth: u8,
 }
 
 /// The build, as a reader sees it.
@@ -54,22 +57,17 @@ pub fn read(inputs: &[Input], builder: &mut Builder, pace: &mut Pace) -> io::Res
     while let Some(file) = files.pop() {
         intake.pace.tell(intake.done as f64 / all.max(1) as f64)?;
         let packed = Packed::open(&file)?;
-        if packed.is_archive() {
-            let (plain, _kept) = packed.plain(&file)?;
+        if packed.is_archive() && file.depth < ARCHIVE_DEPTH {
+            let (plain, kept) = packed.plain(&file)?;
             let unpacked = unpack(vec![plain]).map_err(invalid)?;
             // A workbook comes out as it went in.
             if !matches!(&unpacked.files[..], [only] if only.name == file.name) {
-                let weight = file.weight / unpacked.files.len().max(1) as u64;
-                let members = unpacked.files.iter().rev().filter_map(|member| {
-                    Some(File {
-                        name: member.name.clone(),
-                        path: member.path()?.into(),
-                        is_found: true,
-                        weight,
-                    })
-                });
-                files.extend(members);
-                archives.push(unpacked);
+                let (weight, depth) = (file.weight / unpacked.files.len().max(1) as u64, file.depth + 1);
+                files.extend(unpacked.files.iter().rev().filter_map(|member| {
+                    let (name, path) = (member.name.clone(), member.path()?.into());
+                    Some(File { name, path, is_found: true, weight, depth })
+                }));
+                archives.push((unpacked, kept));
                 continue;
             }
         }
@@ -84,7 +82,7 @@ pub fn read(inputs: &[Input], builder: &mut Builder, pace: &mut Pace) -> io::Res
 fn list(name: &str, path: &Path, is_found: bool, files: &mut Vec<File>) -> io::Result<()> {
     let about = path.metadata().map_err(|error| unreadable(name, error))?;
     if about.is_file() {
-        files.push(File { name: name.into(), path: path.into(), is_found, weight: about.len() });
+        files.push(File { name: name.into(), path: path.into(), is_found, weight: about.len(), depth: 0 });
     } else if about.is_dir() && !(is_found && path.is_symlink()) {
         let entries = path.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let mut entries = entries.map_err(|error| unreadable(name, error))?;

@@ -100,7 +100,7 @@ impl Packed {
 
     /// For a reader that opens files itself. A temporary file lasts as long as its path is kept.
     pub fn plain(self, file: &File) -> io::Result<(Source, Option<TempPath>)> {
-        if !self.is_bzip2 && !(self.is_gzip && self.is_zip()) {
+        if !(self.is_bzip2 || self.is_gzip && self.is_zip()) {
             return Ok((Source::on_disk(&file.name, &file.path), None));
         }
         let mut plain = tempfile::NamedTempFile::new()?;

@@ -89,7 +89,7 @@ pub fn read(file: &File, packed: Packed, intake: &mut Intake) -> io::Result<Opti
         Err(_) => return Ok(None),
         Ok(outcome) => outcome?,
     }
-    if rows.is_none() && !(is_table && !lacks.is_empty()) {
+    if rows.is_none() && (!is_table || lacks.is_empty()) {
         return Ok(None);
     } else if rows.is_none() && !file.is_found {
         return Err(invalid(&lacks[0]));
@@ -183,7 +183,7 @@ impl Layout {
                     )?,
                 },
                 Err(fault) if fault.fatal => return Err(invalid(fault)),
-                Err(fault) => intake.bad(fault)?,
+                Err(fault) => intake.bad(fault.to_string().replace("column of texts", "column of labels"))?,
             }
         }
         Ok(count)
@@ -194,6 +194,9 @@ impl Layout {
         let builder = &mut *intake.builder;
         let row = match self {
             Layout::Entities(columns) => columns.row(cells, builder.options.id_prefix.as_deref()),
+            Layout::Map { item, .. } if cells.len() <= *item => {
+                Err("the row ends before its Wikidata id; write one, or None".into())
+            }
             Layout::Map { title, item } => {
                 let language = builder.options.language.as_deref().map_or("en", crate::names::primary);
                 pair(cell(cells, Some(*title)), cell(cells, Some(*item)), language)
@@ -235,6 +238,9 @@ fn several(cell: &str) -> impl Iterator<Item = &str> {
 fn pair<'a>(title: &str, item: &str, language: &str) -> Result<Row<'a>, String> {
     let id = match title {
         "" => return Err("the row has no title; give it one".into()),
+        _ if title.contains(char::is_control) => {
+            return Err(format!("{title:?} is not a title; write it on one line"));
+        }
         _ if title.starts_with("http") && title.contains("://") => ids::resolve(title)?,
         _ => ids::of_title(language, title)?,
     };

@@ -1,4 +1,6 @@
+mod files;
 mod finding;
+mod reading;
 
 use super::*;
 use crate::{Entity, Hit, Lookup, Matching, NameQuery, Source};
