@@ -8,9 +8,7 @@ use goldlens_workbench::{RemoteBase, RemoteBaseKind, RemoteTrial};
 
 pub(crate) use self::project::project_section;
 pub use self::settings::typed_settings;
-use crate::blocks::{
-    Column, badge, button_link, empty, heading, link, note, row, section, switch, table, words,
-};
+use crate::blocks::{Column, badge, button_link, empty, heading, link, row, section, switch, table, words};
 use crate::view::*;
 use crate::{Feedback, Fields, Page, address};
 
@@ -41,14 +39,12 @@ pub fn list_page(bases: &[RemoteBase], kind: RemoteBaseKind, feedback: &Feedback
     };
     let kinds = RemoteBaseKind::ALL
         .map(|one| (format!("{HOME}?kind={}", one.name()), one.title().into(), one == kind));
+    let another = (switch("Kind of base", kinds.into()), settings::form(kind, None, feedback));
     let lead = "Knowledge bases that the link picker and the linker can ask. Any manager can switch any of these on for their project.";
     let body = (
         heading("Remote bases", lead, Some(button_link("", "/services".into(), "Services"))),
         list,
-        section(
-            "Enable a base",
-            (switch("Kind of base", kinds.into()), settings::form(kind, None, feedback)),
-        ),
+        section("Enable a base", view! { <div class="stack">{another}</div> }),
     );
     Page::wide("Remote bases", body.rendered())
 }
@@ -56,13 +52,12 @@ pub fn list_page(bases: &[RemoteBase], kind: RemoteBaseKind, feedback: &Feedback
 /// `tried` is what was typed, and what came of it.
 pub fn page(base: &RemoteBase, tried: Option<(&Fields, &RemoteTrial)>, feedback: &Feedback) -> Page {
     let (name, kind) = (&base.settings.name, base.settings.kind);
-    let uses = match &base.projects[..] {
+    let uses: String = match &base.projects[..] {
         [] => "No project uses it yet. A manager switches it on under Links, Knowledge bases.".into(),
         projects => format!("It is switched on for {}.", projects.join(", ")),
     };
     let body = (
-        heading(name, kind.title(), Some(button_link("", HOME.into(), "All remote bases"))),
-        note(&uses),
+        heading(name, &uses, Some(button_link("", HOME.into(), "All remote bases"))),
         section("Try it", trial::form(&base.settings, tried, feedback)),
         section("Settings", settings::form(kind, Some(base), feedback)),
     );

@@ -7,8 +7,8 @@ use crate::blocks::{Column, badge, note, section, table, words};
 use crate::form::hidden;
 use crate::view::*;
 
-const WHAT_LEAVES: &str = "A base that is on is sent the words of mentions, what people type into the link picker, \
-    the ids of links, and their language. The text around a mention, labels, and the names of documents and people \
+const WHAT_LEAVES: &str = "A base that is on is sent the words of mentions and their other names, what people type into the link picker, \
+    the ids of links, and their language. The text around a mention, labels, document ids and account names \
     never leave this machine. A switch holds for all of the project's layers.";
 const NONE_ENABLED: &str = "None is enabled, so nothing leaves this machine. Under Services, an administrator can \
     enable Wikidata, Wikipedia, DBpedia Lookup or a reconciliation service.";
