@@ -15,6 +15,10 @@ use crate::counted;
 const GOLD: &str = "Gold";
 const SPELLINGS_SHOWN: usize = 3;
 
+type Counts = FxHashMap<Use, u32>;
+/// By id and language.
+type Entities = FxHashMap<(Arc<str>, Option<String>), Option<Arc<Entity>>>;
+
 pub(super) struct GoldSource {
     table: SharedGoldNames,
     schema: Arc<Schema>,
@@ -22,15 +26,14 @@ pub(super) struct GoldSource {
     bases: LinkResolver,
     left_out: LeftOut,
     /// The uses that are left out, and the revision of the table that they were read from.
-    discounted: Mutex<Option<(u64, Arc<FxHashMap<Use, u32>>)>>,
-    /// By id and language.
-    entities: Mutex<FxHashMap<(Arc<str>, Option<String>), Option<Arc<Entity>>>>,
+    discounted: Mutex<Option<(u64, Arc<Counts>)>>,
+    entities: Mutex<Entities>,
 }
 
 /// The table without what is left out.
 struct View<'a> {
     table: &'a GoldNames,
-    discounted: &'a FxHashMap<Use, u32>,
+    discounted: &'a Counts,
 }
 
 /// How some words stand to a target.
