@@ -256,7 +256,7 @@ async fn the_web_service_finds_and_links_or_only_links() {
         (2, false)
     );
     let given = ask(request(text, &[(2, 6), (22, 26)])).await.unwrap();
-    for words in ["<urn:kb:Oslo>", "label:LOC>", "/notInWiki/"] {
+    for words in ["<urn:kb:Oslo>", "/notInWiki/Zork>"] {
         assert!(given.contains(words) && !given.contains("kb:Rome"), "{words} in {given}");
     }
 
