@@ -260,7 +260,7 @@ async fn the_web_service_finds_and_links_or_only_links() {
         assert!(given.contains(words) && !given.contains("kb:Rome"), "{words} in {given}");
     }
 
-    assert_refused(ask(Vec::new()).await, "Invalid", "nif:Context");
+    assert_refused(ask(Vec::new()).await, "Invalid", "no documents");
     assert_refused(ask(b"Oslo beat Rome.".into()).await, "Invalid", "line 1");
     assert_refused(ask(b"# \xff".into()).await, "Invalid", "UTF-8");
     assert_refused(ask(request("Oslo", &[(2, 9)])).await, "Invalid", "line 3");
