@@ -94,7 +94,7 @@ pub(crate) async fn forget_search(tx: &mut Tx, layer: i64, units: &[i64]) -> Res
 }
 
 /// The same in every process, so it can be stored.
-fn digest<'a>(fields: impl IntoIterator<Item = &'a str>) -> i64 {
+pub(crate) fn digest<'a>(fields: impl IntoIterator<Item = &'a str>) -> i64 {
     let hash =
         fields.into_iter().fold(Sha256::new(), |hash, field| hash.chain_update(field).chain_update([0]));
     hash.finalize().iter().take(8).fold(0, |id, byte| id << 8 | i64::from(*byte)) & i64::MAX
