@@ -97,6 +97,27 @@ test("a slow service, and a server out of reach, block nothing", async ({ newPro
   await expect(tags(desk)).toHaveText(["Paris", "Lyon"]);
 });
 
+test("the gold's NIL cluster is offered, and a list at the foot of the page comes into view", async ({ newProject, deskOf }) => {
+  const project = newProject(["Jo Brill spoke"], { language: "en" });
+  addAtlas(project);
+  for (const user of ["annotator-1", "annotator-2", "judge"]) await project.submitNext(user, [span("Jo Brill", "Jo Brill", "PER", "NIL:c7")]);
+  const text = `Jo Brill came.\n${"and then more words.\n".repeat(15)}so to Lutetia`;
+  project.server.run(["import", project.name, project.server.file("long.jsonl", JSON.stringify({ id: "long", text })), "--as", "text"]);
+  const desk = await deskOf("annotator-1", project);
+  await desk.press("Space", "1", "n");
+  await desk.page.getByRole("button", { name: "Same as Jo Brill?" }).click();
+  await desk.press("ArrowDown", "Enter");
+  await expect(tags(desk)).toHaveText(["NIL: Jo Brill"]);
+
+  await desk.press("Space", "3", "l");
+  await expect(picker(desk).getByRole("status")).toContainText("Nothing found");
+  await picker(desk).getByRole("status").hover();
+  await desk.page.keyboard.insertText("Paris");
+  await expect(options(desk).nth(3)).toBeInViewport({ ratio: 1 });
+  await desk.page.getByRole("heading", { name: /^Mentions/ }).click();
+  await expect(picker(desk)).toBeHidden();
+});
+
 test("a judge sees disputed links by name, and a chain takes one link", async ({ newProject, deskOf }) => {
   const text = "Ada saw Paris before she wrote";
   const project = newProject([text], { language: "en" });

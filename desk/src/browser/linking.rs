@@ -285,14 +285,15 @@ pub fn paint(state: &mut State) {
         dom::focus(FIELD);
         (typed != CLUSTERS).then(|| field.select());
     }
+    let has_moved_on = is_new || highlighted() != was_highlighted;
     if has_changed {
         place_menu();
-        // The page must hold still under the pointer.
-        if is_new || picker.matches(":hover") != Ok(true) {
+        // Rows that are only added must not move the page under the pointer.
+        if has_moved_on || picker.matches(":hover") != Ok(true) {
             dom::reveal(&picker);
         }
     }
-    if is_new || highlighted() != was_highlighted {
+    if has_moved_on {
         dom::find(".link-picker .highlighted").inspect(|row| dom::reveal(row));
     }
 }
