@@ -50,6 +50,7 @@ pub(crate) enum Tab {
     Guideline,
     Inventory,
     Links,
+    Model,
     Units,
     History,
     People,
@@ -193,6 +194,7 @@ fn tabs(layer: &Layer, current: Tab) -> Html {
         (Tab::Import, "Import", below("import"), manager),
         (Tab::Corpus, "Corpus", below("corpus"), manager),
         (Tab::Scores, "Scores", below("scores"), roles.oversees()),
+        (Tab::Model, "Model", below("model"), roles.oversees()),
         (Tab::Export, "Export", below("export"), manager),
         (Tab::Settings, "Settings", below("settings"), manager),
     ];

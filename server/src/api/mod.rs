@@ -4,6 +4,7 @@ mod accounts;
 mod activity;
 mod agreement;
 mod documents;
+mod doubts;
 mod extract;
 mod guidelines;
 mod inbox;
@@ -15,6 +16,7 @@ mod lenses;
 mod link_audit;
 mod linker_runs;
 mod linking;
+mod models;
 mod nil_clusters;
 mod projects;
 mod reading;
@@ -74,6 +76,8 @@ pub fn router() -> Router<Site> {
         nil_clusters::routes(),
         remote_bases::routes(),
         linking::routes(),
+        models::routes(),
+        doubts::routes(),
         layers::routes(),
         shaping::routes(),
         jobs::routes(),

@@ -5,6 +5,7 @@
 mod accounts;
 mod agreement;
 mod documents;
+mod doubts;
 mod guidelines;
 mod inbox;
 mod inventories;
@@ -15,6 +16,7 @@ mod lenses;
 mod link_audit;
 mod linker_runs;
 mod managing;
+mod models;
 mod nil_clusters;
 mod overview;
 mod projects;
@@ -60,6 +62,8 @@ pub fn router() -> Router<Site> {
         .merge(linker_runs::routes())
         .merge(nil_clusters::routes())
         .merge(remote_bases::routes())
+        .merge(models::routes())
+        .merge(doubts::routes())
         .merge(layers::routes())
         .route("/work", get(units::show_desk))
         .route("/units", get(units::show_units))

@@ -25,7 +25,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 16] = [
+const MIGRATIONS: [(&str, &str, &str); 18] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
@@ -42,6 +42,8 @@ const MIGRATIONS: [(&str, &str, &str); 16] = [
     migration!("0014", "knowledge"),
     migration!("0015", "remote_bases"),
     migration!("0016", "lens_knowledge"),
+    migration!("0017", "models"),
+    migration!("0018", "doubts"),
 ];
 
 const READERS: u32 = 12;

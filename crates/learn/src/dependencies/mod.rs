@@ -1,0 +1,24 @@
+//! Learns dependencies.
+
+use goldlens_model::{Annotation, Document, Range};
+use serde::{Deserialize, Serialize};
+
+use crate::training::{Failure, Knowledge, Learner, Training};
+
+#[derive(Serialize, Deserialize)]
+pub struct Dependencies {}
+
+impl Learner for Dependencies {
+    fn train(_training: &mut Training) -> Result<Self, Failure> {
+        Ok(Dependencies {})
+    }
+
+    fn predict(
+        &self,
+        _document: &Document,
+        _within: Range,
+        _knowledge: &Knowledge,
+    ) -> Result<Annotation, Failure> {
+        Ok(Annotation::default())
+    }
+}

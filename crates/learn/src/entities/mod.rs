@@ -1,0 +1,24 @@
+//! Learns entities.
+
+use goldlens_model::{Annotation, Document, Range};
+use serde::{Deserialize, Serialize};
+
+use crate::training::{Failure, Knowledge, Learner, Training};
+
+#[derive(Serialize, Deserialize)]
+pub struct Entities {}
+
+impl Learner for Entities {
+    fn train(_training: &mut Training) -> Result<Self, Failure> {
+        Ok(Entities {})
+    }
+
+    fn predict(
+        &self,
+        _document: &Document,
+        _within: Range,
+        _knowledge: &Knowledge,
+    ) -> Result<Annotation, Failure> {
+        Ok(Annotation::default())
+    }
+}

@@ -1,0 +1,19 @@
+//! Learns each kind of layer from annotated documents, and annotates others.
+//!
+//! Every learner is a set of features and a way of decoding, over the one linear core in `linear`. A document has
+//! its sentences and tokens, and each layer under its kind's name.
+
+mod coreference;
+mod dependencies;
+mod entities;
+mod linear;
+mod model;
+mod morphology;
+mod roles;
+mod senses;
+mod sentences;
+mod training;
+mod zero_anaphora;
+
+pub use model::Model;
+pub use training::{Failure, Knowledge, Names, Training, WordVectors};

@@ -1,0 +1,24 @@
+//! Learns morphology.
+
+use goldlens_model::{Annotation, Document, Range};
+use serde::{Deserialize, Serialize};
+
+use crate::training::{Failure, Knowledge, Learner, Training};
+
+#[derive(Serialize, Deserialize)]
+pub struct Morphology {}
+
+impl Learner for Morphology {
+    fn train(_training: &mut Training) -> Result<Self, Failure> {
+        Ok(Morphology {})
+    }
+
+    fn predict(
+        &self,
+        _document: &Document,
+        _within: Range,
+        _knowledge: &Knowledge,
+    ) -> Result<Annotation, Failure> {
+        Ok(Annotation::default())
+    }
+}

@@ -1,0 +1,24 @@
+//! Learns senses.
+
+use goldlens_model::{Annotation, Document, Range};
+use serde::{Deserialize, Serialize};
+
+use crate::training::{Failure, Knowledge, Learner, Training};
+
+#[derive(Serialize, Deserialize)]
+pub struct Senses {}
+
+impl Learner for Senses {
+    fn train(_training: &mut Training) -> Result<Self, Failure> {
+        Ok(Senses {})
+    }
+
+    fn predict(
+        &self,
+        _document: &Document,
+        _within: Range,
+        _knowledge: &Knowledge,
+    ) -> Result<Annotation, Failure> {
+        Ok(Annotation::default())
+    }
+}

@@ -1,0 +1,1 @@
+//! What a model is unsure of, and where it contradicts the gold.

@@ -1,0 +1,1 @@
+//! A layer's models, which learn from its gold.
