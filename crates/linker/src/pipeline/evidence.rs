@@ -30,36 +30,36 @@ signals! {
     /// The name is the entity's main one.
     Title: 1.0 => 0.70,
     /// An ending was changed.
-    Lemma: -0.7 => -1.02,
-    Stem: -1.2 => -1.14,
-    Searched: -1.0 => -3.48,
+    Lemma: -0.7 => -1.72,
+    Stem: -1.2 => -1.08,
+    Searched: -1.0 => -3.50,
     /// Each of several words starts the next word of the entity's name, or is that word but for a slip.
-    Aligned: 2.5 => 1.98,
+    Aligned: 2.5 => 1.93,
     /// Only one word of the name was searched for.
-    OneWord: -1.0 => -2.04,
+    OneWord: -1.0 => -2.09,
     /// The acronym is the initials of the entity's name.
-    Initials: 2.0 => 1.58,
+    Initials: 2.0 => 1.51,
     /// How far the name found by a search is from the words.
-    Unlike: -2.0 => -3.83,
+    Unlike: -2.0 => -3.95,
     /// The name was taken from a longer mention.
-    Borrowed: -0.5 => -4.35,
+    Borrowed: -0.5 => -4.29,
     /// The name is what the document says that the acronym stands for.
     SpeltOut: 3.0 => 3.03,
     Gazetteer: 0.5 => 0.36,
     /// The name is only a part of the mention.
-    Inner: -0.5 => -3.22,
+    Inner: -0.5 => -3.28,
     /// It stands before the phrase's head, as in "Tunisia's goalkeeper".
-    BeforeHead: -2.5 => -3.93,
+    BeforeHead: -2.5 => -4.37,
     /// It stands after it, as in "a friend of Warhol".
-    AfterHead: -3.0 => -5.38,
+    AfterHead: -3.0 => -5.34,
     /// How many words of the mention's name the entity does not account for.
     Unexplained: -1.5 => -1.05,
     /// The share of the mention's words that the entity's main name has.
     Covered: 1.0 => 0.70,
     /// A person's name ends as the entity's does.
-    Surname: 1.0 => 1.83,
+    Surname: 1.0 => 1.84,
     /// The mention is not written as a name.
-    LowerCase: -1.0 => -1.00,
+    LowerCase: -1.0 => -0.78,
     /// The name has been linked to the entity.
     Used: 1.5 => 1.05,
     /// The logarithm of those links, against the name's commonest entity.
@@ -67,23 +67,23 @@ signals! {
     /// The logarithm of its popularity, against the name's most popular entity.
     Popularity: 0.5 => 0.35,
     SameType: 1.0 => 0.70,
-    OtherType: -3.5 => -7.00,
+    OtherType: -3.5 => -6.95,
     /// From -1 to 1: the same, by a type that is guessed from the entity's name or description.
-    GuessedType: 1.0 => 2.11,
+    GuessedType: 1.0 => 2.08,
     /// How likely it is for a longer mention that holds this one.
     Longer: 3.0 => 2.10,
     /// A longer mention of a person holds this one, and means someone else.
-    NotLonger: -3.0 => -2.29,
+    NotLonger: -3.0 => -2.25,
     /// It is proposed only because the document has it.
-    Nearby: -5.0 => -7.77,
+    Nearby: -5.0 => -8.00,
     /// And the mention is headed by no name.
     Described: 0.5 => 0.35,
     /// Its share of the document's mentions of that type.
     Salience: 1.5 => 1.05,
     /// The last name of that type before the mention means it.
-    Latest: 0.5 => 0.76,
+    Latest: 0.5 => 0.91,
     /// The mention is set beside one that means it, as in "Galois, a mathematician".
-    Apposed: 2.5 => 4.01,
+    Apposed: 2.5 => 4.08,
     /// The share of the rest of its name that the text has.
     NameInText: 1.0 => 0.70,
     /// How much of its terms the enriched text has.

@@ -97,7 +97,8 @@ impl Linker {
         let text = IndexedText::new(&document.text);
         let mentions =
             Mentions::new(document, &text, &document.text, mentions, Lexicon::of(language), &self.settings);
-        let ranking = Ranking::new(self, &document.text, language, &mentions.distinct, Wanted::All, limit);
+        let wanted = if limit > 1 { Wanted::Lists } else { Wanted::All };
+        let ranking = Ranking::new(self, &document.text, language, &mentions.distinct, wanted, limit);
         let candidates = |at: &Option<usize>| at.map_or_else(Vec::new, |at| ranking.candidates(at, limit));
         let candidates = mentions.of_span.iter().map(candidates).collect();
         ranking.outcome(candidates)

@@ -12,7 +12,9 @@ use super::mentions::Mention;
 use super::words::is_acronym;
 
 /// Of the entities that have a mention's label, so many of the most mentioned are proposed.
-const SALIENT: usize = 3;
+const SALIENT: usize = 5;
+/// Only so many of those may come before a candidate that was found by name.
+const UNNAMED: usize = 3;
 /// An acronym is tried on this many.
 const SPELT: usize = 64;
 
@@ -72,4 +74,19 @@ impl<'a> Nearby<'a> {
             spelt.for_each(|&(entry, _)| note(entry, Signal::Initials, 1.0));
         }
     }
+}
+
+/// The document's own entities all fit its subject, and would crowd out those that have some of the name.
+pub fn thin_out(proposals: &mut Proposals) {
+    let mut seen = 0;
+    let (kept, mut rest): (Vec<_>, Vec<_>) =
+        std::mem::take(&mut proposals.list).into_iter().partition(|found| {
+            let is_nearby = found.evidence[Signal::Nearby] > 0.0;
+            seen += usize::from(is_nearby);
+            !is_nearby || seen <= UNNAMED
+        });
+    proposals.list = kept;
+    let least = proposals.list.last().map_or(1.0, |last| last.score);
+    rest.iter_mut().for_each(|found| found.score = found.score.min(least));
+    proposals.list.append(&mut rest);
 }

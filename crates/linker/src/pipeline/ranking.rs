@@ -1,10 +1,10 @@
 //! The order of the work: candidates from local sources, from remote ones where in doubt, and then the context.
 
-use super::candidates::{Effort, Gathering, Proposals};
+use super::candidates::{Effort, Gathering, Proposals, SHORT_LIST};
 use super::catalogue::{Catalogue, Reach};
 use super::context::{Anchors, Passage, anchors, weigh_longer};
 use super::mentions::Mention;
-use super::nearby::Nearby;
+use super::nearby::{Nearby, thin_out};
 use super::words::around;
 use super::{Candidate, Linker, Outcome, Part};
 
@@ -27,6 +27,9 @@ pub struct Ranking<'a> {
 /// Whose candidates are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
+    /// Several of each mention's.
+    Lists,
+    /// The first of each.
     All,
     Unlinked,
     Only(usize),
@@ -39,6 +42,7 @@ impl Wanted {
             Wanted::Only(_) | Wanted::Unlinked if mention.link.is_some() => None,
             Wanted::Only(_) => Some(Effort::Quick),
             Wanted::All | Wanted::Unlinked => Some(Effort::Usual),
+            Wanted::Lists => Some(Effort::Wide),
         }
     }
 }
@@ -75,10 +79,12 @@ impl<'a> Ranking<'a> {
                 let is_open = match wanted.effort(at, mention) {
                     // Enter takes the picker's first, so an unknown name must not be offered someone else.
                     Some(Effort::Thorough) => mention.name.is_none() && mention.count > 0,
-                    Some(Effort::Usual) => mention.text.contains(char::is_uppercase),
+                    Some(Effort::Usual | Effort::Wide) => mention.text.contains(char::is_uppercase),
                     _ => false,
                 };
-                if is_open && proposals.best_score() < DOUBT {
+                let has_room =
+                    wanted == Wanted::Lists && proposals.list.len() < SHORT_LIST && mention.kind.is_some();
+                if is_open && (has_room || proposals.best_score() < DOUBT) {
                     nearby.propose(mention, &anchors, &ranking.catalogue.entries, proposals);
                 }
             }
@@ -102,6 +108,7 @@ impl<'a> Ranking<'a> {
                 if !matches!(wanted, Wanted::Only(one) if one != at) {
                     passage.weigh(&mentions[at], &anchors[at], proposals);
                     proposals.score(&linker.weights);
+                    thin_out(proposals);
                 }
             }
             if let Some(embeddings) = embeddings.filter(|_| ranking.embedding_failure.is_none()) {
@@ -120,7 +127,7 @@ impl<'a> Ranking<'a> {
             Gathering::new(linker, &mut self.catalogue, mentions, at, &mut found).ask_local(effort);
             found.score(&linker.weights);
             let is_in_doubt =
-                effort == Effort::Thorough || effort == Effort::Usual && found.best_score() < DOUBT;
+                effort == Effort::Thorough || effort != Effort::Quick && found.best_score() < DOUBT;
             if is_in_doubt && self.catalogue.has_remote() {
                 Gathering::new(linker, &mut self.catalogue, mentions, at, &mut found).ask_remote(effort);
                 found.score(&linker.weights);

@@ -15,6 +15,9 @@ use crate::names::fold;
 
 /// How many of an unknown name's words are searched for alone.
 const LOOSE_WORDS: usize = 3;
+const ROOT_LETTERS: usize = 5;
+/// A list with fewer candidates has room for unlikely ones.
+pub const SHORT_LIST: usize = 5;
 
 pub struct Proposal {
     /// In the catalogue.
@@ -36,6 +39,8 @@ pub enum Effort {
     /// For a mention that is only another's context.
     Quick,
     Usual,
+    /// For a list of candidates, which should offer others beside a likely first.
+    Wide,
     /// For the picker, whose list should not end at the first match.
     Thorough,
 }
@@ -125,7 +130,13 @@ impl<'a, 'c> Gathering<'a, 'c> {
             let is_name = words(form).any(|word| word.is_capitalised())
                 && self.phrase.has_name()
                 && !(is_qualified && form == core);
-            let is_wanted = effort == Effort::Thorough || is_name && !(is_found && self.is_settled_by(form));
+            let is_wanted = match effort {
+                Effort::Thorough => true,
+                Effort::Wide => {
+                    is_name || !self.phrase.has_name() && form == core && words(form).nth(2).is_none()
+                }
+                _ => is_name && !(is_found && self.is_settled_by(form)),
+            };
             if is_wanted && self.uses(Part::Search) {
                 self.ask(form, Matching::Search, Reach::Local, route);
             }
@@ -133,8 +144,10 @@ impl<'a, 'c> Gathering<'a, 'c> {
                 break;
             }
         }
-        if !is_known && self.uses(Part::Search) {
-            self.ask_loosely();
+        let is_likely = |found: &Proposal| found.evidence.weighed(&self.linker.weights) > -1.0;
+        let is_short = effort == Effort::Wide && self.found.list.len() < SHORT_LIST;
+        if self.uses(Part::Search) && (is_short || !is_known && !self.found.list.iter().any(is_likely)) {
+            self.ask_loosely(effort);
         }
     }
 
@@ -156,11 +169,7 @@ impl<'a, 'c> Gathering<'a, 'c> {
     }
 
     /// Where the whole name has led to nothing likely: its words one by one, or an acronym's letters.
-    fn ask_loosely(&mut self) {
-        let weights = &self.linker.weights;
-        if self.found.list.iter().any(|found| found.evidence.weighed(weights) > -1.0) {
-            return;
-        }
+    fn ask_loosely(&mut self, effort: Effort) {
         let words: Vec<&str> = self.phrase.name_words().collect();
         for &word in words.iter().rev().take(LOOSE_WORDS) {
             if is_acronym(word) && self.uses(Part::Acronyms) && words.len() == 1 {
@@ -172,6 +181,11 @@ impl<'a, 'c> Gathering<'a, 'c> {
                     Reach::Local,
                     Evidence::NONE.with(Signal::Initials, true),
                 );
+            }
+            // "Belgians" starts as "Belgium" does.
+            if let Some((end, _)) = word.char_indices().nth(ROOT_LETTERS).filter(|_| effort == Effort::Wide) {
+                let route = Evidence::NONE.with(Signal::OneWord, true).with(Signal::Lemma, true);
+                self.ask(&word[..end], Matching::Search, Reach::Local, route);
             }
             if word.len() > 2 && word != self.phrase.core() {
                 self.ask(word, Matching::Search, Reach::Local, Evidence::NONE.with(Signal::OneWord, true));
