@@ -1,24 +1,146 @@
-//! Learns entities.
+//! Learns entities, with a conditional random field over each sentence's tokens.
 
-use goldlens_model::{Annotation, Document, Range};
+mod examples;
+mod features;
+mod fitting;
+mod forms;
+mod lattice;
+mod lexicon;
+mod tags;
+#[cfg(test)]
+mod tests;
+mod trimming;
+mod vectors;
+
+use goldlens_model::{Annotation, Document, Offset, Range, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::linear::{Classes, DenseWeights, LaneWeights};
+use crate::sentences::{Depth, Word, sentences};
 use crate::training::{Failure, Knowledge, Learner, Training};
+use examples::Examples;
+use features::Features;
+use forms::Form;
+use lattice::{Lattice, Mention, TOUCHING};
+use lexicon::{Lexicon, mark_entities};
+pub use tags::mentions_of_tags;
+use trimming::{Side, Trimmer};
+use vectors::Scaling;
 
 #[derive(Serialize, Deserialize)]
-pub struct Entities {}
+pub struct Entities {
+    labels: Classes<String>,
+    lexicon: Lexicon,
+    weights: LaneWeights<4>,
+    uses_names: bool,
+    encoder: Option<(Scaling, DenseWeights<4>)>,
+    /// For starts, and for ends.
+    trimmers: [Trimmer; 2],
+}
 
 impl Learner for Entities {
-    fn train(_training: &mut Training) -> Result<Self, Failure> {
-        Ok(Entities {})
+    fn train(training: &mut Training) -> Result<Self, Failure> {
+        let knowledge = training.knowledge;
+        // An encoder takes far longer than all the rest.
+        let encoded = if knowledge.word_vectors.is_some() { 0.9 } else { 0.0 };
+        let after = |share: f64| encoded + share * (1.0 - encoded);
+        let (mut examples, mut scaling) = (Examples::of(training)?, None);
+        if let Some(encoder) = &knowledge.word_vectors {
+            let (found, all) = vectors::encode_all(encoder, &examples.words, training, encoded)?;
+            examples.sentences.iter_mut().zip(all).for_each(|(example, vectors)| example.vectors = vectors);
+            scaling = Some(found);
+        }
+        let lexicon = examples.add_hints(training, after(0.0)..after(0.1))?;
+        let width = scaling.as_ref().map_or(0, Scaling::width);
+        let (weights, dense) = fitting::fit(&examples, width, training, after(0.1)..after(0.96))?;
+        let trimmers = [
+            Trimmer::train(Side::Start, &examples.edges[0], training, after(0.96)..after(0.98))?,
+            Trimmer::train(Side::End, &examples.edges[1], training, after(0.98)..1.0)?,
+        ];
+        let (uses_names, encoder) = (knowledge.names.is_some(), scaling.map(|scaling| (scaling, dense)));
+        Ok(Entities { labels: examples.labels, lexicon, weights, uses_names, encoder, trimmers })
     }
 
     fn predict(
         &self,
-        _document: &Document,
-        _within: Range,
-        _knowledge: &Knowledge,
+        document: &Document,
+        within: Range,
+        knowledge: &Knowledge,
     ) -> Result<Annotation, Failure> {
-        Ok(Annotation::default())
+        if self.uses_word_vectors() && knowledge.word_vectors.is_none() {
+            return Err(Failure::Because(
+                "the model was trained with an encoder, and needs the same one to annotate".into(),
+            ));
+        }
+        let names = knowledge.names.as_ref().filter(|_| self.uses_names);
+        let (mut features, mut lattice, mut spans) = (Features::default(), Lattice::default(), Vec::new());
+        let mut touching = vec![[0.0; 4]; self.labels.len() + 1];
+        self.weights.add_lanes(&[TOUCHING], &mut touching);
+        let sentences = sentences(document, &[within], Depth::Tokens);
+        let mut rest = &sentences[..];
+        while !rest.is_empty() {
+            let batch = vectors::batch(rest, |sentence| sentence.words.len());
+            rest = &rest[batch.len()..];
+            let words: Vec<Vec<_>> =
+                batch.iter().map(|sentence| sentence.words.iter().map(|word| word.form).collect()).collect();
+            let mut encoded = self.vectors(&words, knowledge)?.into_iter();
+            for (sentence, words) in batch.iter().zip(&words) {
+                let forms: Vec<_> = words.iter().map(|word| Form::of(word)).collect();
+                let mut hints = self.lexicon.hints(&forms);
+                names.inspect(|names| mark_entities(names, words, &mut hints));
+                features.fill(&forms, &hints, names.is_some(), |all| all.len());
+                let vectors = encoded.next().unwrap_or_default();
+                let mut vectors = vectors.chunks((vectors.len() / words.len()).max(1));
+                for (scores, features) in lattice.begin(words.len(), touching.len()).zip(features.of_words())
+                {
+                    self.weights.add_lanes(features, scores);
+                    if let Some(((_, dense), vector)) = self.encoder.as_ref().zip(vectors.next()) {
+                        dense.add_lanes(vector, scores);
+                    }
+                }
+                lattice.solve(&touching, 0.7, &[], [0.0; 2]);
+                let found = lattice.likely(0.35).into_iter();
+                spans.extend(
+                    found.filter_map(|(mention, probability)| {
+                        self.span(&sentence.words, mention, probability)
+                    }),
+                );
+            }
+        }
+        Ok(Annotation::of_spans(spans))
+    }
+}
+
+impl Entities {
+    /// Whether it was trained with a knowledge base's names. It also annotates without them.
+    pub fn uses_names(&self) -> bool {
+        self.uses_names
+    }
+
+    /// Whether it was trained with an encoder, and so needs it.
+    pub fn uses_word_vectors(&self) -> bool {
+        self.encoder.is_some()
+    }
+
+    /// Each sentence's, or none if it uses none.
+    fn vectors(&self, words: &[Vec<&str>], knowledge: &Knowledge) -> Result<Vec<Vec<f32>>, Failure> {
+        let Some(((scaling, _), encoder)) = self.encoder.as_ref().zip(knowledge.word_vectors.as_ref()) else {
+            return Ok(Vec::new());
+        };
+        let words: Vec<_> = words.iter().map(Vec::as_slice).collect();
+        let mut all = vectors::encode(encoder, &words, &mut scaling.width())?;
+        all.iter_mut().for_each(|vectors| scaling.apply(vectors));
+        Ok(all)
+    }
+
+    fn span(&self, words: &[Word], mention: Mention, probability: f32) -> Option<Span> {
+        let (first, last) = (&words[mention.start], &words[mention.end - 1]);
+        let mut range = first.range.union(last.range);
+        let (trim, of_end) = self.trimmers[1].trim(Side::End, last.form, mention.label, range.len());
+        range.end = range.end - Offset::from_count(trim);
+        let (trim, of_start) = self.trimmers[0].trim(Side::Start, first.form, mention.label, range.len());
+        range.start = range.start + Offset::from_count(trim);
+        let confidence = Some(f64::from(probability * of_start * of_end).into());
+        (!range.is_empty()).then(|| Span { confidence, ..Span::new(range, &self.labels[mention.label - 1]) })
     }
 }

@@ -1,16 +1,21 @@
 //! The learning core: weights over hashed features, trained by averaged AdaGrad.
 //!
 //! A classifier gives each feature a weight per class. A ranker has one class, and scores each candidate's own
-//! features. Model files hold the hashes, so they must not change.
+//! features. Either has one lane; with more, a class has several scores, which are summed and learnt at once. Model
+//! files hold the hashes, so they must not change.
 
 mod classes;
+mod dense;
 mod trainer;
 mod weights;
 
 pub use classes::Classes;
-pub use trainer::Trainer;
-pub use weights::Weights;
+pub use dense::{DenseTrainer, DenseWeights};
+pub use trainer::LaneTrainer;
+pub use weights::LaneWeights;
 
+pub type Trainer = LaneTrainer<1>;
+pub type Weights = LaneWeights<1>;
 pub type Feature = u64;
 
 pub trait Scorer {

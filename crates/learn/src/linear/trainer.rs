@@ -1,62 +1,167 @@
 //! Weights while they learn.
 
-use rustc_hash::FxHashMap;
+use std::array;
 
-use super::{Feature, Scorer, Weights, softmax};
+use super::weights::Cell;
+use super::{Feature, LaneWeights, Scorer, Trainer, softmax};
 
 /// A smaller gradient is not applied, so that a feature has weights only for the classes that it bears on.
 const LEAST_GRADIENT: f32 = 0.01;
 const LEAST_WEIGHT: f32 = 0.005;
 
-pub struct Trainer {
-    rows: FxHashMap<Feature, Vec<Cell>>,
+pub struct LaneTrainer<const LANES: usize> {
+    /// A row has room up to the next power of two.
+    weights: LaneWeights<LANES>,
+    /// One for each cell, kept apart so that scoring reads less.
+    histories: Vec<History<LANES>>,
     rate: f32,
     steps: f32,
+    /// The least gradient that gives a feature a weight for another class.
+    entry: f32,
+    /// The cells of the update in hand, with whether each may enter a row.
+    gradients: Vec<(Cell<LANES>, bool)>,
 }
 
-struct Cell {
-    class: u32,
-    weight: f32,
+#[derive(Clone, Copy)]
+pub(super) struct History<const LANES: usize> {
     /// The sum of the squared gradients.
-    squares: f32,
+    squares: [f32; LANES],
     /// The sum of each change times the step at which it came, from which the average follows.
-    lateness: f32,
+    lateness: [f32; LANES],
 }
 
-impl Trainer {
+impl<const LANES: usize> History<LANES> {
+    pub const NEW: Self = History { squares: [0.1; LANES], lateness: [0.0; LANES] };
+
+    #[inline]
+    pub fn learn(&mut self, weights: &mut [f32; LANES], gradient: [f32; LANES], rate: f32, step: f32) {
+        let History { mut squares, mut lateness } = *self;
+        let mut changed = *weights;
+        for lane in 0..LANES {
+            squares[lane] += gradient[lane] * gradient[lane];
+            let change = rate * gradient[lane] / squares[lane].sqrt();
+            changed[lane] += change;
+            lateness[lane] += change * step;
+        }
+        (*self, *weights) = (History { squares, lateness }, changed);
+    }
+
+    pub fn average(&self, weights: [f32; LANES], steps: f32) -> [f32; LANES] {
+        array::from_fn(|lane| weights[lane] - self.lateness[lane] / steps.max(1.0))
+    }
+}
+
+#[inline]
+fn reaches<const LANES: usize>(lanes: &[f32; LANES], least: f32) -> bool {
+    lanes.iter().fold(false, |any, lane| any | (lane.abs() >= least))
+}
+
+#[inline]
+pub(super) fn matters<const LANES: usize>(gradient: &[f32; LANES]) -> bool {
+    reaches(gradient, LEAST_GRADIENT)
+}
+
+pub(super) fn next_step(step: f32) -> f32 {
+    (step + 1.0).max(step.next_up())
+}
+
+impl<const LANES: usize> LaneTrainer<LANES> {
     /// About 0.1 suits most.
-    pub fn new(rate: f32) -> Trainer {
-        Trainer { rows: FxHashMap::default(), rate, steps: 0.0 }
+    pub fn new(rate: f32) -> Self {
+        Self::sparing(rate, LEAST_GRADIENT)
+    }
+
+    /// Gives a feature a weight for a class only at a gradient of `entry`, for a smaller and quicker model.
+    pub fn sparing(rate: f32, entry: f32) -> Self {
+        let (weights, histories, gradients) = Default::default();
+        LaneTrainer { weights, histories, rate, steps: 0.0, entry, gradients }
+    }
+
+    /// As they are now, not averaged.
+    pub fn weights(&self) -> &LaneWeights<LANES> {
+        &self.weights
     }
 
     /// Ends an example, such as a sentence. The finished weights are the average over these.
     pub fn step(&mut self) {
-        self.steps = (self.steps + 1.0).max(self.steps.next_up());
+        self.steps = next_step(self.steps);
     }
 
-    /// Raises a class's score for these features where `gradient` is positive, and lowers it otherwise.
-    pub fn update(&mut self, features: &[Feature], gradients: impl IntoIterator<Item = (usize, f32)>) {
-        let gradients: Vec<_> =
-            gradients.into_iter().filter(|(_, gradient)| gradient.abs() >= LEAST_GRADIENT).collect();
-        if gradients.is_empty() {
+    /// Raises a class's scores for these features where its gradient is positive, and lowers them otherwise.
+    pub fn update_lanes(
+        &mut self,
+        features: &[Feature],
+        gradients: impl IntoIterator<Item = (usize, [f32; LANES])>,
+    ) {
+        let felt = gradients.into_iter().filter(|(_, gradient)| matters(gradient));
+        self.gradients.clear();
+        self.gradients
+            .extend(felt.map(|(class, lanes)| ((class as u32, lanes), reaches(&lanes, self.entry))));
+        if self.gradients.is_empty() {
             return;
         }
+        let LaneWeights { rows, cells } = &mut self.weights;
+        let any_enters = self.gradients.iter().any(|&(_, enters)| enters);
         for feature in features {
-            let row = self.rows.entry(*feature).or_default();
-            for &(class, gradient) in &gradients {
-                let class = class as u32;
-                let at = row.binary_search_by_key(&class, |cell| cell.class).unwrap_or_else(|at| {
-                    row.reserve_exact(if row.len() < row.capacity() { 0 } else { row.len().max(1) });
-                    row.insert(at, Cell { class, weight: 0.0, squares: 0.1, lateness: 0.0 });
-                    at
-                });
-                let cell = &mut row[at];
-                cell.squares += gradient * gradient;
-                let change = self.rate * gradient / cell.squares.sqrt();
-                cell.weight += change;
-                cell.lateness += change * self.steps;
+            let row =
+                if any_enters { Some(rows.entry(*feature).or_default()) } else { rows.get_mut(feature) };
+            let Some((start, end)) = row else { continue };
+            for &((class, gradient), enters) in &self.gradients {
+                let row = *start as usize..*end as usize;
+                let place = match cells[row.clone()].binary_search_by_key(&class, |cell| cell.0) {
+                    Ok(place) => place,
+                    Err(_) if !enters => continue,
+                    Err(place) => {
+                        insert(&mut self.histories, row.clone(), place, History::NEW);
+                        *start = insert(cells, row.clone(), place, (class, [0.0; LANES])) as u32;
+                        *end = *start + row.len() as u32 + 1;
+                        place
+                    }
+                };
+                let at = *start as usize + place;
+                self.histories[at].learn(&mut cells[at].1, gradient, self.rate, self.steps);
             }
         }
+    }
+
+    pub fn finish(self) -> LaneWeights<LANES> {
+        self.finish_above(LEAST_WEIGHT)
+    }
+
+    /// Leaves out the weights that are smaller than `least`.
+    pub fn finish_above(self, least: f32) -> LaneWeights<LANES> {
+        let LaneWeights { rows, cells } = &self.weights;
+        let averaged = |at: u32| {
+            let (class, weights) = cells[at as usize];
+            Some((class, self.histories[at as usize].average(weights, self.steps)))
+                .filter(|(_, weights)| reaches(weights, least))
+        };
+        // The oldest rows, which are mostly the commonest, stay together.
+        let mut rows: Vec<_> = rows.iter().map(|(&feature, &row)| (row, feature)).collect();
+        rows.sort_unstable();
+        LaneWeights::of(
+            rows.into_iter().map(|((start, end), feature)| (feature, (start..end).filter_map(averaged))),
+        )
+    }
+}
+
+/// Puts an item at a place in a row, and gives the row's start. A full row first moves to the end.
+fn insert<T: Copy>(all: &mut Vec<T>, row: std::ops::Range<usize>, place: usize, item: T) -> usize {
+    let (mut start, length) = (row.start, row.len());
+    if length == 0 || length.is_power_of_two() {
+        start = all.len();
+        all.extend_from_within(row);
+        all.resize(start + (2 * length).max(1), item);
+    }
+    all.copy_within(start + place..start + length, start + place + 1);
+    all[start + place] = item;
+    start
+}
+
+impl Trainer {
+    /// Raises a class's score for these features where `gradient` is positive, and lowers it otherwise.
+    pub fn update(&mut self, features: &[Feature], gradients: impl IntoIterator<Item = (usize, f32)>) {
+        self.update_lanes(features, gradients.into_iter().map(|(class, gradient)| (class, [gradient])));
     }
 
     /// Learns one choice of a classifier from its scores, which become probabilities. Any right class will do.
@@ -76,20 +181,6 @@ impl Trainer {
             self.update(features.as_ref(), [(0, gradient)]);
         }
     }
-
-    pub fn finish(self) -> Weights {
-        let steps = self.steps.max(1.0);
-        Weights::of(
-            self.rows
-                .into_iter()
-                .map(|(feature, row)| {
-                    let averaged =
-                        row.into_iter().map(|cell| (cell.class, cell.weight - cell.lateness / steps));
-                    (feature, averaged.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT).collect())
-                })
-                .collect(),
-        )
-    }
 }
 
 /// Of the log of the right choices' probability. Empty where none is right.
@@ -107,9 +198,7 @@ fn gradients(scores: &mut [f32], is_right: impl Fn(usize) -> bool) -> Vec<f32> {
 
 impl Scorer for Trainer {
     fn add_scores(&self, features: &[Feature], scores: &mut [f32]) {
-        for cell in features.iter().filter_map(|feature| self.rows.get(feature)).flatten() {
-            scores[cell.class as usize] += cell.weight;
-        }
+        self.weights.add_scores(features, scores);
     }
 }
 
