@@ -67,16 +67,14 @@ test("the linker is a command, and a NIF service that Goldlens itself can call",
 
   server.run(["run", "link", project.name, "--off", "topics,cohesion", "--run", "own"]);
   expect(spansOf("own")).toMatchObject(LINKED);
-  // Given spans are sent without their labels, and "city" names none of the layer's.
-  const unlabelled = LINKED.map(({ start, end, link }) => ({ start, end, link, label: "" }));
-  for (const [name, credentials, calling, expected] of [
-    ["linker-by-bearer", [], [], LINKED],
-    ["linker-by-basic", ["--user", "gerbil"], ["--gold-spans"], unlabelled],
+  for (const [name, credentials, calling] of [
+    ["linker-by-bearer", [], []],
+    ["linker-by-basic", ["--user", "gerbil"], ["--gold-spans"]],
   ] as const) {
     server.run(["service", "add", name, url, "--protocol", "nif", "--secret-stdin", ...credentials], tokenOf("judge"));
     server.run(["service", "call", project.name, name, "--run", name, ...calling]);
     server.run(["service", "remove", name]);
-    expect(spansOf(name)).toMatchObject(expected);
+    expect(spansOf(name)).toMatchObject(LINKED);
   }
 
   const body = `<urn:d#char=0,4> <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#isString> "Oslo" .`;

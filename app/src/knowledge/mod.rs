@@ -6,7 +6,8 @@ mod settings;
 mod trial;
 
 use goldlens_linker::Settings;
-use goldlens_workbench::{Job, Layer, LocalKnowledgeBase, NameTrial, RemoteBaseUse};
+use goldlens_model::LinkOffers;
+use goldlens_workbench::{Job, Layer, LocalKnowledgeBase, RemoteBaseUse};
 
 pub(crate) use self::bases::build_report;
 pub use self::model::page as model_page;
@@ -42,7 +43,7 @@ pub struct KnowledgeView<'a> {
     pub settings: &'a Settings,
     pub query: &'a Fields,
     /// What came of the query's name, or why nothing did.
-    pub trial: Option<Result<NameTrial, String>>,
+    pub trial: Option<Result<LinkOffers, String>>,
 }
 
 pub fn page(layer: &Layer, shown: KnowledgeView, feedback: &Feedback) -> Page {

@@ -1,11 +1,13 @@
 //! Trying a name against the layer's sources.
 
-use goldlens_workbench::{Layer, NameTrial};
+use goldlens_model::LinkOffers;
+use goldlens_workbench::Layer;
 
 use super::KnowledgeView;
 use crate::address;
 use crate::blocks::{Column, badge, empty, notices, table, words};
 use crate::view::*;
+use crate::wording::number;
 
 pub(super) fn part(layer: &Layer, shown: &KnowledgeView) -> Html {
     let typed = |name| shown.query.get(name).to_owned();
@@ -27,24 +29,22 @@ pub(super) fn part(layer: &Layer, shown: &KnowledgeView) -> Html {
     .rendered()
 }
 
-fn candidates(trial: &NameTrial) -> Html {
-    let rows = trial.candidates.iter().map(|candidate| {
+fn candidates(trial: &LinkOffers) -> Html {
+    let rows = trial.entities.iter().map(|candidate| {
         let entity = view! {
             <div>
                 <strong>{words(&candidate.name)}</strong>" "{(!candidate.kind.is_empty()).then(|| badge("", &candidate.kind))}
                 {(!candidate.description.is_empty()).then(|| view! { <p class="note" dir="auto">{candidate.description.clone()}</p> })}
-                <p class="muted note">{words(&candidate.id)}</p>
+                <p class="muted note">{words(candidate.link.as_str())}</p>
             </div>
         };
-        let score = format!("{:.2}", candidate.score);
-        let score = view! { <span><progress aria-hidden="true" value=score.clone() max="1"></progress>" "{score.clone()}</span> };
-        [entity.rendered(), words(&candidate.source), score.rendered()]
+        [entity.rendered(), words(&candidate.source), number(candidate.uses.into()).rendered()]
     });
-    let list = match trial.candidates.is_empty() {
+    let list = match trial.entities.is_empty() {
         true => empty("No source knows this name", "Try a part of it, or another spelling.", None),
         false => table(
             "Candidates",
-            [Column::Wide("Entity"), Column::Text("Source"), Column::Number("Score")],
+            [Column::Wide("Entity"), Column::Text("Source"), Column::Number("In the gold")],
             rows,
         ),
     };

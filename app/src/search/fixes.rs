@@ -94,10 +94,11 @@ fn card(layer: &Layer, fix: &BulkFix, is_listed: bool, feedback: &Feedback) -> H
         true => link(address::within(layer, &format!("search/fixes?fix={}", fix.id)), &units),
         false => units.rendered(),
     };
+    let more_links = (fix.more_links > 0).then(|| format!(" and {}", amount(fix.more_links, "other link")));
     view! {
         <li class="card">
             <div>
-                <h2>{deed}{destination(layer, &fix.change)}</h2>
+                <h2>{deed}{destination(layer, &fix.change)}{more_links}</h2>
                 <p>{quoted.collect_view()}</p>
                 {(!fix.note.is_empty()).then(|| view! { <p class="quoted" dir="auto">{fix.note.clone()}</p> })}
                 <p class="byline"><strong>{words(&fix.by)}</strong>" · "{time(fix.at)}" · "{reach}</p>

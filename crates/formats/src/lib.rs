@@ -56,6 +56,7 @@ pub use format::Format;
 pub use inventory::read_inventory;
 pub use kept_columns::{KeptColumns, columns_of};
 pub use listing::{Listing, ListingHeader};
+pub use nif::nif_reply;
 pub use reader::{ColumnOutline, FileOutline, ReadOptions, Reading, read};
 pub use recognition::is_about_the_corpus;
 pub use record::Record;

@@ -6,14 +6,14 @@ use axum::extract::{Multipart, State};
 use axum::http::StatusCode;
 use axum::response::{NoContent, Response};
 use goldlens_linker::Settings;
-use goldlens_workbench::{EmbeddingModel, Error, Job, LayerName, LocalKnowledgeBase, NameTrial};
+use goldlens_workbench::{EmbeddingModel, Error, Job, LayerName, LocalKnowledgeBase};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
 use utoipa_axum::routes;
 
 use super::Reply;
-use super::extract::{Body, Path, Query};
+use super::extract::{Body, Path};
 use super::jobs::download;
 use crate::http::{Caller, Site, receive_knowledge_base, upload_limit};
 
@@ -23,7 +23,6 @@ pub fn routes() -> OpenApiRouter<Site> {
         .routes(routes!(move_knowledge_base, remove_knowledge_base))
         .routes(routes!(download_knowledge_base))
         .routes(routes!(get_linker_settings, set_linker_settings))
-        .routes(routes!(try_name))
         .routes(routes!(get_embedding_model, set_embedding_model, remove_embedding_model))
 }
 
@@ -143,27 +142,6 @@ async fn set_linker_settings(
 ) -> Reply<Json<Settings>> {
     site.workbench.set_linker_settings(&actor, &layer, settings.clone()).await?;
     Ok(Json(settings))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct TriedName {
-    /// A name, an id or an address.
-    name: String,
-    /// A BCP 47 tag.
-    language: Option<String>,
-}
-
-/// The ten likeliest entities for a name by itself, from all of the layer's sources. For judges and managers.
-#[utoipa::path(get, path = "/projects/{project}/layers/{layer}/name-trial", params(LayerName, TriedName), responses((status = 200, body = NameTrial)))]
-async fn try_name(
-    State(site): State<Site>,
-    Caller(actor): Caller,
-    Path(layer): Path<LayerName>,
-    Query(TriedName { name, language }): Query<TriedName>,
-) -> Reply<Json<NameTrial>> {
-    Ok(Json(site.workbench.try_name(&actor, &layer, &name, language.as_deref()).await?))
 }
 
 /// The sentence-embedding model and how far this server is with it, or null. For administrators.

@@ -183,7 +183,7 @@ fn embedder(model: &str) -> Result<Embedder> {
     };
     let encoder =
         SentenceEncoder::open(model, &mut tell).with_context(|| format!("cannot open the model {model}"))?;
-    Ok(Arc::new(move |texts| encoder.embed(texts).map_err(|error| error.to_string())))
+    Ok(Embedder::new(move |texts| encoder.embed(texts).map_err(|error| error.to_string())))
 }
 
 impl Job {

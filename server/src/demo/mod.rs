@@ -9,6 +9,7 @@ mod team;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use goldlens_linker::kb::{BuildOptions, Input};
 use goldlens_model::{Document, LayerKind, NewLabelRequest};
 use goldlens_workbench::{
     Actor, ImportAs, ImportFile, ImportOptions, LayerName, MemberChange, NewProject, Roles, UnitFilter,
@@ -53,6 +54,7 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     workbench.clock().set_behind(HISTORY);
     let team = Team { workbench, layer: LayerName::new(PROJECT, "entities") };
     team.write_guideline().await?;
+    add_knowledge_base(workbench).await?;
     let (documents, sentences) = sample::read()?;
     let (pilot, others) = documents.split_at(1);
     import(
@@ -102,6 +104,16 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
     runs::add(workbench).await?;
     workbench.tend().await?;
     Ok(Demo { password, accounts: ACCOUNTS.iter().map(|(name, _, does)| (*name, *does)).collect() })
+}
+
+async fn add_knowledge_base(workbench: &Workbench) -> Result<()> {
+    let table = tempfile::NamedTempFile::new()?;
+    std::fs::write(&table, include_str!("entities.tsv"))?;
+    let inputs = vec![Input { name: "entities-model-labelled.tsv".into(), path: table.path().into() }];
+    let id_prefix = Some("https://en.wikipedia.org/wiki/".into());
+    let options = BuildOptions { id_prefix, ..BuildOptions::default() };
+    workbench.add_knowledge_base(&Actor::command_line(), PROJECT, "sample", inputs, options).await?;
+    Ok(())
 }
 
 async fn import(

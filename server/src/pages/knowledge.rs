@@ -7,7 +7,7 @@ use axum::routing::get;
 use axum::{Form, Router};
 use goldlens_app::knowledge::KnowledgeView;
 use goldlens_app::{self as app, Done, Fields, address};
-use goldlens_workbench::{Error, JobKind, JobState, Result};
+use goldlens_workbench::{EntityQuery, Error, JobKind, JobState, Result};
 
 use super::visit::{LayerVisit, Outcome, Reply, Visit, is_multipart, unknown_action};
 use crate::http::{Site, receive_knowledge_base, upload_limit};
@@ -28,10 +28,14 @@ async fn show_knowledge(visit: LayerVisit) -> Reply {
     let settings = workbench.linker_settings(actor, layer).await?;
     let trial = match query.get("try").trim() {
         "" => None,
-        name => match workbench.try_name(actor, layer, name, Some(query.get("language"))).await {
-            Err(Error::Invalid { message, .. }) => Some(Err(message)),
-            trial => Some(Ok(trial?)),
-        },
+        name => {
+            let language = Some(query.get("language").trim().to_owned()).filter(|tag| !tag.is_empty());
+            let asked = EntityQuery { search: Some(name.into()), id: None, language, remote: Some(true) };
+            match workbench.find_entities(actor, layer, asked).await {
+                Err(Error::Invalid { message, .. }) => Some(Err(message)),
+                trial => Some(Ok(trial?)),
+            }
+        }
     };
     let bases = workbench.knowledge_bases(actor, &layer.project).await?;
     let mut jobs = workbench.jobs(actor, &layer.project).await?;

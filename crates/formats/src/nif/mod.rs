@@ -16,6 +16,7 @@ use std::io;
 use goldlens_model::Document;
 
 pub use self::read::open;
+pub use self::write::nif_reply;
 use crate::losses::Holds;
 use crate::output::Output;
 use crate::writer::Encoder;

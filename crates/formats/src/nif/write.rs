@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use goldlens_model::{Document, IndexedText, Range, Span};
-use oxrdf::LiteralRef;
+use oxrdf::{LiteralRef, NamedNodeRef};
 
 use super::{DCTERMS, GOLDLENS, ITS, NIF, XSD, iri};
 use crate::writer::mentions;
@@ -16,8 +16,25 @@ pub fn write_header(out: &mut impl Write) -> io::Result<()> {
 }
 
 pub fn write(out: &mut impl Write, document: &Document) -> io::Result<()> {
-    let (text, base) = (IndexedText::new(&document.text), iri::of_document(&document.id));
-    let context = open_string(out, &base, text.range(), "Context")?;
+    write_under(out, document, &iri::of_document(&document.id))
+}
+
+/// A web service's answer: as a file, but under the IRIs that the caller gave its texts.
+pub fn nif_reply(documents: &[Document]) -> io::Result<String> {
+    let mut out = Vec::new();
+    write_header(&mut out)?;
+    for document in documents {
+        match !document.id.contains('#') && NamedNodeRef::new(&document.id).is_ok() {
+            true => write_under(&mut out, document, &document.id)?,
+            false => write(&mut out, document)?,
+        }
+    }
+    String::from_utf8(out).map_err(io::Error::other)
+}
+
+fn write_under(out: &mut impl Write, document: &Document, base: &str) -> io::Result<()> {
+    let text = IndexedText::new(&document.text);
+    let context = open_string(out, base, text.range(), "Context")?;
     write_literal(out, "nif:isString", &document.text)?;
     write_literal(out, "dcterms:identifier", &document.id)?;
     let meta = (!document.meta.is_empty()).then(|| serde_json::to_string(&document.meta)).transpose()?;
@@ -35,7 +52,7 @@ pub fn write(out: &mut impl Write, document: &Document) -> io::Result<()> {
     let mut stacked = HashMap::from([(text.range(), 1)]);
     for span in mentions(document).unwrap_or_default() {
         let height = *stacked.entry(span.range()).and_modify(|height| *height += 1).or_insert(1);
-        let base = if height == 1 { &base } else { &format!("{base}/{height}") };
+        let base = if height == 1 { base } else { &format!("{base}/{height}") };
         open_string(out, base, span.range(), "Phrase")?;
         write_literal(out, "nif:anchorOf", text.slice(span.range()).unwrap_or_default())?;
         write_meaning(out, span)?;
@@ -64,6 +81,9 @@ fn write_meaning(out: &mut impl Write, span: &Span) -> io::Result<()> {
         if iri::link(&entity).as_ref() != Ok(link) {
             write_literal(out, "goldlens:spelling", link.as_str())?;
         }
+    }
+    if let Some(confidence) = span.confidence {
+        write!(out, " ;\n    itsrdf:taConfidence \"{}\"^^xsd:double", f64::from(confidence))?;
     }
     Ok(())
 }

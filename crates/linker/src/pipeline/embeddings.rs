@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Embedder;
 use super::candidates::Proposals;
 use super::catalogue::Entry;
 use super::context::Anchors;
@@ -22,19 +21,23 @@ const CONTEXT_BYTES: usize = 120;
 const DESCRIPTION_CHARS: usize = 200;
 const CACHED: usize = 50_000;
 
-/// An embedder that remembers entities' vectors.
-pub struct Embeddings {
-    embedder: Embedder,
-    cache: Mutex<FxHashMap<String, Arc<[f32]>>>,
+type Model = dyn Fn(&[&str]) -> Result<Vec<Vec<f32>>, String> + Send + Sync;
+
+/// A sentence-embedding model. Its clones remember entities' vectors together.
+#[derive(Clone)]
+pub struct Embedder {
+    model: Arc<Model>,
+    cache: Arc<Mutex<FxHashMap<String, Arc<[f32]>>>>,
 }
 
-impl Embeddings {
-    pub fn new(embedder: Embedder) -> Embeddings {
-        Embeddings { embedder, cache: Mutex::default() }
+impl Embedder {
+    /// `model` gives each text a vector of length 1.
+    pub fn new(model: impl Fn(&[&str]) -> Result<Vec<Vec<f32>>, String> + Send + Sync + 'static) -> Embedder {
+        Embedder { model: Arc::new(model), cache: Arc::default() }
     }
 
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, String> {
-        let vectors = if texts.is_empty() { Vec::new() } else { (self.embedder)(texts)? };
+        let vectors = if texts.is_empty() { Vec::new() } else { (self.model)(texts)? };
         if vectors.len() == texts.len() { Ok(vectors) } else { Err("the model left texts out".into()) }
     }
 
@@ -67,7 +70,7 @@ impl Embeddings {
     }
 
     /// The slices are those of one passage.
-    pub fn weigh(
+    pub(super) fn weigh(
         &self,
         text: &str,
         entries: &[Entry],

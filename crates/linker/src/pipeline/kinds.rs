@@ -79,6 +79,11 @@ impl Kind {
     }
 }
 
+/// `PER`, `ORG`, `LOC`, `WORK`, `EVENT` or `OTHER`.
+pub fn coarse_type(entity: &Entity) -> &'static str {
+    Kind::label(Kind::named(&entity.kind).or_else(|| Kind::guessed(entity)))
+}
+
 /// The words before the first that starts a modifier.
 fn head_words(folded: &str) -> impl Iterator<Item = &str> {
     let ends = ["of", "in", "by", "from", "for", "at", "on", "and", "who", "that", "de", "del", "en"];

@@ -29,16 +29,14 @@ use goldlens_model::{Document, IndexedText, Span};
 
 use crate::topics::Topics;
 use crate::{Entity, Source, Unavailable};
-use embeddings::Embeddings;
+pub use embeddings::Embedder;
 pub use evidence::{Evidence, Signal};
+pub use kinds::coarse_type;
 use lexicon::{Lexicon, language_of};
 use mentions::Mentions;
 pub use nil::NilClusters;
 use ranking::{Ranking, Wanted};
 pub use settings::{Part, Settings};
-
-/// Gives each text a vector of length 1.
-pub type Embedder = Arc<dyn Fn(&[&str]) -> Result<Vec<Vec<f32>>, String> + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -67,7 +65,7 @@ pub struct Linker {
     sources: Vec<Arc<dyn Source>>,
     settings: Settings,
     weights: Evidence,
-    embeddings: Option<Arc<Embeddings>>,
+    embeddings: Option<Embedder>,
 }
 
 impl Linker {
@@ -75,9 +73,8 @@ impl Linker {
         Linker { sources, settings, weights: Evidence::WEIGHTS, embeddings: None }
     }
 
-    /// Entities' vectors are kept for as long as this linker or a clone of it is.
     pub fn with_embedder(self, embedder: Option<Embedder>) -> Linker {
-        Linker { embeddings: embedder.map(|embedder| Arc::new(Embeddings::new(embedder))), ..self }
+        Linker { embeddings: embedder, ..self }
     }
 
     /// For fitting them.

@@ -43,7 +43,7 @@ fn each_part_of_the_ranking_can_decide() {
 fn embeddings_settle_doubts_and_may_fail() {
     let (base, embedded) = (mercuries(), Arc::new(AtomicUsize::new(0)));
     let count = embedded.clone();
-    let embedder: Embedder = Arc::new(move |texts| {
+    let embedder = Embedder::new(move |texts| {
         count.fetch_add(texts.len(), Ordering::Relaxed);
         let is_chemistry = |text: &str| text.contains("thermometer") || text.contains("liquid");
         Ok(texts
@@ -64,7 +64,7 @@ fn embeddings_settle_doubts_and_may_fail() {
 
     let (document, spans) = marked(text);
     let outcome =
-        linker.with_embedder(Some(Arc::new(|_| Err("no memory".into())))).rank(&document, &spans, 1);
+        linker.with_embedder(Some(Embedder::new(|_| Err("no memory".into())))).rank(&document, &spans, 1);
     assert_eq!(
         (&*outcome.value[0][0].entity.name, outcome.embedding_failure.as_deref()),
         ("Mercury (planet)", Some("no memory"))

@@ -9,7 +9,6 @@ mod copies;
 mod loading;
 mod model;
 mod settings;
-mod trial;
 mod upkeep;
 
 use std::hash::BuildHasher;
@@ -25,7 +24,6 @@ use self::copies::StoredBase;
 pub use self::loading::Readiness;
 pub use self::model::EmbeddingModel;
 pub(crate) use self::model::LoadedModel;
-pub use self::trial::{NameCandidate, NameTrial};
 use crate::db::query;
 use crate::{Error, Result, Workbench};
 

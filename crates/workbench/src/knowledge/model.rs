@@ -70,9 +70,7 @@ async fn load(name: String, gauge: Gauge) -> Result<Embedder, String> {
     });
     let opened = receiver.await.map_err(|_| "it is not a model that can be run".to_owned())?;
     let encoder = opened.map_err(|error| error.to_string())?;
-    let embedder: Embedder =
-        Arc::new(move |texts: &[&str]| encoder.embed(texts).map_err(|error| error.to_string()));
-    Ok(embedder)
+    Ok(Embedder::new(move |texts| encoder.embed(texts).map_err(|error| error.to_string())))
 }
 
 impl Workbench {

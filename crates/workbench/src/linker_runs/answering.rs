@@ -1,6 +1,6 @@
 //! The linker's answer for one document, in the layer's labels. It blocks.
 
-use goldlens_linker::{Embedder, Linker, Lookup, NilClusters, Settings, Unavailable};
+use goldlens_linker::{Embedder, Linker, Lookup, NilClusters, Settings, Unavailable, coarse_type};
 use goldlens_model::{Document, DocumentLayer, Range, Span};
 
 use super::LinkerOrder;
@@ -127,7 +127,9 @@ impl Answerer {
             let id = span.link.as_ref().filter(|link| !link.is_nil())?.resolved();
             let mut local = linker.sources().iter().filter(|source| !source.is_remote());
             local.find_map(|source| match source.look_up(&id, None) {
-                Ok(Lookup::Found(entity) | Lookup::Redirected(entity)) => fitting(&entity.kind),
+                Ok(Lookup::Found(entity) | Lookup::Redirected(entity)) => {
+                    fitting(&entity.kind).or_else(|| fitting(coarse_type(&entity)))
+                }
                 _ => None,
             })
         };

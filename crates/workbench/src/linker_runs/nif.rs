@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use goldlens_formats::{
-    Finding, Format, Outcome, ReadOptions, Reading, Record, Source, Writer, language_tag,
+    Finding, Format, Outcome, ReadOptions, Reading, Record, Source, language_tag, nif_reply,
 };
 use goldlens_model::{Document, Range};
 use tokio::sync::Semaphore;
@@ -52,7 +52,7 @@ impl Workbench {
             let documents = read(turtle)?;
             answerer.clusters = answerer.sources.nil_clusters();
             let answer = |document| answered(&mut answerer, document, &language);
-            write(&documents.into_iter().map(answer).collect::<Result<Vec<_>>>()?)
+            nif_reply(&documents.into_iter().map(answer).collect::<Result<Vec<_>>>()?).map_err(Error::storage)
         });
         answering.await.map_err(Error::storage)?
     }
@@ -106,36 +106,4 @@ fn answered(answerer: &mut Answerer, mut document: Document, language: &Option<S
     let answer = answerer.answer(None, LinkerInput { row: 0, document: asked, given: Ok(given), unmarked });
     document.layers.insert(LAYER.into(), answer.map_err(Error::conflict)?);
     Ok(document)
-}
-
-/// As a file would hold them, but with confidences, and under the IRIs that the caller gave its texts.
-fn write(documents: &[Document]) -> Result<String> {
-    const OWN_IRI: &str = "<urn:goldlens:document:";
-    const LAST_PROPERTY: &str = "    nif:referenceContext ";
-    let (mut writer, mut turtle) =
-        (Writer::new(Format::Nif, Vec::new()).map_err(Error::storage)?, String::new());
-    for document in documents {
-        writer.write(document).map_err(Error::storage)?;
-        let written = String::from_utf8(std::mem::take(writer.get_mut())).map_err(Error::storage)?;
-        let is_plain = !document.id.contains(|c: char| c <= ' ' || "#<>\"{}|\\^`".contains(c));
-        let iri = Some(&document.id).filter(|id| is_plain && url::Url::parse(id).is_ok());
-        let renamed = |term: &str| {
-            let rest = term.strip_prefix(OWN_IRI).and_then(|rest| rest.get(rest.find(['/', '#'])?..));
-            iri.zip(rest).map_or_else(|| term.into(), |(iri, rest)| format!("<{iri}{rest}"))
-        };
-        let mut spans = document.layers[LAYER].annotation.spans.iter();
-        // A literal's line breaks are escaped, so no text can start a line.
-        for line in written.split_inclusive('\n') {
-            let Some(context) = line.strip_prefix(LAST_PROPERTY) else {
-                turtle += &renamed(line);
-                continue;
-            };
-            if let Some(confidence) = spans.next().and_then(|span| span.confidence) {
-                turtle += &format!("    itsrdf:taConfidence \"{}\"^^xsd:double ;\n", f64::from(confidence));
-            }
-            turtle += LAST_PROPERTY;
-            turtle += &renamed(context);
-        }
-    }
-    Ok(turtle)
 }

@@ -41,8 +41,9 @@ async fn names(world: &World) -> Vec<String> {
 
 /// The ids that a server offers for the name.
 async fn found(server: &Workbench, world: &World, name: &str) -> Vec<String> {
-    let trial = server.try_name(&world.admin, &world.entities, name, None).await.unwrap();
-    trial.candidates.into_iter().map(|candidate| candidate.id).collect()
+    let asked = goldlens_workbench::EntityQuery { search: Some(name.into()), ..Default::default() };
+    let offers = server.find_entities(&world.admin, &world.entities, asked).await.unwrap();
+    offers.entities.iter().map(|offer| offer.link.resolved()).collect()
 }
 
 async fn another_server(world: &World) -> Workbench {
@@ -179,7 +180,6 @@ async fn managers_change_what_judges_see_and_annotators_do_not() {
     add_table(&world, "places", NORWAY).await;
     assert_eq!(world.knowledge_bases(&judge, PROJECT).await.unwrap()[0].report.entities, 1);
     assert_refused(world.knowledge_bases(&annotator, PROJECT).await, "Forbidden", "judge");
-    assert_refused(world.try_name(&annotator, layer, "Oslo", None).await, "Forbidden", "judge");
     assert_refused(try_table(&world, &judge, "more", NORWAY).await, "Forbidden", "manager");
     assert_refused(world.remove_knowledge_base(&judge, PROJECT, "places").await, "Forbidden", "manager");
     assert_refused(

@@ -262,9 +262,12 @@ impl Columns {
     fn row<'a>(&self, cells: &[&'a str], prefix: Option<&str>) -> Result<Row<'a>, String> {
         let own_id = |given: &str| match (ids::resolve(given), prefix) {
             _ if given.is_empty() => Err("the row has no id; give it one".into()),
+            // "Q7" and "Alien:_Covenant" only look like links.
+            (_, Some(prefix)) if !given.contains("://") && !given.starts_with("urn:") => {
+                ids::resolve(&format!("{prefix}{given}"))
+            }
             (Ok(id), _) => Ok(id),
-            (Err(_), Some(prefix)) => ids::resolve(&format!("{prefix}{given}")),
-            (Err(_), None) => Err(format!(
+            (Err(_), _) => Err(format!(
                 "the id \"{}\" is not a link; give an id prefix, as in --id-prefix https://example.org/entity/",
                 given.chars().take(60).collect::<String>().escape_debug()
             )),

@@ -178,6 +178,11 @@ fn a_table_is_read_as_people_save_it() {
         [clean, saved].map(|table| built(&[("t.csv", table.as_bytes())], &options).unwrap().0);
     assert!(clean == saved);
     assert_eq!(entity(&opened(&clean).unwrap(), "http://example.org/1").popularity, 1200);
+    let like_links =
+        built(&[("t.csv", b"id,label\nQ7,Seven\nAlien:_Covenant,Covenant")], &options).unwrap().0;
+    for (id, name) in [("Q7", "Seven"), ("Alien:_Covenant", "Covenant")] {
+        assert_eq!(entity(&opened(&like_links).unwrap(), &format!("http://example.org/{id}")).name, name);
+    }
     assert_eq!(
         entity(&base_of(&[("bare.csv", b"\"Q1\",\"Roy\",\"tennis player\"\nQ2,Ralph,poet")]), "Q1")
             .description,
