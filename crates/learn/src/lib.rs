@@ -8,12 +8,16 @@ mod dependencies;
 mod entities;
 mod linear;
 mod model;
+mod model_file;
 mod morphology;
 mod roles;
 mod senses;
 mod sentences;
+mod stacking;
 mod training;
 mod zero_anaphora;
 
 pub use model::Model;
-pub use training::{Failure, Knowledge, Names, Training, WordVectors};
+pub use model_file::{ModelFile, Provenance};
+pub use stacking::{LayerProgress, bases_of, words_covered};
+pub use training::{Failure, Knowledge, Names, SenseOffers, Training, WordVectors};

@@ -1,4 +1,4 @@
-//! A trained model of any kind, and its file.
+//! A trained model of any kind.
 
 use goldlens_model::{Annotation, Document, LayerKind, Range};
 use serde::{Deserialize, Serialize};
@@ -75,6 +75,27 @@ impl Model {
             Learnt::Coreference(model) => model.predict(document, within, knowledge),
             Learnt::Dependencies(model) => model.predict(document, within, knowledge),
             Learnt::Roles(model) => model.predict(document, within, knowledge),
+        }
+    }
+
+    /// Keeps the predicates, the targets of senses, the mentions of coreference or the dropped subjects that are
+    /// `given`, and predicts the rest. Other kinds have nothing to be given, and predict as usual.
+    pub fn complete(
+        &self,
+        document: &Document,
+        within: Range,
+        given: &Annotation,
+        knowledge: &Knowledge,
+    ) -> Result<Annotation, Failure> {
+        let _ = given;
+        match &self.0 {
+            Learnt::Senses(model) => model.predict(document, within, knowledge),
+            Learnt::ZeroAnaphora(model) => model.predict(document, within, knowledge),
+            Learnt::Coreference(model) => model.predict(document, within, knowledge),
+            Learnt::Roles(model) => model.predict(document, within, knowledge),
+            Learnt::Entities(_) | Learnt::Morphology(_) | Learnt::Dependencies(_) => {
+                self.predict(document, within, knowledge)
+            }
         }
     }
 

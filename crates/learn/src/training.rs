@@ -21,10 +21,10 @@ pub struct Knowledge {
     pub names: Option<Names>,
     pub word_vectors: Option<WordVectors>,
     /// What a sense inventory has for the words in a range of a document.
-    pub senses: Option<Senses>,
+    pub senses: Option<SenseOffers>,
 }
 
-type Senses = Arc<dyn Fn(&Document, Range) -> Vec<SenseOffer> + Send + Sync>;
+pub type SenseOffers = Arc<dyn Fn(&Document, Range) -> Vec<SenseOffer> + Send + Sync>;
 
 pub struct Training<'a> {
     /// Only what a layer covers is learnt from.

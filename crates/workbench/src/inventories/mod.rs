@@ -1,5 +1,6 @@
 //! Sense inventories: what a layer of senses or of roles offers for a word.
 
+mod in_memory;
 mod lemmas;
 mod loading;
 
@@ -9,6 +10,7 @@ use goldlens_model::{Annotation, Entry, IndexedText, LayerKind, Range, Schema, S
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use self::in_memory::senses_of;
 pub(crate) use self::lemmas::of_segment as dictionary_forms;
 use self::lemmas::{guesses, lookup_key};
 pub use self::loading::{INVENTORY_BYTES, InventoryReport, NewInventory};
