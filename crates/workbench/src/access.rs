@@ -76,6 +76,7 @@ pub(crate) struct Seat {
     pub test_percent: u32,
     pub withheld_percent: u32,
     pub has_suggestions: bool,
+    pub suggesting_model: Option<i64>,
     /// The layer that it builds on.
     pub requires: Option<i64>,
     pub account: AccountId,
@@ -99,6 +100,7 @@ from_columns!(Seat {
     test_percent,
     withheld_percent,
     has_suggestions,
+    suggesting_model,
     requires,
     account,
     roles,
@@ -112,7 +114,7 @@ macro_rules! select_seat {
     ($more:expr, $rest:expr) => {
         concat!(
             "SELECT l.id, l.name, p.id, p.name, p.seed, l.unit, l.adjudicators, l.schema_version, l.guideline_version,
-                l.test_percent, l.withheld_percent, l.has_suggestions, l.requires,
+                l.test_percent, l.withheld_percent, l.has_suggestions, l.suggesting_model, l.requires,
                 a.id, COALESCE(m.annotator, 0), COALESCE(m.judge, 0), COALESCE(m.manager, 0) + a.admin,
                 COALESCE(m.languages, ''), m.active_at, m.cap - m.annotated",
             $more,

@@ -46,6 +46,7 @@ mod search;
 mod services;
 mod shaping;
 mod test_units;
+mod transformers;
 mod unit;
 mod unit_history;
 mod unit_lists;
@@ -98,6 +99,7 @@ pub use search::*;
 pub use services::*;
 pub use shaping::*;
 pub use test_units::MOST_TEST_UNITS;
+pub use transformers::*;
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
 pub use validating::*;
@@ -120,6 +122,8 @@ pub struct Workbench {
     remotes: Arc<remote_bases::Remotes>,
     base_copies: knowledge::BaseCopies,
     model: knowledge::LoadedModel,
+    loaded_models: LoadedModels,
+    model_upkeep: ModelUpkeep,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
     /// Each export keeps a connection, so they must not take them all.
@@ -141,6 +145,8 @@ impl Workbench {
             remotes: Arc::default(),
             base_copies: knowledge::BaseCopies::new(database),
             model: Default::default(),
+            loaded_models: Default::default(),
+            model_upkeep: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
         })
@@ -173,6 +179,8 @@ impl Workbench {
         self.tend_activity().await?;
         self.tend_agreement().await?;
         self.tend_search().await?;
+        self.tend_doubts().await?;
+        self.tend_models().await?;
         self.refresh_all_lenses().await
     }
 

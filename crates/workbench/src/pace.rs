@@ -2,26 +2,30 @@
 
 use std::time::{Duration, Instant};
 
-use crate::db::{Tx, query};
+use crate::db::{Source, Tx, query};
 use crate::{LEASE, Result, Workbench};
 
 const JUST_NOW: Duration = Duration::from_secs(120);
 
 /// How one step of long work should go.
 pub(crate) struct Pace {
-    people_are_working: bool,
+    pub people_are_working: bool,
     started: Instant,
 }
 
 impl Workbench {
     pub(crate) async fn pace(&self, tx: &mut Tx) -> Result<Pace> {
+        Ok(Pace { people_are_working: self.people_are_working(tx).await?, started: Instant::now() })
+    }
+
+    pub(crate) async fn people_are_working(&self, source: &mut impl Source) -> Result<bool> {
         let now = self.clock.now();
         let working = query!(
             "SELECT EXISTS (SELECT 1 FROM member WHERE active_at > $1) OR EXISTS (
                 SELECT 1 FROM task WHERE (state = 'held' OR state = 'parked') AND expires_at BETWEEN $2 AND $3)",
             now - JUST_NOW, now, now + LEASE
         );
-        Ok(Pace { people_are_working: working.one(tx).await?, started: Instant::now() })
+        working.one(source).await
     }
 }
 

@@ -9,7 +9,7 @@ use crate::routing::{Bucket, People, Phase, Queue, UnitState};
 use crate::{Actor, DecisionKind, Error, LayerName, Result, UnitStatus, Workbench};
 
 /// Code points of context on each side.
-const CONTEXT: Offset = Offset(400);
+pub(crate) const CONTEXT: Offset = Offset(400);
 /// Code points before the unit, in a layer whose spans may lie there.
 pub(crate) const REACH: Offset = Offset(6000);
 

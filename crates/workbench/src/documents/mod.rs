@@ -68,6 +68,7 @@ impl Workbench {
         if before == Standing::Purged && standing != before {
             return Err(Error::conflict("This document is being purged."));
         } else if before != standing {
+            crate::models::retire_models_of(&mut tx, seats[0].project, id).await?;
             tx.stage(query!("UPDATE document SET standing = $2 WHERE id = $1", id, standing));
             tx.stage(query!("DELETE FROM document_change WHERE document = $1", id));
             tx.stage(query!(

@@ -48,6 +48,7 @@ macro_rules! gold_over {
                 WHERE o.layer = $1 AND o.document = $2 AND o.decision IS NOT NULL AND o.start_at <= $3), 0) "
     };
 }
+pub(crate) use gold_over;
 
 impl Workbench {
     /// The caller has made sure that this closes no circle.

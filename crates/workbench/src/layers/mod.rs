@@ -14,7 +14,7 @@ mod tightening;
 pub use adding::NewLayer;
 pub use backfill::LayerPreparation;
 pub(crate) use backfill::preparation;
-pub(crate) use base::{STEPS_IN_A_CLAIM, initial_state, note_base_change};
+pub(crate) use base::{STEPS_IN_A_CLAIM, gold_over, initial_state, note_base_change};
 pub use building::units_of;
 pub use changing::{ArcLabelChanges, LayerChange};
 pub use definition::*;

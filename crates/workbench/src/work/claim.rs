@@ -11,7 +11,7 @@ use crate::access::{Seat, select_seat};
 use crate::db::{Source, Tx, from_columns, query};
 use crate::routing::{self, AccountId, Bucket, Queue};
 use crate::unit::{Unit, select_unit};
-use crate::{Actor, LayerName, Result, Timestamp, Workbench};
+use crate::{Actor, LayerName, Result, Timestamp, WorkOrder, Workbench};
 
 /// The task in hand, and the one after it.
 const MOST_HELD: i64 = 2;
@@ -33,13 +33,14 @@ pub struct NextOptions {
 /// What a claim must know first, read in one query with the seat.
 struct Outlook {
     seat: Seat,
+    order: WorkOrder,
     has_judges: bool,
     has_expired: bool,
     held: i64,
     oldest_held: Option<i64>,
     new_task: i64,
 }
-from_columns!(Outlook { seat, has_judges, has_expired, held, oldest_held, new_task });
+from_columns!(Outlook { seat, order, has_judges, has_expired, held, oldest_held, new_task });
 
 impl Workbench {
     /// The task that the actor already holds, or a new one, or none.
@@ -55,6 +56,7 @@ impl Workbench {
             self.expire_leases(&mut tx, outlook.seat.layer).await?;
             outlook = self.outlook(&mut tx, actor, layer, options).await?;
         }
+        let model = outlook.seat.suggesting_model;
         let task = if let Some(id) = outlook.oldest_held {
             let mut work = Work::find(&mut tx, actor, id).await?;
             self.extend_lease(&mut tx, &mut work.task);
@@ -67,7 +69,9 @@ impl Workbench {
         } else {
             None
         };
-        tx.commit().await.map(|()| task)
+        tx.commit().await?;
+        let Some(task) = task else { return Ok(None) };
+        self.with_model_suggestions(actor, model, task).await.map(Some)
     }
 
     async fn outlook(
@@ -85,7 +89,7 @@ impl Workbench {
         let outlook = query!(
             select_seat!(
                 concat!(
-                    ", EXISTS (SELECT 1 FROM member j WHERE j.layer = l.id AND j.judge = 1),
+                    ", l.work_order, EXISTS (SELECT 1 FROM member j WHERE j.layer = l.id AND j.judge = 1),
                      EXISTS (SELECT 1",
                     held!(),
                     "<= $4),
@@ -147,6 +151,11 @@ impl Workbench {
             && let Some(test) = crate::test_units::due(tx, seat, outlook.new_task).await?
         {
             return Ok(Some((test, Stage::Annotate)));
+        }
+        if outlook.order == WorkOrder::LeastCertain
+            && let Some(unit) = crate::doubts::least_certain(tx, seat.layer, bucket).await?
+        {
+            return Ok(Some((unit, Stage::Annotate)));
         }
         let unit = Unit::first_in(tx, seat.layer, bucket, 1).await?.pop();
         Ok(unit.zip(bucket.queue.stage()))

@@ -65,7 +65,7 @@ pub(crate) struct TaskRow {
     pub draft_revision: u32,
     /// On a hidden test unit. It looks like any other task, and takes no slot of its unit.
     pub test: bool,
-    /// The batch whose suggestions it shows; 0 where they are withheld.
+    /// The batch or the model whose suggestions it shows; 0 where they are withheld.
     pub suggestions: Option<i64>,
 }
 from_columns!(TaskRow {
@@ -161,7 +161,9 @@ impl Workbench {
     pub async fn task(&self, actor: &Actor, id: i64) -> Result<Task> {
         let mut reader = self.db.read().await?;
         let work = Work::find(&mut reader, actor, id).await?;
-        self.present_task(&mut reader, &work, false).await
+        let task = self.present_task(&mut reader, &work, false).await?;
+        drop(reader);
+        self.with_model_suggestions(actor, work.seat.suggesting_model, task).await
     }
 
     /// `is_new` saves looking for what only an older task can have.
