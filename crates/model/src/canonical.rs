@@ -65,9 +65,11 @@ pub(crate) fn mentions(schema: &Schema, annotation: &Annotation) -> Vec<Mention>
     };
     mentions.sort_by(|a, b| a.key.cmp(&b.key));
     // A NIL cluster is known by its first member, and a cluster of one is plain NIL.
+    // One that has been resolved to an entity of its own compares as any other link.
     let mut clusters: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (position, mention) in mentions.iter().enumerate() {
-        if let Some(name) = mention.span.link.as_ref().and_then(Link::nil_cluster) {
+        let is_unknown = mention.span.entity.as_ref().is_none_or(|entity| entity.starts_with("NIL"));
+        if let Some(name) = mention.span.link.as_ref().and_then(Link::nil_cluster).filter(|_| is_unknown) {
             clusters.entry(name.into()).or_default().push(position);
         }
     }

@@ -86,7 +86,7 @@ pub fn rows(sources: Sources, mention: &Span, wish: &Wish, offers: &LinkOffers) 
             // The server puts first what the link leads to, which after a redirect has another id.
             if let Some(target) = offers.entities.first() {
                 add(&mut list.rows, Row { entity: link.resolved(), ..described(target) }, true);
-                add(&mut list.rows, Row { note: "its main id", ..described(target) }, false);
+                add(&mut list.rows, Row { note: "where it redirects", ..described(target) }, false);
             }
         }
         Wish::Unlink => list.rows.push(Row { name: "Remove the link".into(), ..Row::default() }),

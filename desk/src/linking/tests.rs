@@ -155,7 +155,7 @@ fn a_redirected_link_is_described_and_its_target_offered() {
     desk.type_in("Q8");
     desk.reply(offers("Q1", false));
     let rows: Vec<_> = desk.picker.rows.iter().map(|row| (row.name.as_str(), row.note)).collect();
-    assert_eq!(rows, [("Name of Q1", "as typed"), ("Name of Q1", "its main id")]);
+    assert_eq!(rows, [("Name of Q1", "as typed"), ("Name of Q1", "where it redirects")]);
     assert_eq!(desk.enter().unwrap(), "Q8");
 }
 

@@ -36,6 +36,13 @@ impl Workbench {
 
         let (name, mut tx) = (order.run_name(), self.db.write().await?);
         let runs = runs_of(&mut tx, seat.layer).await?;
+        for run in runs.iter().filter(|run| run.name == name) {
+            if StoredLinkerRun::of_run(&mut tx, run.id).await?.is_none() {
+                return Err(Error::conflict(format!(
+                    "The run \"{name}\" is another system's. Give the linker's run another name."
+                )));
+            }
+        }
         if let Some(begun) = runs.iter().rfind(|run| run.name == name)
             && let Some(earlier) = StoredLinkerRun::of_run(&mut tx, begun.id).await?
         {

@@ -12,6 +12,7 @@ use super::LinkResolver;
 use super::gold_names::{GoldNames, LeftOut, SharedGoldNames, Use};
 use crate::counted;
 
+pub(super) const CLUSTERS: usize = 5;
 const GOLD: &str = "Gold";
 const SPELLINGS_SHOWN: usize = 3;
 
@@ -139,9 +140,12 @@ impl GoldSource {
         senses.into_iter().flatten().map(|sense| (sense.id, sense.uses)).collect()
     }
 
-    /// The ids of the NIL clusters that have such a name.
-    pub fn clusters(&self, query: &NameQuery) -> Vec<Arc<str>> {
-        self.view(|view| view.senses(query, true)).into_iter().map(|sense| sense.id).collect()
+    /// The ids of the NIL clusters whose mentions have such a name, the closest first. One may recur.
+    pub fn clusters_named(&self, name: &str, language: Option<&str>) -> impl Iterator<Item = Arc<str>> {
+        [Matching::Exact, Matching::Stemmed, Matching::Search].into_iter().flat_map(move |matching| {
+            let query = NameQuery { name, matching, language, limit: CLUSTERS };
+            self.view(|view| view.senses(&query, true)).into_iter().map(|sense| sense.id)
+        })
     }
 
     fn entity(&self, id: &Arc<str>, language: Option<&str>) -> Option<Arc<Entity>> {

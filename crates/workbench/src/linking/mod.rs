@@ -22,7 +22,9 @@ use self::gold_source::GoldSource;
 pub use self::picking::EntityQuery;
 pub use self::resolver::LinkResolver;
 pub(crate) use self::resolver::base_ids;
-pub(crate) use self::same_links::{Resolution, SameLinks, forget_same_links, has_links, unresolved};
+pub(crate) use self::same_links::{
+    Resolution, SameLinks, forget_same_links, has_clusters, has_links, unresolved,
+};
 use crate::access::Seat;
 use crate::{Patience, Result, Workbench};
 

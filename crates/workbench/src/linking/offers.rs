@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use goldlens_linker::{Candidate, Entity, Lookup, Matching, NameQuery, Unavailable};
+use goldlens_linker::{Candidate, Entity, Lookup, Unavailable};
 use goldlens_model::{Document, IndexedText, Link, LinkOffer, LinkOffers, Span};
 
 use super::gold_names::LeftOut;
-use super::gold_source::GoldSource;
+use super::gold_source::{CLUSTERS, GoldSource};
 use super::{LayerSources, LinkResolver};
 
 const ENTITIES: usize = 10;
-const CLUSTERS: usize = 5;
 /// Each costs the model some milliseconds.
 const EMBEDDED_MENTIONS: usize = 8;
 
@@ -173,9 +172,7 @@ fn note(offers: &mut LinkOffers, base: &str, why: &Unavailable) {
 
 /// The cluster that is called so, and then those whose mentions are.
 fn clusters(gold: &GoldSource, name: &str, language: Option<&str>) -> Vec<LinkOffer> {
-    let ways = [Matching::Exact, Matching::Stemmed, Matching::Search].into_iter();
-    let found =
-        ways.flat_map(|matching| gold.clusters(&NameQuery { name, matching, language, limit: CLUSTERS }));
+    let found = gold.clusters_named(name, language);
     let mut seen = BTreeSet::new();
     let ids =
         std::iter::once(Arc::from(format!("NIL:{name}"))).chain(found).filter(|id| seen.insert(id.clone()));

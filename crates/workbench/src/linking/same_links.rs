@@ -11,12 +11,13 @@ use goldlens_model::{Annotation, Link, Range, Schema, Span, agree};
 use serde::{Deserialize, Serialize};
 
 use super::LinkResolver;
+use super::gold_names::LeftOut;
 use crate::db::{Json, Tx, json, query};
 use crate::releases::off_thread;
 use crate::routing::UnitState;
 use crate::unit::Unit;
 use crate::work::Work;
-use crate::{Result, Workbench};
+use crate::{Patience, Result, Workbench};
 
 /// From a resolved link to the form in which it is compared. Nearly always empty. It tells what colleagues have
 /// answered, so it is never applied to work that is still open.
@@ -104,6 +105,57 @@ impl SameLinks {
         has_learnt
     }
 
+    /// Notes the clusters that the gold has for their mentions' words, as `is_known` tells. Their names do matter:
+    /// two of them at one place are namesakes, and so a dispute.
+    fn learn_clusters(&mut self, versions: &[Annotation], is_known: impl Fn(Range, &Link) -> bool) {
+        let mut known: BTreeMap<Range, BTreeMap<&Link, usize>> = BTreeMap::new();
+        for (version, annotation) in versions.iter().enumerate() {
+            for span in &annotation.spans {
+                if let Some(link) = cluster_of(span).filter(|link| is_known(span.range(), link)) {
+                    known.entry(span.range()).or_default().insert(link, version);
+                }
+            }
+        }
+        for clusters in known.into_values() {
+            let are_rivals = BTreeSet::from_iter(clusters.values()).len() > 1;
+            for link in clusters.into_keys().map(Link::resolved) {
+                match are_rivals {
+                    true => _ = self.0.insert(link.clone(), format!("gold:{link}")),
+                    false => _ = self.0.entry(link.clone()).or_insert(link),
+                }
+            }
+        }
+    }
+
+    /// Of the links that the versions give a mention, which all agree, the settled one takes the most telling: a
+    /// target before a redirect, and the gold's cluster before a new one before plain NIL.
+    pub fn choose_spellings(&self, settled: &mut Annotation, versions: &[Annotation]) {
+        let merit = |span: &Span| match cluster_of(span) {
+            Some(cluster) => 1 + u8::from(self.0.contains_key(cluster.as_str())),
+            None => {
+                span.link.iter().any(|link| !link.is_nil() && span.entity() == Some(link.resolved())).into()
+            }
+        };
+        let mut given: HashMap<_, Vec<&Span>> = HashMap::new();
+        for span in versions.iter().flat_map(|version| &version.spans).filter(|span| span.link.is_some()) {
+            given.entry((span.range(), span.label.clone())).or_default().push(span);
+        }
+        let taken: BTreeSet<Link> = settled.spans.iter().filter_map(cluster_of).cloned().collect();
+        for span in &mut settled.spans {
+            let Some(others) = given.get(&(span.range(), span.label.clone())) else { continue };
+            let is_nil = |span: &Span| span.link.as_ref().is_some_and(Link::is_nil);
+            for &other in others {
+                let is_alike = other.entity() == span.entity()
+                    || is_nil(span)
+                        && is_nil(other)
+                        && cluster_of(other).is_none_or(|link| !taken.contains(link));
+                if is_alike && merit(other) > merit(span) {
+                    (span.link, span.entity) = (other.link.clone(), other.entity.clone());
+                }
+            }
+        }
+    }
+
     fn usages<'a>(&'a self, version: usize, span: &'a Span) -> impl Iterator<Item = Usage> {
         let own = span.link.iter().map(|link| (link, span.entity.as_ref()));
         let links = own.chain(span.other_links.iter().map(|link| (link, None)));
@@ -162,7 +214,15 @@ impl Workbench {
             versions
                 .extend(others.all::<Json<Annotation>>(&mut reader).await?.into_iter().map(|body| body.0));
         }
+        let text = match !versions.is_empty() && versions.iter().chain([&arriving]).any(has_clusters) {
+            true => Some(unit.text(&mut reader).await?),
+            false => None,
+        };
         drop(reader);
+        let sources = match text {
+            Some(text) => Some((text, self.layer_sources(seat, Patience::None).await?)),
+            None => None,
+        };
         off_thread(move || {
             // More are refused when the work is checked.
             arriving.spans.truncate(goldlens_model::limits::UNIT_SPANS);
@@ -175,10 +235,26 @@ impl Workbench {
                 versions.push(arriving);
                 same_links.learn(&versions, &resolver);
             }
+            if let Some((text, sources)) = sources {
+                let (text, gold) = (text.indexed(), sources.gold(LeftOut::Unit((unit.document, unit.id))));
+                same_links.learn_clusters(&versions, |range, cluster| {
+                    let name = text.slice(range).unwrap_or_default();
+                    let mut namesakes = gold.clusters_named(name, unit.document_language.as_deref());
+                    namesakes.any(|id| *id == *cluster.as_str())
+                });
+            }
             Ok(Resolution { unit, same_links, entities })
         })
         .await
     }
+}
+
+fn cluster_of(span: &Span) -> Option<&Link> {
+    span.link.as_ref().filter(|link| link.nil_cluster().is_some())
+}
+
+pub(crate) fn has_clusters(annotation: &Annotation) -> bool {
+    annotation.spans.iter().any(|span| cluster_of(span).is_some())
 }
 
 pub(crate) fn has_links(annotation: &Annotation) -> bool {

@@ -43,7 +43,9 @@ pub(super) async fn agreed_version(
     unit: &Unit,
 ) -> Result<Annotation> {
     let versions = authors_versions(source, schema, unit, &unit.state.authors).await?;
-    Ok(unit.present(schema, unit.store(schema, diff(schema, &versions).settled)))
+    let mut settled = diff(schema, &versions).settled;
+    unit.state.same_links.choose_spellings(&mut settled, &versions);
+    Ok(unit.comparable(schema, unit.store(schema, settled)))
 }
 
 /// The latest revision by each, as a review shows it.

@@ -9,7 +9,7 @@ use super::review::{agreed_version, authors_versions, stored_versions};
 use super::{TaskState, Work, end_leases, notes};
 use crate::access::Seat;
 use crate::db::{Json, Tx, json, query};
-use crate::linking::{LinkResolver, Resolution, has_links, unresolved};
+use crate::linking::{LinkResolver, Resolution, has_clusters, has_links, unresolved};
 use crate::routing::Phase;
 use crate::unit::{Unit, normalised};
 use crate::{Actor, DecisionKind, Error, Result, Workbench};
@@ -31,7 +31,7 @@ impl Workbench {
             let mut tx = self.db.write().await?;
             let (work, has_bases) = Work::find_with_bases(&mut tx, actor, task).await?;
             resolution.take_if(|resolution| !resolution.fits(&work.unit));
-            if resolution.is_some() || !has_bases || !has_links(&annotation) {
+            if resolution.is_some() || !(has_bases && has_links(&annotation) || has_clusters(&annotation)) {
                 break (tx, work);
             }
             drop(tx);

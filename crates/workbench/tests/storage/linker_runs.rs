@@ -266,3 +266,17 @@ async fn the_web_service_finds_and_links_or_only_links() {
     assert_refused(ask(request("Oslo", &[(2, 9)])).await, "Invalid", "line 3");
     assert_refused(ask(request(&"a ".repeat(500_001), &[])).await, "TooLarge", "1000000");
 }
+
+#[tokio::test]
+async fn the_linker_never_replaces_another_systems_run() {
+    let world = World::with_units(1).await;
+    let options = ImportOptions { run: Some("r".into()), ..importing(ImportAs::Run) };
+    world.try_add(&[gold_document("d0", "Oslo beat Rome.", "Rome|ORG")], options).await.unwrap();
+    let order = LinkerOrder { all: true, ..on("find") };
+    assert_refused(
+        world.start_linker(&world.admin, &world.entities, order).await,
+        "Conflict",
+        "another system",
+    );
+    assert_eq!(answers(&world, "r").await, ["Rome|ORG"]);
+}

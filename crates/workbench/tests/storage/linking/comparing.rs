@@ -31,11 +31,41 @@ async fn redirects_and_same_as_ids_agree_whenever_the_base_came_or_went() {
 
         world.remove_knowledge_base(&world.admin, PROJECT, "places").await.unwrap();
         let check = world.claim(&c).await;
-        assert_eq!((check.stage, shown(&check)), (Stage::CrossCheck, vec![ONE_WAY.into()]));
+        let agreed =
+            if is_late { ONE_WAY } else { "Oslo|LOC|https://en.wikipedia.org/wiki/Oslo; Rome|LOC|Q220" };
+        assert_eq!((check.stage, shown(&check)), (Stage::CrossCheck, vec![agreed.into()]));
         world.send(&c, &check, ONE_WAY).await;
         assert_eq!(world.outcome(check.unit).await, (ONE_WAY.into(), DecisionKind::Confirmed));
         let report = world.agreement(&world.admin, &world.entities, Default::default()).await.unwrap();
         assert_eq!(report.agreement.measures.link_agreement.value, Some(1.0));
+    }
+}
+
+#[tokio::test]
+async fn only_the_golds_namesakes_make_a_dispute_of_nil_clusters() {
+    for (first, second, agreed) in [
+        ("NIL:band", "NIL:ship", None),
+        ("NIL:1", "NIL:band", Some("NIL:band")),
+        ("NIL", "NIL:new", Some("NIL:new")),
+        ("NIL:1", "NIL:2", Some("NIL:1")),
+    ] {
+        let world = World::with_units(1).await;
+        let [a, b, c] = world.annotators().await;
+        let gold = ["band", "ship"]
+            .map(|id| gold_document(id, &format!("Oslo is a {id}."), &format!("Oslo|ORG|NIL:{id}")));
+        world.add_gold(&gold).await;
+        world.tend().await.unwrap();
+        world.work(&a, &format!("Oslo|ORG|{first}")).await;
+        world.work(&b, &format!("Oslo|ORG|{second}")).await;
+        let (review, schema) =
+            (world.claim(&c).await, world.layer(&c, &world.entities).await.unwrap().schema);
+        match agreed {
+            Some(link) => assert_eq!(
+                (review.stage, shown(&review)),
+                (Stage::CrossCheck, vec![format!("Oslo|ORG|{link}")])
+            ),
+            None => assert_eq!(goldlens_model::diff(&schema, &review.versions).disputes.len(), 1),
+        }
     }
 }
 
