@@ -1,6 +1,6 @@
 //! One's own tasks, and how each unit was decided.
 
-mod comparison;
+pub(crate) mod comparison;
 pub mod pilot;
 
 use goldlens_workbench::{HistoryEntry, LabelRequest, Layer, OutcomeFilter, Outcomes, PilotBatch, TaskState};

@@ -54,6 +54,6 @@ test("a document is read in all its layers, and each layer is searched and fixed
   await expect(page.getByRole("heading", { name: "Relabelled 3 hits as 배/NNP+를/JKO" })).toBeVisible();
 
   await page.goto(`${layers}/roles/search/audit`);
-  await expect(page.getByText("The audit does not apply here")).toBeVisible();
+  await expect(page.getByText("No model is good enough yet")).toBeVisible();
   await expect(page.getByRole("link", { name: "Lenses" })).toHaveCount(0);
 });

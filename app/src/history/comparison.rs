@@ -117,7 +117,7 @@ fn notes(text: &IndexedText, comparison: &GoldComparison) -> Html {
     notes.collect_view().rendered()
 }
 
-fn stretches(whole: Range, places: impl Iterator<Item = Range>) -> Vec<Range> {
+pub(crate) fn stretches(whole: Range, places: impl Iterator<Item = Range>) -> Vec<Range> {
     let around = |place: Range| Range {
         start: whole.start.max(place.start - AROUND),
         end: whole.end.min(place.end + AROUND),

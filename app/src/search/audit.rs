@@ -1,44 +1,42 @@
 //! The words that the gold treats in more than one way, as a list to work down.
 
-use goldlens_workbench::{AUDIT_ROWS_PER_PAGE, AuditList, AuditRow, GoldAudit, Layer, SearchQuery};
+use goldlens_workbench::{
+    AUDIT_ROWS_PER_PAGE, AuditCounts, AuditList, AuditRow, GoldAudit, Layer, SearchQuery,
+};
 
 use super::treatments::bars;
 use super::{Part, catching_up, frame, has_links, is_linguistic, search_address};
-use crate::blocks::{button_link, empty, pager, switch, words};
+use crate::blocks::{empty, pager, switch, words};
+use crate::doubts::contradicted;
 use crate::form::hidden;
 use crate::view::*;
 use crate::wording::number;
 use crate::{Feedback, Page, address};
 
-pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedback: &Feedback) -> Page {
-    if !audit.applies {
-        let advice = "In this layer the same words are rightly annotated in different ways, by their sentence, so a \
-            difference is no sign of a slip. The concordance counts what was chosen for any word.";
-        let search = button_link("", address::within(layer, "search"), "Open the concordance");
-        return frame(
-            layer,
-            Part::Audit,
-            "Audit",
-            "",
-            empty("The audit does not apply here", advice, Some(search)),
-        );
-    }
-    let counts = audit.counts;
-    let lists = [
+/// One of the audit's lists.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shown {
+    Words(AuditList),
+    Contradicted { upheld: bool },
+}
+
+/// Each with its key in an address, its name and its length.
+fn word_lists(counts: AuditCounts) -> [(AuditList, &'static str, &'static str, u64); 5] {
+    [
         (AuditList::Open, "open", "All", counts.open),
         (AuditList::Labels, "labels", "Labels", counts.labels),
         (AuditList::Links, "links", "Links", counts.links),
         (AuditList::Unmarked, "unmarked", "Unmarked", counts.unmarked),
         (AuditList::Intended, "intended", "Intended", counts.intended),
-    ];
-    let at = |key: &str| address::within(layer, &format!("search/audit?list={key}"));
-    let offered = lists.into_iter().filter(|(own, ..)| match own {
-        AuditList::Links => has_links(&layer.schema),
-        AuditList::Labels | AuditList::Unmarked => !is_linguistic(&layer.schema),
-        AuditList::Open | AuditList::Intended => true,
-    });
-    let views =
-        offered.map(|(own, key, name, count)| (at(key), format!("{name} {}", number(count)), own == list));
+    ]
+}
+
+fn list_address(layer: &Layer, key: &str) -> String {
+    address::within(layer, &format!("search/audit?list={key}"))
+}
+
+pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedback: &Feedback) -> Page {
+    let lists = word_lists(audit.counts);
     let (_, key, _, total) = lists.into_iter().find(|(own, ..)| *own == list).unwrap_or(lists[0]);
     let has_more = total > (u64::from(page) + 1) * AUDIT_ROWS_PER_PAGE as u64;
     let cards =
@@ -60,25 +58,54 @@ pub fn page(layer: &Layer, list: AuditList, page: u32, audit: &GoldAudit, feedba
             None,
         ),
     };
+    let first = list_address(layer, key);
+    let pager =
+        pager((page > 0).then(|| first.clone()), has_more.then(|| format!("{first}&page={}", page + 1)));
+    let lead = "The same words, treated in different ways. The likeliest slips come first.";
+    list_page(layer, audit, Shown::Words(list), lead, rows, pager)
+}
+
+pub(crate) fn list_page(
+    layer: &Layer,
+    audit: &GoldAudit,
+    shown: Shown,
+    lead: &str,
+    rows: Html,
+    pager: Html,
+) -> Page {
+    let offered = word_lists(audit.counts).into_iter().filter(|(own, ..)| match own {
+        _ if !audit.applies => false,
+        AuditList::Links => has_links(&layer.schema),
+        AuditList::Labels | AuditList::Unmarked => !is_linguistic(&layer.schema),
+        AuditList::Open | AuditList::Intended => true,
+    });
+    let of_words =
+        offered.map(|(own, key, name, count)| (list_address(layer, key), name, count, Shown::Words(own)));
+    let of_model =
+        [(false, "Contradicted", audit.contradicted.open), (true, "Upheld", audit.contradicted.upheld)];
+    let of_model = of_model.map(|(upheld, name, count)| {
+        (contradicted::list_address(layer, upheld), name, count, Shown::Contradicted { upheld })
+    });
+    let views = of_words
+        .chain(of_model)
+        .filter(|&(_, _, count, own)| {
+            own == shown || count > 0 || own != Shown::Contradicted { upheld: true }
+        })
+        .map(|(address, name, count, own)| (address, format!("{name} {}", number(count)), own == shown));
+    let behind = if matches!(shown, Shown::Words(_)) { audit.not_yet_searchable } else { 0 };
     // The list is worked with the keys of the lens queue.
     let body = view! {
-        {catching_up(audit.not_yet_searchable)}
+        {catching_up(behind)}
         <div data-queue tabindex="-1">
             <div class="list-controls">
-                {switch("Which words", views.collect())}
+                {switch("Which list", views.collect())}
                 <small class="muted key-hint"><kbd>"J"</kbd>" "<kbd>"K"</kbd>" next, previous"</small>
             </div>
             {rows}
         </div>
-        {pager((page > 0).then(|| at(key)), has_more.then(|| format!("{}&page={}", at(key), page + 1)))}
+        {pager}
     };
-    frame(
-        layer,
-        Part::Audit,
-        "Audit",
-        "The same words, treated in different ways. The likeliest slips come first.",
-        body,
-    )
+    frame(layer, Part::Audit, "Audit", lead, body)
 }
 
 fn card(layer: &Layer, list: AuditList, position: usize, row: &AuditRow, feedback: &Feedback) -> Html {

@@ -64,7 +64,7 @@ pub struct Place {
 }
 
 impl Place {
-    async fn find(self, workbench: &Workbench, actor: &Actor) -> Result<LayerName> {
+    pub(super) async fn find(self, workbench: &Workbench, actor: &Actor) -> Result<LayerName> {
         match (self.layer, &workbench.project(actor, &self.project).await?.layers[..]) {
             (Some(layer), _) => Ok(LayerName::new(self.project, layer)),
             (None, [only]) => Ok(LayerName::new(self.project, &only.name)),

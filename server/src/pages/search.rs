@@ -2,13 +2,14 @@
 
 use axum::routing::get;
 use axum::{Form, Router};
+use goldlens_app::doubts::contradicted;
 use goldlens_app::search::{audit, concordance, fixes, preview};
 use goldlens_app::{Done, Fields, address};
 use goldlens_workbench::{
     AuditRuling, Error, FixAction, FixChange, FixPreviewRequest, FixRequest, Result, SearchQuery,
 };
 
-use super::visit::{Answer, LayerVisit, Outcome, Reply, unknown_action, when};
+use super::visit::{Answer, LayerVisit, Outcome, Reply, go_to, unknown_action, when};
 use crate::http::Site;
 
 pub fn routes() -> Router<Site> {
@@ -95,19 +96,26 @@ async fn show_audit(visit: LayerVisit) -> Reply {
     let (list, page) =
         (visit.query.choice("list").unwrap_or_default(), visit.query.number("page").unwrap_or(0));
     let found = workbench.audit(actor, layer, list, page).await?;
+    if !found.applies {
+        return Ok(go_to(&contradicted::list_address(&visit.layer, false)));
+    }
     visit.show(audit::page(&visit.layer, list, page, &found, visit.feedback()))
 }
 
-/// Comes back to the same place in the list, where the next row now stands.
 async fn rule_on_audit(mut visit: LayerVisit, Form(fields): Form<Fields>) -> Reply {
     let (workbench, actor, layer) = visit.parts();
     let ruling = AuditRuling { intended: fields.get("do") == "intended" };
     let ruled = workbench.rule_on_audit(actor, layer, fields.get("row"), ruling).await;
-    let place = fields.number::<u32>("position").ok().filter(|position| *position > 0);
-    let place = place.map(|position| format!("#proposal-{position}")).unwrap_or_default();
-    let outcome = ruled.map(|()| Outcome::GoTo(visit.confirming(Done::Saved) + &place));
+    let outcome = ruled.map(|()| back_in_list(&visit, &fields));
     visit.settle(outcome, fields)?;
     show_audit(visit).await
+}
+
+/// Comes back to the same place in the list, where the next row now stands.
+pub(super) fn back_in_list(visit: &LayerVisit, fields: &Fields) -> Outcome {
+    let place = fields.number::<u32>("position").ok().filter(|position| *position > 0);
+    let place = place.map(|position| format!("#proposal-{position}")).unwrap_or_default();
+    Outcome::GoTo(visit.confirming(Done::Saved) + &place)
 }
 
 async fn show_fixes(visit: LayerVisit) -> Reply {

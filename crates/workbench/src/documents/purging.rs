@@ -10,7 +10,8 @@ use crate::passages::passage_id;
 use crate::search::forget_search;
 use crate::{Error, Result, Workbench};
 
-const EMPTYING: [&str; 10] = [
+const EMPTYING: [&str; 11] = [
+    "DELETE FROM contradiction WHERE unit = ANY($1)",
     "DELETE FROM ruling_note WHERE unit = ANY($1)",
     "DELETE FROM question WHERE unit = ANY($1)",
     "DELETE FROM event WHERE unit = ANY($1)",

@@ -235,8 +235,8 @@ async fn create(tx: &mut Tx, formers: &[Former], id: i64, range: Range) -> Resul
     let states = || formers.iter().map(|former| &former.unit.state);
     let fresh = UnitState::fresh(states().map(|state| state.wanted).max().unwrap_or(2));
     tx.stage(query!(
-        "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, lens_stale, search_stale)
-         SELECT $1, layer, batch, document, $2, $3, language, rank, $4, $5, 0, 0 FROM unit WHERE id = $6",
+        "INSERT INTO unit (id, layer, batch, document, start_at, end_at, language, rank, queue, state, lens_stale, search_stale, chosen_by_model)
+         SELECT $1, layer, batch, document, $2, $3, language, rank, $4, $5, 0, 0, chosen_by_model FROM unit WHERE id = $6",
         id, range.start, range.end, Queue::Fresh, json(&fresh), like.id
     ));
     add_to_tally(tx, (like.batch, like.layer), Queue::Fresh, &like.language, &People::default(), 1);

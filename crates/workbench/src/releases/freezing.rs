@@ -78,6 +78,8 @@ impl Workbench {
             layer.provenance = super::provenance::read(&mut reader.snapshot, seat, &layer.schema).await?;
             outline.units += layer.summary.units;
             outline.layers.extend((layer.summary.units > 0).then(|| (layer.name.clone(), layer.schema.kind)));
+            let chosen = layer.provenance.least_certain_first.filter(|units| *units > 0);
+            outline.least_certain_first.extend(chosen.map(|units| (layer.name.clone(), units)));
             outline.unverified += layer.summary.unverified;
             outline.lenses.extend(layer.lenses.iter().map(|lens| lens.name.clone()));
         }

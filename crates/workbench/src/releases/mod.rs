@@ -92,6 +92,10 @@ pub struct ReleaseOutline {
     /// Those that have gold, with their kinds.
     #[serde(default)]
     pub layers: BTreeMap<String, LayerKind>,
+    /// By layer, the gold units that went out because a model was least certain of them. In any layer that is not
+    /// named, the order of work was random.
+    #[serde(default)]
+    pub least_certain_first: BTreeMap<String, u64>,
     /// Lens proposals that no judge had verified.
     pub unverified: u64,
     /// The manager's own lenses that it holds.

@@ -18,6 +18,10 @@ pub(crate) struct Provenance {
     pub corrected: u64,
     /// Gold units on which an annotator was shown suggestions.
     pub suggested: u64,
+    /// Gold units that went out because a model was least certain of them. A release that does not say is from when
+    /// the order was always random.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub least_certain_first: Option<u64>,
     /// Documents whose import set mentions aside.
     pub incomplete: u64,
     /// Gold units with two versions or more.
@@ -50,20 +54,21 @@ impl Workbench {
 
 pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema) -> Result<Provenance> {
     let rows = query!(
-        "SELECT origin, COUNT(*), COUNT(corrected), COUNT(suggested) FROM (
+        "SELECT origin, COUNT(*), COUNT(corrected), COUNT(suggested), COUNT(chosen) FROM (
             SELECT COALESCE((SELECT e.kind FROM decision e WHERE e.unit = u.id
                     AND e.kind NOT IN ('corrected', 'decomposed', 'bulk_fixed', 'restored') ORDER BY e.id DESC LIMIT 1),
                     g.kind) AS origin,
                 (SELECT MIN(e.id) FROM decision e WHERE e.unit = u.id AND e.round = g.round
                     AND e.kind IN ('corrected', 'bulk_fixed')) AS corrected,
                 (SELECT MIN(t.id) FROM task t WHERE t.unit = u.id AND t.suggestions > 0 AND t.test = 0
-                    AND t.submitted_at IS NOT NULL) AS suggested
+                    AND t.submitted_at IS NOT NULL) AS suggested,
+                NULLIF(u.chosen_by_model, 0) AS chosen
             FROM unit u JOIN decision g ON g.id = u.decision JOIN batch b ON b.id = u.batch
             WHERE u.layer = $1 AND u.decision IS NOT NULL AND b.state = 'released') AS gold
          GROUP BY origin",
         seat.layer
     );
-    let mut rows: Vec<(DecisionKind, u64, u64, u64)> = rows.all(snapshot).await?;
+    let mut rows: Vec<(DecisionKind, u64, u64, u64, u64)> = rows.all(snapshot).await?;
     rows.sort_by_key(|(kind, ..)| *kind as u8);
 
     let incomplete = query!(
@@ -101,6 +106,7 @@ pub(super) async fn read(snapshot: &mut Connection, seat: &Seat, schema: &Schema
         origins: rows.iter().map(|(kind, units, ..)| (*kind, *units)).collect(),
         corrected: rows.iter().map(|row| row.2).sum(),
         suggested: rows.iter().map(|row| row.3).sum(),
+        least_certain_first: Some(rows.iter().map(|row| row.4).sum()),
         compared: measures.units,
         measures: figures.flatten().collect(),
         labels: labels.filter_map(|label| named(&label.label, label.exact_f1)).collect(),

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::index::{Index, Labels, Name, Way, literally};
 use super::{HitStanding, TreatmentCount, digest};
 use crate::db::{Json, json, query};
-use crate::{Actor, Error, LayerName, Result, Workbench};
+use crate::doubts::count_contradictions;
+use crate::{Actor, ContradictionCounts, Error, LayerName, Result, Workbench};
 
 pub const AUDIT_ROWS_PER_PAGE: usize = 30;
 const MOST_TREATMENTS: usize = 8;
@@ -39,6 +40,8 @@ pub struct GoldAudit {
     pub rows: Vec<AuditRow>,
     /// Units whose latest gold has not reached the index. It catches up by itself.
     pub not_yet_searchable: u64,
+    /// Units that a model contradicts, in a layer of any kind. They are listed under `contradictions`.
+    pub contradicted: ContradictionCounts,
 }
 
 /// The rows in each list. A row can be in several.
@@ -99,8 +102,9 @@ impl Workbench {
         page: u32,
     ) -> Result<GoldAudit> {
         let (seat, schema) = self.searcher(actor, layer).await?;
+        let contradicted = count_contradictions(&mut self.db.read().await?, seat.layer).await?;
         if !is_audited(schema.kind) {
-            return Ok(GoldAudit::default());
+            return Ok(GoldAudit { contradicted, ..GoldAudit::default() });
         }
         let intended = query!(
             "SELECT i.words, i.treatments, a.name FROM audit_intended i JOIN account a ON a.id = i.account WHERE i.layer = $1",
@@ -115,7 +119,12 @@ impl Workbench {
         });
         let (audit, newest) = reading.await?;
         self.note_gold_seen_up_to(&seat, newest.filter(|_| !audit.rows.is_empty())).await?;
-        Ok(GoldAudit { not_yet_searchable, ..audit })
+        Ok(GoldAudit { not_yet_searchable, contradicted, ..audit })
+    }
+
+    /// The audit without its rows.
+    pub async fn audit_counts(&self, actor: &Actor, layer: &LayerName) -> Result<GoldAudit> {
+        self.audit(actor, layer, AuditList::Intended, u32::MAX).await
     }
 
     /// Sets a row aside, or brings it back. It is refused if the row is no longer as it was shown.
@@ -194,7 +203,7 @@ fn audit(index: &Index, labels: &Labels, intended: &Intended, list: AuditList, p
             set_aside_by: intended.get(words).map(|(_, by)| by.clone()),
         }
     });
-    GoldAudit { applies: true, counts, rows: rows.collect(), not_yet_searchable: 0 }
+    GoldAudit { applies: true, counts, rows: rows.collect(), ..GoldAudit::default() }
 }
 
 /// Exceptions are likelier to be slips where one treatment dominates and the words are often marked, and more of

@@ -55,7 +55,11 @@ pub struct TreatmentCount {
 
 impl Workbench {
     /// It keeps no connection, since whoever holds the index may need one.
-    async fn searcher(&self, actor: &Actor, layer: &LayerName) -> Result<(Seat, std::sync::Arc<Schema>)> {
+    pub(crate) async fn searcher(
+        &self,
+        actor: &Actor,
+        layer: &LayerName,
+    ) -> Result<(Seat, std::sync::Arc<Schema>)> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.overseeing()?;
         let schema = self.schema_of(&mut reader, &seat).await?;

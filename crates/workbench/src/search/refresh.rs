@@ -114,6 +114,14 @@ impl Workbench {
         Ok(())
     }
 
+    /// Brings the layer's log up to date, where no server may be running.
+    pub(crate) async fn log_gold_changes(&self, layer: i64) -> Result<()> {
+        for batch in self.flagged_batches(layer).await? {
+            while self.log_changes(layer, batch).await? {}
+        }
+        Ok(())
+    }
+
     /// Whether there may be more.
     async fn log_changes(&self, layer: i64, batch: i64) -> Result<bool> {
         let mut tx = self.db.write().await?;

@@ -232,9 +232,24 @@ fn making(layer: &FrozenLayer) -> Vec<String> {
     vec![
         "### How the gold was made".into(),
         format!("The unit of work is the {}.", layer.unit.name()),
+        order_of_work(&layer.provenance),
         table(["How it became gold", "Units"], rows),
         format!("- {}", notes.join("\n- ")),
     ]
+}
+
+fn order_of_work(Provenance { origins, least_certain_first, .. }: &Provenance) -> String {
+    match least_certain_first {
+        None => String::new(),
+        Some(0) => "Order of work: seeded and random. No gold unit was chosen by a model.".into(),
+        Some(chosen) => format!(
+            "Order of work: least certain first, for {chosen} of {}; any others went out in seeded random order, or \
+             were imported. A model chose those units because it was unsure of them. Where the documents are not \
+             annotated in full, the gold therefore leans towards hard cases, and its label counts and the scores \
+             measured on it are not those of a random sample.",
+            counted(origins.iter().map(|(_, units)| units).sum(), "gold unit")
+        ),
+    }
 }
 
 fn agreement(Provenance { compared, measures, labels, .. }: &Provenance) -> Vec<String> {
