@@ -87,11 +87,10 @@ impl Model {
         given: &Annotation,
         knowledge: &Knowledge,
     ) -> Result<Annotation, Failure> {
-        let _ = given;
         match &self.0 {
             Learnt::Senses(model) => model.predict(document, within, knowledge),
-            Learnt::ZeroAnaphora(model) => model.predict(document, within, knowledge),
-            Learnt::Coreference(model) => model.predict(document, within, knowledge),
+            Learnt::ZeroAnaphora(model) => model.complete(document, within, given, knowledge),
+            Learnt::Coreference(model) => model.complete(document, within, given, knowledge),
             Learnt::Roles(model) => model.predict(document, within, knowledge),
             Learnt::Entities(_) | Learnt::Morphology(_) | Learnt::Dependencies(_) => {
                 self.predict(document, within, knowledge)

@@ -1,4 +1,8 @@
 //! Learns from published corpora, which are not in the repository. `GOLDLENS_CORPORA` names their folder.
 
+#[path = "corpus/coreference.rs"]
+mod coreference;
 #[path = "corpus/shared.rs"]
 mod shared;
+#[path = "corpus/zero_anaphora.rs"]
+mod zero_anaphora;

@@ -9,7 +9,7 @@ mod lexicon;
 mod tags;
 #[cfg(test)]
 mod tests;
-mod trimming;
+pub(crate) mod trimming;
 mod vectors;
 
 use goldlens_model::{Annotation, Document, Offset, Range, Span};

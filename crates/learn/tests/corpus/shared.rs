@@ -19,7 +19,8 @@ pub fn load(name: &str) -> Option<Vec<Document>> {
     paths.sort();
     let records = paths.iter().flat_map(|path| {
         let file = std::fs::File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        read(&path.to_string_lossy(), file, &ReadOptions::default()).unwrap()
+        let options = ReadOptions { annotations: true, ..ReadOptions::default() };
+        read(&path.to_string_lossy(), file, &options).unwrap()
     });
     let mut documents: Vec<Document> = records.map(|record| record.unwrap().document).collect();
     documents.iter_mut().for_each(goldlens_segmenter::segment);
