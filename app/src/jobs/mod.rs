@@ -79,7 +79,8 @@ fn progress(layer: &Layer, job: &Job) -> Html {
         _ if !is_measured => "Working…".into(),
         JobKind::LinkCheck => format!("{} asked: {} of {} links", percent(done, total), number(done), number(total)),
         JobKind::KnowledgeBase => format!("{} built", percent(done, total)),
-        JobKind::Import | JobKind::Validation => {
+        JobKind::Validation => format!("{} validated", percent(done, total)),
+        JobKind::Import => {
             format!("{} read: {} of {}", percent(done, total), size(done), size(total))
         }
         JobKind::Linker => {

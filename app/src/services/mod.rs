@@ -42,7 +42,7 @@ pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
         button_link("", crate::remote_bases::HOME.into(), "Remote bases"),
         button_link("", "/knowledge".into(), "Embedding model"),
     );
-    let lead = "Systems that Goldlens can call, to score them. Any manager can have their layer's texts sent to any of these.";
+    let lead = "Systems that Goldlens can call, and transformers that it runs itself, for scores and suggestions. Any manager can have their layer's texts sent to any of these.";
     let body = (
         heading("Services", lead, Some(row(others))),
         list,

@@ -67,9 +67,10 @@ pub fn form(service: Option<&Service>, feedback: &Feedback) -> Html {
             protocols.into(),
         ),
     ));
-    let hint = "Such as http://127.0.0.1:2222/rest/annotate. {language} in it stands for each of the languages below.";
+    let hint = "Such as http://127.0.0.1:2222/rest/annotate. {language} in it stands for each of the languages below. For a transformer, its Hugging Face name, such as dslim/bert-base-NER, or its folder on the server.";
     let url = form.input(Input { value: &settings.url, hint, ..Input::new("url", "Address") });
-    let hint = "One a line, such as confidence=0.5 for Spotlight.";
+    let hint =
+        "One a line, such as confidence=0.5 for Spotlight, or MISC=WORK to rename a transformer's label.";
     let parameters =
         Input { value: &lines(&settings.parameters), ..Input::optional("parameters", "Parameters", hint) };
     let number = |name, label, hint, value: u32| {

@@ -1,6 +1,6 @@
 //! "Try it", and what came back.
 
-use goldlens_workbench::{SAMPLE_SENTENCE, Service, ServiceTrial};
+use goldlens_workbench::{SAMPLE_SENTENCE, Service, ServiceProtocol, ServiceTrial};
 
 use crate::blocks::{Column, table, tucked_away, words};
 use crate::form::{Input, submit};
@@ -23,7 +23,11 @@ pub fn form(service: &Service, tried: Option<(&Fields, &ServiceTrial)>, feedback
             languages.iter().map(named).collect(),
         )
     });
-    let text = form.input(Input { value: SAMPLE_SENTENCE, ..Input::new("text", "Sentence") });
+    let hint = match service.settings.protocol {
+        ServiceProtocol::Transformer => "The first use downloads the model, which can take some minutes.",
+        _ => "",
+    };
+    let text = form.input(Input { value: SAMPLE_SENTENCE, hint, ..Input::new("text", "Sentence") });
     form.post(
         "card stack",
         (text, language, submit("", "try", "Try it"), tried.map(|(_, trial)| outcome(trial))),

@@ -38,6 +38,11 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
         text("set", "Only the gold of a set", "Such as sample"),
         text("encoding", "Encoding", "If it is not UTF-8, such as windows-1252"),
     ));
+    let skip = form.checkbox(
+        "no_silver",
+        ("on", "Skip the consistency stage", "It is quicker, since no model is trained."),
+        false,
+    );
     let body = view! {
         {heading("Validate", lead, Some(crate::runs::switch(layer, "validate")))}
         <form class="card stack delivery" method="post" enctype="multipart/form-data">
@@ -45,11 +50,11 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
             {hidden("form", "upload")}
             {files("file", "Delivered files", "Each layer's files, in any format that can be imported, or an archive. Nothing enters the project.")}
             {columns((
-                files("silver", "Silver set (optional)", "A system's annotations of the same texts. Without one, consistency is not checked."),
+                files("silver", "Silver set (optional)", "A system's annotations of the same texts. Without one, a model learns from your gold and makes it."),
                 files("texts", "Raw texts (optional)", "What the supplier was given. Without them, only text that has gold or is in two files is checked."),
             ))}
             {columns((text("min_score", "Least score that passes", "From 0 to 100. Without one, any difference from the gold fails."), run, scope))}
-            {tucked_away("Ids, partitions and more", form.typed().is_some(), rules)}
+            {tucked_away("Ids, partitions and more", form.typed().is_some(), (rules, skip).rendered())}
             {note("The report shows gold, so you will not be given this gold to annotate again.")}
             <div class="row"><button class="button primary">"Validate"</button></div>
         </form>

@@ -1,6 +1,8 @@
 //! The report's body: the verdicts, and then each stage.
 
-use goldlens_metrics::validation::{ContentsStage, IntegrationStage, LayerContents, Report, Verdict};
+use goldlens_metrics::validation::{
+    ConsistencyStage, ContentsStage, IntegrationStage, LayerContents, Report, Verdict,
+};
 
 use super::{chart, findings, points, tone, verdict_badge};
 use crate::blocks::{Column, draw_table, note, table, words};
@@ -28,7 +30,7 @@ pub(super) fn all(report: &Report, extent: &Extent) -> Html {
     let bodies = [
         findings::issues("Format issues", &report.format, extent),
         contents(&report.contents, extent),
-        report.consistency.layers.iter().map(chart::figure).collect_view().rendered(),
+        consistency(&report.consistency),
         integration(&report.integration, extent),
     ];
     let stages = (1..).zip(report.stages()).zip(PURPOSES).zip(bodies);
@@ -113,6 +115,11 @@ fn contents(stage: &ContentsStage, extent: &Extent) -> Html {
     let scores = (!stage.layers.is_empty())
         .then(|| table("Scores against the gold", columns, stage.layers.iter().map(row)));
     (scores, findings::differences(stage, extent)).rendered()
+}
+
+fn consistency(stage: &ConsistencyStage) -> Html {
+    let notes = stage.notes.iter().map(|said| note(said)).collect_view().rendered();
+    (notes, stage.layers.iter().map(chart::figure).collect_view().rendered()).rendered()
 }
 
 fn integration(stage: &IntegrationStage, extent: &Extent) -> Html {

@@ -17,6 +17,7 @@ mod stacking;
 mod training;
 mod zero_anaphora;
 
+pub use entities::mentions_of_tags;
 pub use model::Model;
 pub use model_file::{ModelFile, Provenance};
 pub use stacking::{LayerProgress, bases_of, words_covered};

@@ -26,7 +26,7 @@ struct DeliveryForm {
     /// The delivered files.
     #[schema(value_type = Vec<String>, format = Binary)]
     file: (),
-    /// A system's annotations of the same texts.
+    /// A system's annotations of the same texts. Without any, a model learns from the gold and makes them.
     #[schema(value_type = Option<Vec<String>>, format = Binary)]
     silver: (),
     /// The raw texts that the supplier was given.

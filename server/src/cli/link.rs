@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use goldlens_encoder::SentenceEncoder;
-use goldlens_formats::{Format, Writer, language_tag};
+use goldlens_formats::{Format, language_tag};
 use goldlens_linker::{
     Candidate, Embedder, KnowledgeBase, Linker, NilClusters, Part, Settings, Signal, Source,
 };
@@ -16,7 +16,7 @@ use goldlens_workbench::counted;
 use serde_json::{Value, json};
 
 use super::convert::Convert;
-use super::output::{Destination, Output, Target, progress, writable};
+use super::output::{Output, Target, with_download, writable};
 use super::sources::{Skipping, Sources};
 
 #[derive(clap::Args)]
@@ -69,7 +69,7 @@ fn part() -> impl TypedValueParser<Value = Part> {
 }
 
 /// What carries over from one document to the next.
-struct Job {
+pub(super) struct Job {
     linker: Linker,
     clusters: NilClusters,
     layer: Option<String>,
@@ -81,50 +81,27 @@ struct Job {
     has_layer: bool,
     found: u64,
     kept: u64,
-    linked: u64,
-    nil: u64,
+    pub linked: u64,
+    pub nil: u64,
 }
 
 impl LinkFiles {
     pub fn run(self) -> Result<()> {
         ensure!((0.0..=1.0).contains(&self.nil_threshold), "--nil-threshold is a number from 0 to 1");
         let language = self.language.as_deref().map(language_tag).transpose().map_err(anyhow::Error::msg)?;
-        let by_name =
-            Format::of_file(&self.output.to_string_lossy()).filter(|to| Format::WRITABLE.contains(to));
-        let to = self.to.or(by_name).unwrap_or(Format::Jsonl);
-        let target =
-            |output: &PathBuf| Target { to, lens: None, verified_only: false, output: output.clone() };
+        let to = Target::named(&self.output, self.to).to;
+        let target = |output: &PathBuf| Target::named(output, Some(to));
         self.candidates
             .iter()
             .chain([&self.output])
             .try_for_each(|output| target(output).spare_databases())?;
         ensure!(self.candidates.as_ref() != Some(&self.output), "--candidates needs a file of its own");
 
-        let mut job = Job {
-            linker: self.linker()?,
-            clusters: NilClusters::default(),
-            layer: self.layer,
-            find: self.find,
-            relink: self.relink,
-            wants_articles: to == Format::Conllu,
-            candidates: self
-                .candidates
-                .as_deref()
-                .map(Output::create)
-                .transpose()?
-                .map(|file| (file, self.top)),
-            has_layer: false,
-            found: 0,
-            kept: 0,
-            linked: 0,
-            nil: 0,
-        };
-        let destination = Destination::create(&self.output, to)?;
-        let mut writer = if destination.is_zipped() {
-            Writer::zipped(to, destination)
-        } else {
-            Writer::new(to, destination)
-        }?;
+        let linking = Job::new(self.linker()?, self.layer, to);
+        let candidates =
+            self.candidates.as_deref().map(Output::create).transpose()?.map(|file| (file, self.top));
+        let mut job = Job { find: self.find, relink: self.relink, candidates, ..linking };
+        let mut writer = target(&self.output).writer()?;
         let reading = Convert {
             sources: self.sources,
             skipping: self.skipping,
@@ -163,11 +140,7 @@ impl LinkFiles {
     }
 
     fn linker(&self) -> Result<Linker> {
-        let open = |path: &PathBuf| -> Result<Arc<dyn Source>> {
-            let name = path.display().to_string();
-            Ok(Arc::new(KnowledgeBase::open(path, &name).with_context(|| format!("cannot open {name}"))?))
-        };
-        let sources = self.kb.iter().map(open).collect::<Result<_>>()?;
+        let sources = open_bases(&self.kb)?;
         let settings =
             Settings { off: self.without.iter().copied().collect(), nil_threshold: self.nil_threshold };
         let model = self.embeddings.as_deref().filter(|_| settings.uses(Part::Embeddings));
@@ -175,18 +148,40 @@ impl LinkFiles {
     }
 }
 
-fn embedder(model: &str) -> Result<Embedder> {
-    let bar = progress("bytes of the model", Some(0));
-    let mut tell = |done, all| {
-        bar.set_length(all);
-        bar.set_position(done);
+pub(super) fn open_bases(paths: &[PathBuf]) -> Result<Vec<Arc<dyn Source>>> {
+    let open = |path: &PathBuf| -> Result<Arc<dyn Source>> {
+        let name = path.display().to_string();
+        Ok(Arc::new(KnowledgeBase::open(path, &name).with_context(|| format!("cannot open {name}"))?))
     };
-    let encoder =
-        SentenceEncoder::open(model, &mut tell).with_context(|| format!("cannot open the model {model}"))?;
+    paths.iter().map(open).collect()
+}
+
+fn embedder(model: &str) -> Result<Embedder> {
+    let encoder = with_download(|progress| SentenceEncoder::open(model, progress))
+        .with_context(|| format!("cannot open the model {model}"))?;
     Ok(Embedder::new(move |texts| encoder.embed(texts).map_err(|error| error.to_string())))
 }
 
 impl Job {
+    pub(super) fn new(linker: Linker, layer: Option<String>, to: Format) -> Job {
+        let (clusters, find, relink, candidates, has_layer, found, kept, linked, nil) = Default::default();
+        let wants_articles = to == Format::Conllu;
+        Job {
+            linker,
+            clusters,
+            layer,
+            find,
+            relink,
+            wants_articles,
+            candidates,
+            has_layer,
+            found,
+            kept,
+            linked,
+            nil,
+        }
+    }
+
     fn layer_of(&self, document: &Document) -> Result<String> {
         let (usual, chains) = (LayerKind::Entities.name(), LayerKind::Coreference.name());
         let own: Vec<&str> = document
@@ -208,7 +203,7 @@ impl Job {
     }
 
     /// Gives the name of the layer that it linked.
-    fn link(&mut self, document: &mut Document) -> Result<String> {
+    pub(super) fn link(&mut self, document: &mut Document) -> Result<String> {
         let name = self.layer_of(document)?;
         let given = document.layers.remove(&name);
         let finds = self.find || given.is_none();

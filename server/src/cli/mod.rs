@@ -12,7 +12,9 @@ mod layer;
 mod lens;
 mod link;
 mod links;
+mod model;
 mod output;
+mod predict;
 mod project;
 mod release;
 mod remote;
@@ -22,6 +24,7 @@ mod serve;
 mod service;
 mod set;
 mod sources;
+mod train;
 mod user;
 mod validate;
 
@@ -85,6 +88,9 @@ enum Command {
     /// Load the senses that a layer offers
     #[command(subcommand)]
     Inventory(inventory::InventoryCommand),
+    /// Show, train, set or download the model that learns from a layer's gold
+    #[command(subcommand)]
+    Model(model::ModelCommand),
     /// Build and search knowledge bases, and give them to projects
     #[command(subcommand)]
     Kb(kb::KbCommand),
@@ -101,6 +107,10 @@ enum Command {
     Convert(convert::Convert),
     /// Link the mentions in files to entities, or find them too, without a database
     Link(link::LinkFiles),
+    /// Learn a layer from annotated files, without a database
+    Train(train::Train),
+    /// Annotate files with a trained model or a transformer, without a database
+    Predict(predict::Predict),
     /// List what is wrong with files, without a database. Exits with 1 where it finds errors
     Check(check::Check),
     /// Measure how far files of the same texts agree, one file per annotator, without a database
@@ -118,6 +128,8 @@ impl Cli {
             Command::Demo(address) => serve::demo(address).await,
             Command::Convert(convert) => convert.run(),
             Command::Link(link) => link.run(),
+            Command::Train(train) => train.run(),
+            Command::Predict(predict) => predict.run(),
             Command::Kb(command) => command.run(database).await,
             Command::Check(check) => check.run(),
             Command::Agree(agree) => agree.run(),
@@ -155,6 +167,10 @@ impl Cli {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Inventory(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
+            Command::Model(command) => {
+                command.spare_databases()?;
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
             Command::Remote(command) => {

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use goldlens_formats::Format;
+use goldlens_formats::{Format, Writer};
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::TempPath;
 
@@ -32,6 +32,23 @@ pub(super) fn writable(name: &str) -> Result<Format, String> {
 }
 
 impl Target {
+    /// Without a format, it is the one that the name suggests, or else JSONL.
+    pub fn named(output: &Path, to: Option<Format>) -> Target {
+        let by_name = Format::of_file(&output.to_string_lossy()).filter(|to| Format::WRITABLE.contains(to));
+        Target {
+            to: to.or(by_name).unwrap_or(Format::Jsonl),
+            lens: None,
+            verified_only: false,
+            output: output.into(),
+        }
+    }
+
+    pub fn writer(&self) -> Result<Writer<Destination>> {
+        let destination = Destination::create(&self.output, self.to)?;
+        let start = if destination.is_zipped() { Writer::zipped } else { Writer::new };
+        Ok(start(self.to, destination)?)
+    }
+
     /// Call it before a database is opened: closing any handle on its file drops this process's locks.
     pub fn spare_databases(&self) -> Result<()> {
         let name = self.output.to_string_lossy();
@@ -42,6 +59,13 @@ impl Target {
         ensure!(!(is_read && start == *b"SQLite format 3\0"), "{name} is a database; write to another file");
         Ok(())
     }
+}
+
+pub fn spare_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Some(target) = output.canonicalize().ok().filter(|target| target.is_file()) else { return Ok(()) };
+    let is_read = inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
+    ensure!(!is_read, "{} is one of the files to read; write to another", output.display());
+    Ok(())
 }
 
 /// Takes the bytes of one file or of a zip archive, which it unpacks where a folder is meant.
@@ -178,6 +202,22 @@ pub fn progress(noun: &'static str, total: Option<u64>) -> ProgressBar {
         .with_style(style)
         .with_message(noun)
         .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Its positions are thousandths. Shown only on a terminal.
+pub fn share_bar() -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:30} {percent}% {msg}").expect("the template is well formed");
+    ProgressBar::new(1000).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Opens a model, and shows its download if it has one.
+pub fn with_download<T>(open: impl FnOnce(&mut dyn FnMut(u64, u64)) -> T) -> T {
+    let bar = progress("bytes of the model", Some(0));
+    open(&mut |done, all| {
+        bar.set_length(all);
+        bar.set_position(done);
+    })
 }
 
 /// For a wait of unknown length. Shown only on a terminal.

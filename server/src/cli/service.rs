@@ -42,9 +42,9 @@ pub enum ServiceCommand {
 #[derive(clap::Args)]
 pub struct Registration {
     name: String,
-    /// {language} in it stands for each of --languages
+    /// {language} in it stands for each of --languages. For a transformer, its Hugging Face name or its folder
     url: String,
-    /// nif, spotlight or label-studio
+    /// nif, spotlight, label-studio or transformer
     #[arg(long, value_parser = by_name::<ServiceProtocol>)]
     protocol: ServiceProtocol,
     /// The languages that the address serves [default: any]

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use goldlens_formats::Format;
 use goldlens_metrics::validation::{IssueStage, Report, Verdict};
+use goldlens_model::Document;
 use goldlens_workbench::{
     ImportFile, LayerDefinition, ValidationFiles, ValidationOptions, counted, validate_files,
 };
 
-use super::output::{Output, progress};
+use super::output::{Output, Target, share_bar, spare_inputs};
 
 /// Of each stage's issues, in the summary.
 const SHOWN: usize = 10;
@@ -28,9 +29,15 @@ pub struct Validate {
     /// Write the report for the supplier, as one HTML file
     #[arg(short, long, value_name = "REPORT")]
     output: Option<PathBuf>,
-    /// A system's annotations of the same texts, for the consistency stage
+    /// A system's annotations of the same texts, for the consistency stage [default: those of a model that learns from the gold]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     silver: Vec<PathBuf>,
+    /// Train no model, and leave the consistency stage out
+    #[arg(long, conflicts_with = "silver")]
+    no_silver: bool,
+    /// Also write the silver set that the model makes, as JSON Lines
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["silver", "no_silver"])]
+    write_silver: Option<PathBuf>,
     /// The raw texts that the supplier was given
     #[arg(long, value_name = "FILE", num_args = 1..)]
     texts: Vec<PathBuf>,
@@ -66,7 +73,16 @@ pub struct Validate {
 impl Validate {
     pub fn run(self) -> Result<()> {
         let Validate {
-            layer, min_score, ids, sentence_ids, partition_by, from, encoding, prefix_ids, ..
+            layer,
+            min_score,
+            ids,
+            sentence_ids,
+            partition_by,
+            from,
+            encoding,
+            prefix_ids,
+            no_silver,
+            ..
         } = self;
         let options = ValidationOptions {
             layer,
@@ -77,17 +93,25 @@ impl Validate {
             from,
             encoding,
             prefix_ids,
+            no_silver,
             ..ValidationOptions::default()
         };
         let definitions =
             self.definition.iter().map(|entry| definition(entry)).collect::<Result<Vec<_>>>()?;
         let given = [&[self.gold][..], &self.corpus, &self.silver, &self.texts].map(<[PathBuf]>::to_vec);
-        let target = self.output.as_ref().and_then(|path| path.canonicalize().ok());
         for path in given.iter().flatten().filter(|path| *path != Path::new("-")) {
-            let found = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-            if found.is_file() && target.is_some() && path.canonicalize().ok() == target {
-                bail!("{} is one of the files to read; write the report to another", path.display());
-            }
+            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        for output in self.output.iter().chain(&self.write_silver) {
+            Target::named(output, None).spare_databases()?;
+            spare_inputs(output, given.iter().flatten())?;
+        }
+        if self
+            .write_silver
+            .as_ref()
+            .is_some_and(|path| path == Path::new("-") || self.output.as_ref() == Some(path))
+        {
+            bail!("--write-silver needs a file of its own");
         }
         let is_report_printed = self.output.as_deref() == Some(Path::new("-"));
         if is_report_printed && self.json {
@@ -96,18 +120,28 @@ impl Validate {
         let page = self.output.as_deref().map(Output::create).transpose()?;
         let on_disk = |path: PathBuf| ImportFile::OnDisk { name: path.display().to_string(), path };
         let [gold, delivery, silver, texts] = given.map(|paths| paths.into_iter().map(on_disk).collect());
-        let bar = progress("documents", None);
-        let mut watcher = |_, _| {
-            bar.inc(1);
+        let bar = share_bar().with_message("validated");
+        let mut watcher = |done: u64, total: u64| {
+            bar.set_position(1000 * done / total.max(1));
             Ok(())
         };
-        let report = validate_files(
-            ValidationFiles { gold, delivery, silver, texts },
-            &definitions,
-            &options,
-            &mut watcher,
-        )?;
+        let target = self.write_silver.as_deref().map(|path| Target::named(path, Some(Format::Jsonl)));
+        let (mut writer, mut written) = (target.as_ref().map(Target::writer).transpose()?, 0);
+        let mut keep = |document: &Document| {
+            written += 1;
+            writer.iter_mut().try_for_each(|writer| writer.write(document))
+        };
+        let keep_silver = target.is_some().then_some(&mut keep as _);
+        let files = ValidationFiles { gold, delivery, silver, texts, keep_silver };
+        let report = validate_files(files, &definitions, &options, &mut watcher)?;
         bar.finish_and_clear();
+        match writer {
+            Some(writer) if written > 0 && report.format.verdict != Verdict::Fail => {
+                writer.finish()?.finish()?
+            }
+            Some(_) => eprintln!("note: no silver set was made, so none was written"),
+            None => {}
+        }
 
         if let Some(mut page) = page {
             page.write_all(goldlens_app::validating::report_file(&report).as_bytes())?;
@@ -164,7 +198,7 @@ fn summarise(report: &Report, out: &mut impl Write) -> std::io::Result<()> {
     let details = [
         issues(&report.format),
         contents.collect(),
-        consistency.collect(),
+        consistency.chain(report.consistency.notes.iter().cloned()).collect(),
         issues(&report.integration.found),
     ];
     for ((stage, verdict, summary), details) in report.stages().into_iter().zip(details) {

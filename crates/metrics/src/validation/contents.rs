@@ -183,7 +183,8 @@ fn is_implied(metric: Metric) -> bool {
     }
 }
 
-fn measured(scores: &Scores) -> Vec<MeasuredScore> {
+/// The measures that are shown, the one that stands for the layer first.
+pub fn measured(scores: &Scores) -> Vec<MeasuredScore> {
     let schema = &scores.rules().schema;
     let measure = |metric: Metric| {
         let (figure, about) = (scores.figure(metric, &Subset::all()), metric.describe(schema));

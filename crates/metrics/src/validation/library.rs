@@ -17,6 +17,11 @@ const TELLING: usize = 16;
 pub trait Annotator {
     /// In the document's offsets, covering what it has an opinion on. Documents come in the delivery's order.
     fn annotate(&mut self, document: &Document, layer: &str) -> io::Result<Option<DocumentLayer>>;
+
+    /// If so it knows the gold by heart, and is never measured on text that has gold.
+    fn has_learnt_gold(&self) -> bool {
+        false
+    }
 }
 
 /// Holds documents under their number from 0, in memory or elsewhere.

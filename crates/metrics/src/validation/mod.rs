@@ -23,13 +23,14 @@ use goldlens_model::{LayerKind, Schema};
 use self::conformity::{check_layer, first_schema, widen};
 pub use self::consistency::{Series, Stretch};
 use self::contents::Contents;
+pub use self::contents::measured;
 pub use self::delivered::{Delivered, Marks};
 pub use self::integration::IdRule;
 use self::integration::{Integration, Sheets, integrate};
 use self::issues::{Issues, amount, quoted};
 pub use self::library::{Annotator, DocumentStore, Library};
 pub use self::report::*;
-use self::silver::Consistency;
+use self::silver::{Consistency, has_words_without_gold};
 
 pub const MOST_PARTITIONS: usize = 100;
 
@@ -53,7 +54,7 @@ pub struct Validation<S> {
     /// Those that have no definition.
     schemas: BTreeMap<String, Schema>,
     gold: Library<S>,
-    silver: Option<Box<dyn Annotator>>,
+    has_silver: bool,
     silver_layers: HashSet<String>,
     /// Of the delivery, the raw texts and the gold.
     sheets: [Sheets; 3],
@@ -68,7 +69,7 @@ pub struct Validation<S> {
 
 impl<S: DocumentStore> Validation<S> {
     /// The gold is kept in `store`.
-    pub fn new(rules: Rules, store: S, silver: Option<Box<dyn Annotator>>) -> Validation<S> {
+    pub fn new(rules: Rules, store: S) -> Validation<S> {
         let (schemas, silver_layers, sheets, layers, partitions, format, contents, consistency) =
             Default::default();
         let (gold, documents) = (Library::new(store), 0);
@@ -76,7 +77,7 @@ impl<S: DocumentStore> Validation<S> {
             rules,
             schemas,
             gold,
-            silver,
+            has_silver: false,
             silver_layers,
             sheets,
             layers,
@@ -112,7 +113,12 @@ impl<S: DocumentStore> Validation<S> {
     }
 
     /// With what its reader found. All the gold must have been added.
-    pub fn add(&mut self, mut delivered: Delivered, findings: Vec<Issue>) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        mut delivered: Delivered,
+        findings: Vec<Issue>,
+        mut silver: Option<&mut dyn Annotator>,
+    ) -> io::Result<()> {
         self.documents += 1;
         if !self.partitions.contains(&delivered.document.partition) {
             if self.partitions.len() == MOST_PARTITIONS {
@@ -144,10 +150,13 @@ impl<S: DocumentStore> Validation<S> {
             }
             let gold = self.gold.annotate(&delivered.document, name)?;
             gold.iter().for_each(|gold| self.contents.add(&delivered, name, schema, gold));
-            if let Some(annotator) = &mut self.silver {
-                let silver = annotator.annotate(&delivered.document, name)?;
+            if let Some(annotator) = &mut silver {
+                let (document, is_learnt) = (&delivered.document, annotator.has_learnt_gold());
+                let is_wanted = !is_learnt || has_words_without_gold(document, name, gold.as_ref());
+                let silver = if is_wanted { annotator.annotate(document, name)? } else { None };
+                self.has_silver |= !is_learnt || silver.is_some();
                 self.silver_layers.extend(silver.as_ref().map(|_| name.clone()));
-                self.consistency.add(&delivered.document, name, schema, [gold.as_ref(), silver.as_ref()]);
+                self.consistency.add(document, name, schema, [gold.as_ref(), silver.as_ref()], is_learnt);
             }
         }
         if !self.format.has_errors() {
@@ -225,9 +234,9 @@ impl<S: DocumentStore> Validation<S> {
             summaries.into_iter().for_each(|summary| *summary = "The format must be mended first.".into());
         } else {
             report.contents = self.contents.finish(self.rules.min_score);
-            report.consistency = match self.silver {
-                Some(_) => self.consistency.finish(&self.silver_layers),
-                None => ConsistencyStage {
+            report.consistency = match self.has_silver {
+                true => self.consistency.finish(&self.silver_layers),
+                false => ConsistencyStage {
                     summary: "No silver set was given.".into(),
                     ..ConsistencyStage::default()
                 },

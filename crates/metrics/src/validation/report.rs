@@ -157,6 +157,9 @@ pub struct ConsistencyStage {
     pub verdict: Verdict,
     pub summary: String,
     pub layers: Vec<LayerConsistency>,
+    /// Where each layer's silver set came from or why it has none, if it was to be learnt from the gold.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// One layer in one partition. Scores are fractions.

@@ -25,7 +25,7 @@ struct Measured {
     schema: Schema,
     /// A silver set that was trained on the gold knows it by heart, so text with gold is left out.
     without_gold: Series,
-    /// For gold that is no sample, and leaves next to nothing.
+    /// For gold that is no sample, and leaves next to nothing. Not for a silver set that is known to be so trained.
     everywhere: Series,
 }
 
@@ -37,6 +37,7 @@ impl Consistency {
         name: &str,
         schema: &Schema,
         [gold, silver]: [Option<&DocumentLayer>; 2],
+        is_learnt: bool,
     ) {
         if !self.seen.insert(digest((name, &document.id, &document.text))) {
             return;
@@ -52,11 +53,13 @@ impl Consistency {
             sides.map(|sides| stretches(document, schema, sides, &ranges, by_sentence)).unwrap_or_default()
         };
         let (everywhere, without_gold) = (&mut measured.everywhere, &mut measured.without_gold);
-        let rest = gold.map(|gold| common(&all, &outside(&ranges_of(gold, text), text)));
+        let rest = gold.map(|gold| without(&all, gold, text));
         let apart = stretches(without_gold, rest.as_ref().unwrap_or(&all));
-        everywhere.add(if rest.is_some() { stretches(everywhere, &all) } else { apart.clone() });
+        if !is_learnt {
+            everywhere.add(if rest.is_some() { stretches(everywhere, &all) } else { apart.clone() });
+            everywhere.words += words_in(document, &all);
+        }
         without_gold.add(apart);
-        everywhere.words += words_in(document, &all);
         without_gold.words += words_in(document, rest.as_ref().unwrap_or(&all));
     }
 
@@ -73,7 +76,7 @@ impl Consistency {
         let layers: Vec<LayerConsistency> = self.parts.into_iter().map(judge).collect();
         let Some(worst) = layers.iter().rev().max_by_key(|layer| layer.verdict) else {
             let summary = "The silver set has none of the delivered layers for these texts.".into();
-            return ConsistencyStage { verdict: Verdict::CannotTell, summary, layers };
+            return ConsistencyStage { verdict: Verdict::CannotTell, summary, layers, notes: Vec::new() };
         };
         let summary = match (&layers[..], worst.verdict) {
             ([_], _) => worst.reason.clone(),
@@ -84,7 +87,7 @@ impl Consistency {
                 format!("{}{partition}: {}", worst.layer, worst.reason)
             }
         };
-        ConsistencyStage { verdict: worst.verdict, summary, layers }
+        ConsistencyStage { verdict: worst.verdict, summary, layers, notes: Vec::new() }
     }
 }
 
@@ -96,6 +99,17 @@ impl Measured {
             &self.without_gold
         }
     }
+}
+
+pub(super) fn has_words_without_gold(document: &Document, name: &str, gold: Option<&DocumentLayer>) -> bool {
+    let text = Range::of(&document.text);
+    gold.is_none_or(|gold| {
+        words_in(document, &without(&ranges_of(&document.layers[name], text), gold, text)) > 0
+    })
+}
+
+fn without(ranges: &[Range], gold: &DocumentLayer, text: Range) -> Vec<Range> {
+    common(ranges, &outside(&ranges_of(gold, text), text))
 }
 
 fn words_in(document: &Document, ranges: &[Range]) -> u64 {

@@ -1,5 +1,9 @@
 //! A validation as a job, whose report is kept as JSON.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
 use goldlens_metrics::validation::Report;
 use tokio::sync::watch;
 
@@ -9,6 +13,10 @@ use super::{Job, JobDetails, JobFile, JobResult, Request, UploadSpool};
 use crate::access::Seat;
 use crate::db::query;
 use crate::{Actor, Error, LayerName, Result, ValidationOptions, Workbench};
+
+/// While people are working, the job rests after so long, and for as long.
+const STINT: Duration = Duration::from_millis(20);
+const LOOK_ROUND_EVERY: Duration = Duration::from_secs(2);
 
 impl Workbench {
     /// The spool's names come from [`crate::DeliveryPart::spooled`].
@@ -54,8 +62,17 @@ impl Workbench {
         let (sender, mut progress) = watch::channel((0, 0));
         let (workbench, actor, project, options) =
             (self.clone(), run.actor.clone(), run.project.clone(), options.clone());
+        let people_are_working = Arc::new(AtomicBool::new(false));
+        let (must_rest, mut rested, mut look_round) =
+            (people_are_working.clone(), Instant::now(), Instant::now());
         let work = tokio::task::spawn_blocking(move || {
             let mut watcher = |done, total| {
+                if rested.elapsed() >= STINT {
+                    if must_rest.load(Ordering::Relaxed) {
+                        std::thread::sleep(rested.elapsed().min(LOOK_ROUND_EVERY));
+                    }
+                    rested = Instant::now();
+                }
                 sender.send((done, total)).map_err(|_| Error::conflict("The job was cancelled."))
             };
             let (report, summary) =
@@ -67,7 +84,12 @@ impl Workbench {
             run.check_wanted()?;
             let (done, total) = *progress.borrow();
             run.report(done, total);
-            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+            if look_round <= Instant::now() {
+                let are_working = self.people_are_working(&mut self.db.read().await?).await?;
+                people_are_working.store(are_working, Ordering::Relaxed);
+                look_round = Instant::now() + LOOK_ROUND_EVERY;
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
         }
         let (json, summary) = work.await.map_err(Error::storage)??;
         let mut file = ChunkWriter::new(self, run.job, run.number);

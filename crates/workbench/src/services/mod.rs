@@ -2,6 +2,7 @@
 //!
 //! `caller` and `transport` speak HTTP with limits and retries, and know no protocol. `protocols` make requests and
 //! read replies, and do no I/O. `system` joins the two, to annotate a text. The job is `jobs::calling`.
+//! A `transformer` is run in this process instead.
 
 pub(crate) mod address;
 pub(crate) mod caller;
@@ -14,6 +15,7 @@ mod registry;
 mod settings;
 mod system;
 mod texts;
+mod transformer;
 pub(crate) mod transport;
 mod trial;
 

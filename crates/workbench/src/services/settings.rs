@@ -9,11 +9,12 @@ use utoipa::ToSchema;
 use super::ServiceCredentials;
 use super::address::{self, LANGUAGE};
 use crate::routing::Languages;
-use crate::{Error, Result};
+use crate::{Error, Result, check_model_name};
 
 const MOST_SECONDS: u32 = 600;
 const MOST_AT_ONCE: u32 = 16;
 const MOST_ENTRIES: usize = 200;
+const MODEL_BYTES: usize = 1000;
 const PARAMETER_BYTES: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -22,17 +23,20 @@ pub enum ServiceProtocol {
     Nif,
     Spotlight,
     LabelStudio,
+    /// A token-classification model, which the server runs itself.
+    Transformer,
 }
 
 impl ServiceProtocol {
-    pub const ALL: [ServiceProtocol; 3] = [Self::Nif, Self::Spotlight, Self::LabelStudio];
+    pub const ALL: [ServiceProtocol; 4] = [Self::Nif, Self::Spotlight, Self::LabelStudio, Self::Transformer];
 
     pub fn name(self) -> &'static str {
-        ["nif", "spotlight", "label-studio"][self as usize]
+        ["nif", "spotlight", "label-studio", "transformer"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["NIF web service", "DBpedia Spotlight", "Label Studio ML backend"][self as usize]
+        ["NIF web service", "DBpedia Spotlight", "Label Studio ML backend", "Transformer, run on this server"]
+            [self as usize]
     }
 }
 
@@ -40,7 +44,7 @@ impl ServiceProtocol {
 pub struct ServiceSettings {
     pub name: String,
     pub protocol: ServiceProtocol,
-    /// `{language}` stands for each of `languages`.
+    /// `{language}` stands for each of `languages`. For a transformer, a Hugging Face name or a folder on the server.
     pub url: String,
     /// The languages that `url` serves. Empty means any.
     #[serde(default)]
@@ -49,6 +53,7 @@ pub struct ServiceSettings {
     #[serde(default)]
     pub language_urls: BTreeMap<String, String>,
     /// Spotlight's form fields, a NIF service's query, or a Label Studio backend's `extra_params`.
+    /// For a transformer, other names for its labels.
     #[serde(default)]
     pub parameters: BTreeMap<String, String>,
     /// For one call: 1 to 600, by default 60.
@@ -118,6 +123,9 @@ impl ServiceSettings {
                 return Err(Error::invalid(format!("The language {language} has two addresses.")));
             }
         }
+        if self.is_transformer() {
+            self.check_model()?;
+        }
         // Otherwise whoever imports a document would choose part of the address.
         if self.url.contains(LANGUAGE) && self.languages.is_empty() {
             return Err(Error::invalid(
@@ -128,6 +136,27 @@ impl ServiceSettings {
         self.parameters.iter().try_for_each(|(name, value)| self.check_parameter(name, value))?;
         self.credentials.iter().try_for_each(ServiceCredentials::check)?;
         Ok(self)
+    }
+
+    pub(super) fn is_transformer(&self) -> bool {
+        self.protocol == ServiceProtocol::Transformer
+    }
+
+    fn check_model(&self) -> Result<()> {
+        if !self.language_urls.is_empty() || self.url.contains(LANGUAGE) {
+            return Err(Error::invalid(
+                "A transformer is one model. Register a service for each language's.",
+            ));
+        } else if self.credentials.is_some() {
+            return Err(Error::invalid(
+                "A transformer takes no credentials. For a private model, give the server HF_TOKEN.",
+            ));
+        } else if self.url.len() > MODEL_BYTES || check_model_name(&self.url).is_err() {
+            return Err(Error::invalid(
+                "A transformer's address is a folder on the server, or a Hugging Face name such as dslim/bert-base-NER.",
+            ));
+        }
+        Ok(())
     }
 
     fn check_parameter(&self, name: &str, value: &str) -> Result<()> {
@@ -150,6 +179,9 @@ impl ServiceSettings {
 
     /// Every scheme, host and port that it can be called at.
     pub(super) fn origins(&self) -> Result<BTreeSet<String>> {
+        if self.is_transformer() {
+            return Ok(BTreeSet::new());
+        }
         let any = self.languages.is_empty().then_some(("", &self.url));
         let shared = self.languages.iter().map(|language| (language.as_str(), &self.url));
         let own = self.language_urls.iter().map(|(language, url)| (language.as_str(), url));
@@ -165,24 +197,30 @@ impl ServiceSettings {
 
     /// Where a text goes, or why it cannot. `language` is a first subtag, or empty.
     pub(super) fn address_for(&self, language: &str) -> Result<Url, String> {
-        let taken = || self.all_languages().join(", ");
-        let (url, language) = match (self.language_urls.get(language), &self.languages[..]) {
-            (Some(url), _) => (url, language),
-            (None, []) => (&self.url, ""),
-            (None, all) if all.iter().any(|one| one == language) => (&self.url, language),
-            (None, [only]) if language.is_empty() && self.language_urls.is_empty() => {
-                (&self.url, only.as_str())
-            }
-            _ if language.is_empty() => {
-                return Err(format!("The text names no language; call the service with one of {}.", taken()));
-            }
-            _ => return Err(format!("The service takes {}, and the text is in {language}.", taken())),
-        };
+        let (url, language) = self.serving(language)?;
         address::parse(url, language).map_err(|error| error.to_string())
+    }
+
+    /// The address as it was given, and the language to put in it.
+    pub(super) fn serving<'a>(&'a self, language: &'a str) -> Result<(&'a str, &'a str), String> {
+        let taken = || self.all_languages().join(", ");
+        match (self.language_urls.get(language), &self.languages[..]) {
+            (Some(url), _) => Ok((url, language)),
+            (None, []) => Ok((&self.url, "")),
+            (None, all) if all.iter().any(|one| one == language) => Ok((&self.url, language)),
+            (None, [only]) if language.is_empty() && self.language_urls.is_empty() => Ok((&self.url, only)),
+            _ if language.is_empty() => {
+                Err(format!("The text names no language; call the service with one of {}.", taken()))
+            }
+            _ => Err(format!("The service takes {}, and the text is in {language}.", taken())),
+        }
     }
 
     /// What shapes its answers. Answers on two bases do not belong in one run.
     pub(crate) fn basis(&self) -> String {
-        crate::db::json(&(self.protocol, &self.parameters))
+        match self.is_transformer() {
+            true => crate::db::json(&(self.protocol, &self.parameters, &self.url)),
+            false => crate::db::json(&(self.protocol, &self.parameters)),
+        }
     }
 }

@@ -12,8 +12,9 @@ use url::Url;
 
 use super::caller::{Caller, LONGEST_REST, Tries};
 use super::fault::{CallFault, Outlook};
-use super::protocols::{Dialogue, Prompt};
-use super::{SAMPLE_SENTENCE, ServiceSettings, StoredService};
+use super::protocols::{Dialogue, Prompt, Wire};
+use super::transformer::Transformer;
+use super::{SAMPLE_SENTENCE, ServiceProtocol, ServiceSettings, StoredService};
 use crate::export::JoinedUnits;
 use crate::routing::routing_language;
 use crate::{RunAnswer, RunGranularity};
@@ -21,7 +22,12 @@ use crate::{RunAnswer, RunGranularity};
 /// After this many documents have failed in a row, the sample sentence shows whether any text would.
 const SUSPICIOUS: u32 = 3;
 
-pub(crate) struct System {
+pub(crate) enum System {
+    Remote(Box<Remote>),
+    Local(Box<Transformer>),
+}
+
+pub(crate) struct Remote {
     settings: ServiceSettings,
     pub(super) caller: Caller,
     dialogue: Arc<Dialogue>,
@@ -42,18 +48,44 @@ impl System {
         labels: Vec<String>,
         number: i64,
     ) -> System {
+        let protocol = match settings.protocol {
+            ServiceProtocol::Nif => Wire::Nif,
+            ServiceProtocol::Spotlight => Wire::Spotlight,
+            ServiceProtocol::LabelStudio => Wire::LabelStudio,
+            ServiceProtocol::Transformer => return System::Local(Transformer::new(settings, labels).into()),
+        };
         let timeout = Duration::from_secs(settings.timeout_seconds.into());
-        let (protocol, parameters) = (settings.protocol, settings.parameters.clone());
-        System {
+        System::Remote(Box::new(Remote {
             caller: Caller::new(timeout, settings.calls_at_once as usize, credentials),
-            dialogue: Arc::new(Dialogue { protocol, parameters, labels, number }),
+            dialogue: Arc::new(Dialogue {
+                protocol,
+                parameters: settings.parameters.clone(),
+                labels,
+                number,
+            }),
             settings,
             opened: Mutex::default(),
             failed_in_a_row: AtomicU32::new(0),
-        }
+        }))
     }
 
     pub fn at_once(&self) -> usize {
+        match self {
+            System::Remote(remote) => remote.at_once(),
+            System::Local(model) => model.at_once(),
+        }
+    }
+
+    pub async fn annotate(&self, document: &Document, by: RunGranularity) -> DocumentAnswer {
+        match self {
+            System::Remote(remote) => remote.annotate(document, by).await,
+            System::Local(model) => model.answer(document, by).await,
+        }
+    }
+}
+
+impl Remote {
+    fn at_once(&self) -> usize {
         self.settings.calls_at_once as usize
     }
 
@@ -62,7 +94,7 @@ impl System {
     }
 
     /// If the document has a layer, its spans are sent to be linked.
-    pub async fn annotate(&self, document: &Document, by: RunGranularity) -> DocumentAnswer {
+    async fn annotate(&self, document: &Document, by: RunGranularity) -> DocumentAnswer {
         let url = match self.address_for(document.language.as_deref()) {
             Ok(url) => url,
             Err(reason) => return DocumentAnswer { answer: Err(reason), halt: None },

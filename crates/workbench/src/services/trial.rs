@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use goldlens_model::{IndexedText, Span};
+use goldlens_model::{Document, IndexedText, Span};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::caller::Tries;
 use super::protocols::Prompt;
 use super::{StoredService, System};
-use crate::{Actor, Error, Result, Workbench};
+use crate::{Actor, Error, Result, RunGranularity, Workbench};
 
 pub const SAMPLE_SENTENCE: &str = "Oslo is the capital of Norway.";
 const SAMPLE_LABELS: [&str; 3] = ["PER", "ORG", "LOC"];
@@ -46,16 +46,27 @@ impl Workbench {
         let usual = taken.iter().find(|language| *language == "en").or(taken.first()).cloned();
         let language = language.map_err(Error::invalid)?.or(usual);
 
-        let system = System::new(service, SAMPLE_LABELS.map(String::from).into(), 0);
-        let url = system.address_for(language.as_deref()).map_err(Error::invalid)?;
-        let started = Instant::now();
-        let (mut spans, fault, reply) =
-            match system.ask(&url, Prompt { text: text.into(), language, spans: None }, Tries::One).await {
-                Ok((answer, reply)) => {
-                    (answer.spans, None, Some(system.caller.transport.without_secrets(&reply)))
-                }
-                Err(fault) => (Vec::new(), Some(fault.reason), fault.detail),
-            };
+        let mut started = Instant::now();
+        let outcome = match System::new(service, SAMPLE_LABELS.map(String::from).into(), 0) {
+            System::Remote(remote) => {
+                let url = remote.address_for(language.as_deref()).map_err(Error::invalid)?;
+                let asked =
+                    remote.ask(&url, Prompt { text: text.into(), language, spans: None }, Tries::One).await;
+                asked.map(|(answer, reply)| (answer, Some(remote.caller.transport.without_secrets(&reply))))
+            }
+            System::Local(model) => {
+                let sample = Document { text: text.into(), language, ..Document::default() };
+                model.check_language(&sample).map_err(Error::invalid)?;
+                // Loading is not part of the time to answer. Its fault comes back below.
+                model.load().await.ok();
+                started = Instant::now();
+                model.annotate(sample, RunGranularity::Sentence).await.map(|answer| (answer, None))
+            }
+        };
+        let (mut spans, fault, reply) = match outcome {
+            Ok((answer, reply)) => (answer.spans, None, reply),
+            Err(fault) => (Vec::new(), Some(fault.reason), fault.detail),
+        };
         let (milliseconds, indexed) = (started.elapsed().as_millis() as u64, IndexedText::new(text));
         spans.iter_mut().for_each(|span| span.text = indexed.slice(span.range()).map(String::from));
         let reply = reply.map(|reply| reply.chars().take(SHOWN_CHARS).collect());

@@ -5,10 +5,12 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
 use goldlens_formats::{Finding, Outcome, ReadOptions, Reading};
+use goldlens_learn::bases_of;
 use goldlens_metrics::validation::{Delivered, Issue, Place, Severity};
-use goldlens_model::Document;
+use goldlens_model::{Document, LayerKind};
 
 use super::Documents;
+use super::learning::NamedLayers;
 use super::origin::{Origins, partition};
 use crate::{Error, ImportFile, Result};
 
@@ -42,7 +44,17 @@ impl Layers {
                 layers.extend(moved.map(|layer| (to.clone(), layer)));
             }
         }
-        layers.retain(|name, _| self.only.as_ref().is_none_or(|only| only == name));
+        let bases = self.only.as_deref().and_then(LayerKind::named).map(bases_of).unwrap_or_default();
+        layers.retain(|name, _| self.wants(name) || bases.iter().any(|base| base.name() == name));
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only == name)
+    }
+
+    /// Those that were read only because the wanted layer builds on them.
+    pub fn take_bases(&self, document: &mut Document) -> NamedLayers {
+        document.layers.extract_if(.., |name, _| !self.wants(name)).collect()
     }
 }
 

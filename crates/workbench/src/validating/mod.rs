@@ -3,19 +3,24 @@
 //! The stages are in `goldlens_metrics::validation`. This reads for them, and keeps what does not fit in memory.
 
 mod feed;
+mod learning;
 mod origin;
 mod project;
 mod shelf;
 
 use std::collections::BTreeMap;
+use std::io;
 
 use goldlens_formats::{Format, ReadOptions};
-use goldlens_metrics::validation::{Annotator, Delivered, IdRule, Library, Report, Rules, Validation};
-use goldlens_model::Schema;
+use goldlens_metrics::validation::{
+    Annotator, Delivered, IdRule, Library, Report, Rules, Validation, Verdict,
+};
+use goldlens_model::{Document, Schema};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::feed::{Feed, Layers, Step, issue};
+use self::learning::{Annotating, Learners, with_layers};
 pub use self::project::{DeliveryPart, ValidatedDelivery};
 use self::shelf::Shelf;
 use crate::{Error, ImportFile, LayerDefinition, Result};
@@ -36,6 +41,8 @@ pub struct ValidationOptions {
     pub partition_by: Option<String>,
     /// In a project: a stored run as the silver set.
     pub silver_run: Option<String>,
+    /// Without a silver set, leave the consistency stage out, rather than learn one from the gold.
+    pub no_silver: bool,
     /// In a project: only the gold of this set.
     pub set: Option<String>,
     /// Of the delivered files.
@@ -46,14 +53,17 @@ pub struct ValidationOptions {
 }
 
 #[derive(Default)]
-pub struct ValidationFiles {
+pub struct ValidationFiles<'a> {
     pub gold: Vec<ImportFile>,
     pub delivery: Vec<ImportFile>,
     pub silver: Vec<ImportFile>,
     pub texts: Vec<ImportFile>,
+    /// Is given each document of a silver set that is learnt from the gold.
+    pub keep_silver: Option<Keeper<'a>>,
 }
 
-/// Is told the bytes of the delivery that have been read, and their total. An error ends the work.
+type Keeper<'a> = &'a mut dyn FnMut(&Document) -> io::Result<()>;
+/// Is told how much of the work is done, out of the delivery's bytes. An error ends the work.
 type Watcher<'a> = &'a mut dyn FnMut(u64, u64) -> Result<()>;
 type Documents<'a> = Box<dyn Iterator<Item = Result<Delivered>> + 'a>;
 
@@ -128,31 +138,44 @@ pub fn validate_files(
         ..options.rules()?
     };
     let layers = Layers { only: options.layer.clone(), ..Layers::default() };
-    let ValidationFiles { gold, delivery, silver, texts } = files;
+    let ValidationFiles { gold, delivery, silver, texts, keep_silver } = files;
     let titles = [&delivery, &gold].map(|files| title_of(files.iter().map(ImportFile::name)));
     let sound = |files, what| Feed::sound(files, options.reading(), &layers, what);
     let (gold, silver) =
         (sound(gold, "The gold"), (!silver.is_empty()).then(|| sound(silver, "The silver set")));
-    Inputs { rules, layers, titles, gold, silver, texts, delivery }.validate(options, watcher)
+    Inputs { rules, layers, titles, gold, silver, texts, delivery }.validate(options, watcher, keep_silver)
 }
 
 impl Inputs<'_> {
-    fn validate(self, options: &ValidationOptions, watcher: Watcher) -> Result<Report> {
+    fn validate(
+        self,
+        options: &ValidationOptions,
+        mut watcher: Watcher,
+        mut keep_silver: Option<Keeper>,
+    ) -> Result<Report> {
         let Inputs { rules, layers, titles, gold, silver, texts, delivery } = self;
         let mut library = None;
         if let Some(silver) = silver {
             let library = library.insert(Library::new(Shelf::default()));
             for document in silver {
                 watcher(0, 0)?;
-                library.add(document?.document).map_err(failure)?;
+                let mut document = document?.document;
+                layers.take_bases(&mut document);
+                library.add(document).map_err(failure)?;
             }
         }
         let needs_gold = rules.definitions.is_empty();
-        let silver = library.map(|library| Box::new(library) as Box<dyn Annotator>);
-        let mut validation = Validation::new(rules, Shelf::default(), silver);
-        for document in gold {
+        let mut learners =
+            (library.is_none() && !options.no_silver).then(|| Learners::new(&rules.definitions));
+        let mut validation = Validation::new(rules, Shelf::default());
+        for gold in gold {
             watcher(0, 0)?;
-            validation.add_gold(document?).map_err(failure)?;
+            let mut gold = gold?;
+            let bases = layers.take_bases(&mut gold.document);
+            if let Some(learners) = &mut learners {
+                learners.add_gold(&gold.document, bases).map_err(failure)?;
+            }
+            validation.add_gold(gold).map_err(failure)?;
         }
         if needs_gold && !validation.has_gold() {
             let what =
@@ -168,25 +191,48 @@ impl Inputs<'_> {
         }
         let reading = ReadOptions { format: options.from, ..options.reading() };
         for step in Feed::open(delivery, reading, &layers, options.partition_by.clone()) {
-            match step? {
-                Step::Issue(issue) => validation.add_issue(*issue),
-                Step::Document(document, findings, [done, total]) => {
-                    watcher(done, total)?;
-                    let findings = findings
-                        .into_iter()
-                        .map(|finding| issue(finding, Some(&document.document)))
-                        .collect();
-                    validation.add(*document, findings).map_err(failure)?;
+            let (mut delivered, findings, read) = match step? {
+                Step::Document(delivered, findings, read) => (*delivered, findings, read),
+                Step::Issue(issue) => {
+                    validation.add_issue(*issue);
+                    continue;
                 }
+            };
+            let [done, total] = learners.as_ref().map_or(read, |learners| learners.progress(read, 0.0));
+            watcher(done, total)?;
+            let bases = layers.take_bases(&mut delivered.document);
+            let findings =
+                findings.into_iter().map(|finding| issue(finding, Some(&delivered.document))).collect();
+            let Some(learners) = &mut learners else {
+                let silver = library.as_mut().map(|library| library as &mut dyn Annotator);
+                validation.add(delivered, findings, silver).map_err(failure)?;
+                continue;
+            };
+            let silver = keep_silver.is_some().then(|| with_layers(&delivered.document, BTreeMap::new()));
+            let mut annotating = Annotating { learners, bases, watcher: &mut watcher, read, silver };
+            validation.add(delivered, findings, Some(&mut annotating)).map_err(failure)?;
+            if let Some((keep, silver)) =
+                keep_silver.as_mut().zip(annotating.silver.filter(|it| !it.layers.is_empty()))
+            {
+                keep(&silver)
+                    .map_err(|error| Error::invalid(format!("The silver set cannot be written: {error}.")))?;
             }
         }
-        Ok(validation.finish(&titles[0], &titles[1]))
+        let mut report = validation.finish(&titles[0], &titles[1]);
+        if let Some(learners) = learners.filter(|_| report.format.verdict != Verdict::Fail) {
+            learners.explain(&mut report.consistency);
+        }
+        Ok(report)
     }
 }
 
-fn failure(error: std::io::Error) -> Error {
+fn failure(error: io::Error) -> Error {
+    let error = match error.downcast::<Error>() {
+        Ok(own) => return own,
+        Err(error) => error,
+    };
     match error.kind() {
-        std::io::ErrorKind::InvalidInput => Error::TooLarge(format!("Too large: {error}.")),
+        io::ErrorKind::InvalidInput => Error::TooLarge(format!("Too large: {error}.")),
         _ => Error::storage(format!("cannot keep documents in the temporary folder: {error}")),
     }
 }

@@ -110,6 +110,12 @@ impl Workbench {
             return Err(Error::invalid("Choose at least one delivered file."));
         } else if options.silver_run.is_some() && of(DeliveryPart::Silver).next().is_some() {
             return Err(Error::invalid("The silver set is either files or a run, not both."));
+        } else if options.no_silver
+            && (options.silver_run.is_some() || of(DeliveryPart::Silver).next().is_some())
+        {
+            return Err(Error::invalid(
+                "A silver set is for the consistency stage, so give one or skip the stage.",
+            ));
         }
         self.silver_runs(actor, project, &seats, options).await?;
         Ok(title_of(of(DeliveryPart::Delivery)))
@@ -199,7 +205,7 @@ impl Workbench {
             texts: DeliveryPart::Texts.files(spool),
             delivery: DeliveryPart::Delivery.files(spool),
         };
-        let report = inputs.validate(options, watcher)?;
+        let report = inputs.validate(options, watcher, None)?;
         let summary =
             ValidatedDelivery::new(&report, seats.into_iter().map(|seat| seat.layer_name).collect());
         Ok((report, summary))

@@ -27,6 +27,11 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
+    /// For a second copy, of which it holds only a tenth as much in memory.
+    pub fn small() -> Shelf {
+        Shelf { weight: HELD - HELD / 10, ..Shelf::default() }
+    }
+
     fn file(&mut self) -> io::Result<&mut File> {
         let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
         Ok(self.file.insert(file))

@@ -55,6 +55,7 @@ fn set(options: &mut ValidationOptions, name: &str, value: &str) -> Result<(), S
         "sentence_ids" => options.sentence_ids = text,
         "partition_by" => options.partition_by = text,
         "silver_run" => options.silver_run = text,
+        "no_silver" => options.no_silver = flag(value)?,
         "set" => options.set = text,
         "from" => options.from = Some(parsed(value)?),
         "encoding" => options.encoding = text,

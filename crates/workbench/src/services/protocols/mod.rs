@@ -10,14 +10,21 @@ use goldlens_formats::{Finding, FindingKind, Format, Outcome, ReadOptions, Readi
 use goldlens_model::{Annotation, Range};
 use url::Url;
 
-use super::ServiceProtocol;
 use super::transport::Call;
 
 const LAYER: &str = "entities";
 
+/// The protocols that go over HTTP.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wire {
+    Nif,
+    Spotlight,
+    LabelStudio,
+}
+
 /// What stays the same from one text to the next.
 pub(super) struct Dialogue {
-    pub protocol: ServiceProtocol,
+    pub protocol: Wire,
     pub parameters: BTreeMap<String, String>,
     /// The layer's.
     pub labels: Vec<String>,
@@ -37,23 +44,23 @@ pub(super) struct Prompt {
 impl Dialogue {
     /// What an address must be told before the first text.
     pub fn opening(&self, url: &Url) -> Option<Call> {
-        (self.protocol == ServiceProtocol::LabelStudio).then(|| label_studio::setup(self, url))
+        (self.protocol == Wire::LabelStudio).then(|| label_studio::setup(self, url))
     }
 
     pub fn call(&self, url: &Url, prompt: &Prompt) -> Call {
         match self.protocol {
-            ServiceProtocol::Nif => nif::call(self, url, prompt),
-            ServiceProtocol::Spotlight => spotlight::call(self, url, prompt),
-            ServiceProtocol::LabelStudio => label_studio::call(self, url, prompt),
+            Wire::Nif => nif::call(self, url, prompt),
+            Wire::Spotlight => spotlight::call(self, url, prompt),
+            Wire::LabelStudio => label_studio::call(self, url, prompt),
         }
     }
 
     /// Its offsets count from the start of the prompt.
     pub fn read(&self, prompt: &Prompt, reply: &str) -> Result<Annotation, String> {
         let mut annotation = match self.protocol {
-            ServiceProtocol::Nif => nif::read(self, prompt, reply),
-            ServiceProtocol::Spotlight => spotlight::read(self, prompt, reply),
-            ServiceProtocol::LabelStudio => label_studio::read(self, prompt, reply),
+            Wire::Nif => nif::read(self, prompt, reply),
+            Wire::Spotlight => spotlight::read(self, prompt, reply),
+            Wire::LabelStudio => label_studio::read(self, prompt, reply),
         }?;
         annotation.spans.iter_mut().for_each(|span| span.text = None);
         annotation.sort();
