@@ -91,7 +91,7 @@ impl Model {
             Learnt::Senses(model) => model.predict(document, within, knowledge),
             Learnt::ZeroAnaphora(model) => model.complete(document, within, given, knowledge),
             Learnt::Coreference(model) => model.complete(document, within, given, knowledge),
-            Learnt::Roles(model) => model.predict(document, within, knowledge),
+            Learnt::Roles(model) => model.complete(document, within, given, knowledge),
             Learnt::Entities(_) | Learnt::Morphology(_) | Learnt::Dependencies(_) => {
                 self.predict(document, within, knowledge)
             }

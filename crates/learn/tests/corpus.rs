@@ -2,6 +2,10 @@
 
 #[path = "corpus/coreference.rs"]
 mod coreference;
+#[path = "corpus/dependencies.rs"]
+mod dependencies;
+#[path = "corpus/roles.rs"]
+mod roles;
 #[path = "corpus/shared.rs"]
 mod shared;
 #[path = "corpus/zero_anaphora.rs"]
