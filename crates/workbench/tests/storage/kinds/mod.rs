@@ -17,10 +17,10 @@ use crate::world::*;
 const TEXT: &str = "Mina came home. Slept well. Woke up.";
 const TOKENS: [(u32, u32); 10] =
     [(0, 4), (5, 9), (10, 14), (14, 15), (16, 21), (22, 26), (26, 27), (28, 32), (33, 35), (35, 36)];
-const ALL_KINDS: [&str; 7] =
+pub const ALL_KINDS: [&str; 7] =
     ["entities", "morphology", "syntax=dependencies", "senses", "roles", "zero-anaphora", "coreference"];
 
-async fn project_of(layers: &[&str]) -> World {
+pub async fn project_of(layers: &[&str]) -> World {
     let layers = layers.iter().map(|layer| layer.to_string()).collect();
     World::with_project(NewProject { layers, ..NewProject::default() }).await
 }
@@ -79,11 +79,11 @@ fn story_with(change: impl FnOnce(&mut Value)) -> Document {
     serde_json::from_value(story).unwrap()
 }
 
-fn whole_story() -> Document {
+pub fn whole_story() -> Document {
     story_with(|_| {})
 }
 
-fn bare_story() -> Document {
+pub fn bare_story() -> Document {
     Document { layers: Default::default(), kept: Default::default(), ..whole_story() }
 }
 
