@@ -59,6 +59,16 @@ impl Model {
         }
     }
 
+    /// Whether it reads a knowledge base's names. It also annotates without them.
+    pub fn uses_names(&self) -> bool {
+        matches!(&self.0, Learnt::Entities(model) if model.uses_names())
+    }
+
+    /// Whether it needs the encoder that it was trained with.
+    pub fn uses_word_vectors(&self) -> bool {
+        matches!(&self.0, Learnt::Entities(model) if model.uses_word_vectors())
+    }
+
     /// Annotates the sentences in `within`, with a confidence on each span. It reads the layers that its kind builds
     /// on, and never its own. The time follows the document's size, so a long one is asked for once, or cut first.
     pub fn predict(

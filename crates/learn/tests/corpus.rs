@@ -4,6 +4,10 @@
 mod coreference;
 #[path = "corpus/dependencies.rs"]
 mod dependencies;
+#[path = "corpus/elner.rs"]
+mod elner;
+#[path = "corpus/entities.rs"]
+mod entities;
 #[path = "corpus/roles.rs"]
 mod roles;
 #[path = "corpus/shared.rs"]

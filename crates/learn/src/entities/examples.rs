@@ -97,6 +97,10 @@ impl<'a> Examples<'a> {
         Ok(Examples { labels, sentences, words, edges, forms })
     }
 
+    pub fn word_count(&self) -> usize {
+        self.words.iter().map(Vec::len).sum()
+    }
+
     pub fn forms_of(&self, example: &Example) -> Vec<Form> {
         example.spellings.iter().map(|&number| self.forms[number as usize]).collect()
     }

@@ -1,64 +1,37 @@
 //! The features of each word of a sentence.
 
-use std::ops::Range;
-
 use super::forms::{Case, Form};
 use super::lexicon::{Hints, Record};
 use crate::linear::{Feature, feature};
 
-const LONGEST_QUOTED: usize = 12;
-const LONGEST_RUN: usize = 8;
+const LONGEST_RUN: isize = 8;
+const NEARBY: isize = 5;
 
-#[derive(Default)]
-pub struct Features {
-    all: Vec<Feature>,
-    /// Where each word's begin, and where the last one's end.
-    bounds: Vec<usize>,
-}
-
-struct Context<'a> {
+pub struct Context<'a> {
     forms: &'a [Form],
     hints: &'a [Hints],
+    has_names: bool,
     edge: (Form, Hints),
 }
 
-impl Features {
-    /// `thin` may reorder a word's features, and says how many of them to keep.
-    pub fn fill(
-        &mut self,
-        forms: &[Form],
-        hints: &[Hints],
-        has_names: bool,
-        mut thin: impl FnMut(&mut [Feature]) -> usize,
-    ) {
-        let (context, out) = (Context { forms, hints, edge: Default::default() }, &mut self.all);
-        out.clear();
-        self.bounds.clear();
-        self.bounds.push(0);
-        let mut quoted = 0..0;
-        for (at, form) in forms.iter().enumerate() {
-            if form.is_quote && (at > quoted.end || quoted.is_empty()) {
-                let length = forms[at + 1..].iter().take(LONGEST_QUOTED + 1).position(|form| form.is_quote);
-                quoted = at + 1..at + 1 + length.unwrap_or(0);
-            }
-            let start = out.len();
-            context.word(at as isize, quoted.contains(&at).then_some(&quoted), out);
-            if has_names {
-                context.entity(at as isize, out);
-            }
-            let kept = thin(&mut out[start..]);
-            out.truncate(start + kept);
-            out.push(feature!(0, form.case, has_names));
-            self.bounds.push(out.len());
+impl<'a> Context<'a> {
+    pub fn new(forms: &'a [Form], hints: &'a [Hints], has_names: bool) -> Context<'a> {
+        Context { forms, hints, has_names, edge: Default::default() }
+    }
+
+    /// Adds a word's features. The first is the bias.
+    pub fn add_features(&self, at: usize, out: &mut Vec<Feature>) {
+        let ((opening, closing), at) = (self.hints[at].quoted, at as isize);
+        out.push(feature!(0, self.form(at).case, self.has_names));
+        self.word(at, out);
+        if opening > 0 {
+            self.quotation(at, at + 1 - isize::from(opening), at + isize::from(closing), out);
+        }
+        if self.has_names {
+            self.entity(at, out);
         }
     }
 
-    pub fn of_words(&self) -> impl Iterator<Item = &[Feature]> {
-        self.bounds.windows(2).map(|bounds| &self.all[bounds[0]..bounds[1]])
-    }
-}
-
-impl Context<'_> {
     #[inline]
     fn form(&self, at: isize) -> &Form {
         self.forms.get(at as usize).unwrap_or(&self.edge.0)
@@ -69,26 +42,12 @@ impl Context<'_> {
         self.hints.get(at as usize).unwrap_or(&self.edge.1)
     }
 
-    fn word(&self, at: isize, quoted: Option<&Range<usize>>, out: &mut Vec<Feature>) {
+    fn word(&self, at: isize, out: &mut Vec<Feature>) {
         let [before, this, after] = [self.form(at - 1), self.form(at), self.form(at + 1)];
         let (hints, case) = (self.hints(at), this.case);
         let (name, place) = hints.name;
         let [left, own, right] =
             [self.hints(at - 1), hints, self.hints(at + 1)].map(|hints| hints.family.coarse());
-        if let Some(quoted) = quoted {
-            self.quotation(at, quoted.start as isize, quoted.end as isize, out);
-        }
-        // Most words are known to lie outside mentions, and a few features settle them.
-        let is_plain = case != Case::Upper && hints.word.share == 0 && hints.word.seen >= 3 && place == 0;
-        if is_plain && (before.case != Case::Upper || after.case != Case::Upper) {
-            return out.extend([
-                feature!(1, this.folded),
-                feature!(3, case, before.case, after.case),
-                feature!(4, left),
-                feature!(5, right),
-                feature!(6, before.folded),
-            ]);
-        }
         let [earlier, later] = [self.form(at - 2), self.form(at + 2)];
         out.extend([
             feature!(1, this.folded),
@@ -150,7 +109,7 @@ impl Context<'_> {
     fn capitals(&self, at: isize, out: &mut Vec<Feature>) {
         let reach = |step: isize| {
             let is_capital = |far: &isize| self.form(at + step * far).case == Case::Upper;
-            at + step * (1..LONGEST_RUN as isize).take_while(is_capital).count() as isize
+            at + step * (1..LONGEST_RUN).take_while(is_capital).count() as isize
         };
         let (first, last, hints) = (reach(-1), reach(1), self.hints(at));
         let [before, after] = [self.form(first - 1), self.form(last + 1)];
@@ -172,13 +131,13 @@ impl Context<'_> {
                 feature!(60, self.hints(first).family.coarse(), self.hints(last).family.coarse(), place),
             ]);
         }
-        let window = 5;
-        for near in (first - window..first).chain(last + 1..=last + window) {
+        for near in (first - NEARBY..first).chain(last + 1..=last + NEARBY) {
             let (form, (name, place)) = (self.form(near), self.hints(near).name);
             if form.length > 3 {
                 out.push(feature!(61, form.stem));
             }
-            if place == 2 || place == 4 {
+            // A name counts once, at its first word.
+            if place > 0 && place % 2 == 0 {
                 out.push(feature!(62, name.label, hints.family.coarse()));
             }
         }
@@ -198,13 +157,13 @@ impl Context<'_> {
     fn entity(&self, at: isize, out: &mut Vec<Feature>) {
         let (hints, case) = (self.hints(at), self.form(at).case);
         let (types, place) = hints.entity;
+        // That the knowledge base lacks a word also says something.
+        out.extend([
+            feature!(80, types, case),
+            feature!(82, place, case, hints.word.seen, hints.recased.seen),
+        ]);
         if place > 0 {
-            out.extend([
-                feature!(80, types, case),
-                feature!(81, types, place),
-                feature!(82, place, case, hints.word.seen, hints.recased.seen),
-                feature!(83, types, place, hints.word.coarse()),
-            ]);
+            out.extend([feature!(81, types, place), feature!(83, types, place, hints.word.coarse())]);
         }
     }
 }

@@ -121,8 +121,8 @@ impl Form {
             length += 1;
         }
         let mut suffix = 0;
-        for at in 0..AFFIXES {
-            suffix = join(suffix, last[at].into());
+        for (at, letter) in last.into_iter().enumerate() {
+            suffix = join(suffix, letter.into());
             form.suffixes[at] = suffix;
             if at >= length {
                 form.prefixes[at] = folded;

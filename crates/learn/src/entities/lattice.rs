@@ -2,7 +2,7 @@
 //!
 //! Class 0 stands for any mention, and is added to each label's. A word outside every mention scores 0.
 
-use crate::linear::Feature;
+use crate::linear::{Feature, LaneWeights};
 
 /// A word's scores for lying in a mention, for starting it, for ending it, and for being all of it. A tag's score
 /// is the sum of those that hold, so what is learnt of a word in one place carries over to the others.
@@ -38,6 +38,7 @@ struct Gap {
 #[derive(Default)]
 pub struct Lattice {
     classes: usize,
+    sharpness: f32,
     /// The scores, and then the weights of the tags I, B, E and S. Class 0 has that of O.
     cells: Vec<Lanes>,
     /// The weights of starting after another label, and after the same.
@@ -66,7 +67,18 @@ fn greater(first: f32, second: f32) -> f32 {
     if first > second { first } else { second }
 }
 
+pub fn touching(weights: &LaneWeights<4>, classes: usize) -> Vec<Lanes> {
+    let mut scores = vec![[0.0; 4]; classes];
+    weights.add_lanes(&[TOUCHING], &mut scores);
+    scores
+}
+
 impl Mention {
+    /// The same, counted from the word `origin`.
+    pub fn within(self, origin: usize) -> Mention {
+        Mention { start: self.start - origin, end: self.end - origin, ..self }
+    }
+
     /// Which of I, B, E and S a word in it has.
     fn tag(&self, at: usize) -> usize {
         usize::from(at == self.start) + 2 * usize::from(at + 1 == self.end)
@@ -75,20 +87,26 @@ impl Mention {
 
 impl Lattice {
     /// Gives each word's scores, all 0, to be filled in.
-    pub fn begin(&mut self, words: usize, classes: usize) -> impl Iterator<Item = &mut [Lanes]> {
-        self.classes = classes;
+    pub fn begin(&mut self, words: usize) -> impl Iterator<Item = &mut [Lanes]> {
+        let classes = self.classes;
         self.cells.clear();
         self.cells.resize(words * classes, [0.0; 4]);
         self.cells.chunks_mut(classes)
     }
 
-    /// Turns the scores, times `sharpness`, into probabilities. The tags of `gold` are handicapped by the margins,
-    /// outside and inside mentions, so that training makes them win clearly.
-    pub fn solve(&mut self, touching: &[Lanes], sharpness: f32, gold: &[Mention], margins: [f32; 2]) {
+    /// Takes each class's scores for `TOUCHING`. All scores are multiplied by `sharpness`.
+    pub fn prepare(&mut self, touching: &[Lanes], sharpness: f32) {
         let weigh = |score: f32| (sharpness * score).clamp(-8.0, 8.0).exp();
+        (self.classes, self.sharpness) = (touching.len(), sharpness);
         self.touching.clear();
         self.touching
             .extend(touching.iter().map(|own| [0, 1].map(|lane| weigh(own[lane] + touching[0][lane]))));
+    }
+
+    /// Turns the scores into probabilities. The tags of `gold` are handicapped by `margin`, so that training makes
+    /// them win clearly.
+    pub fn solve(&mut self, gold: &[Mention], margin: f32) {
+        let sharpness = self.sharpness;
         let mut gold = gold.iter().peekable();
         for (at, cells) in self.cells.chunks_mut(self.classes).enumerate() {
             let any = cells[0];
@@ -100,8 +118,8 @@ impl Lattice {
             cells[0] = [0.0; 4];
             gold.next_if(|mention| mention.end <= at);
             match gold.peek().filter(|mention| mention.start <= at) {
-                Some(mention) => cells[mention.label][mention.tag(at)] -= margins[1],
-                None => cells[0] = [-margins[0]; 4],
+                Some(mention) => cells[mention.label][mention.tag(at)] -= margin,
+                None => cells[0] = [-margin; 4],
             }
             let most = cells.iter().fold(cells[0], |most, cell| {
                 [
@@ -315,8 +333,9 @@ mod tests {
             let score = |marking: &Vec<_>| uses(marking, 4).iter().zip(scores.as_flattened()).map(|(a, b)| a * b).sum();
             let mut probabilities: Vec<f32> = all.iter().map(score).collect();
             crate::linear::softmax(&mut probabilities);
-            lattice.begin(4, CLASSES).zip(scores[CLASSES..].chunks(CLASSES)).for_each(|(to, from)| to.copy_from_slice(from));
-            lattice.solve(&scores[..CLASSES], 1.0, &[], [0.0; 2]);
+            lattice.prepare(&scores[..CLASSES], 1.0);
+            lattice.begin(4).zip(scores[CLASSES..].chunks(CLASSES)).for_each(|(to, from)| to.copy_from_slice(from));
+            lattice.solve(&[], 0.0);
 
             for (mention, probability) in lattice.likely(0.05) {
                 let with_it = all.iter().zip(&probabilities).filter(|(marking, _)| marking.contains(&mention));

@@ -9,6 +9,7 @@ use crate::linear::{Feature, feature, hash, join};
 use crate::training::Names;
 
 const LONGEST_NAME: usize = 10;
+const LONGEST_QUOTATION: usize = 12;
 
 /// How a word or a name was labelled.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Record {
 #[derive(Clone, Copy, Default)]
 pub struct Hints {
     pub word: Record,
-    /// The word with a capital if it has none, and the other way round.
+    /// For a word with a capital, the same word without.
     pub recased: Record,
     /// The words that differ only in their endings.
     pub family: Record,
@@ -33,6 +34,8 @@ pub struct Hints {
     pub name: (Record, u8),
     /// The same in the knowledge base: a hash of the types, and the place, which is 0 outside a name.
     pub entity: (u32, u8),
+    /// In a short quotation, how far it is from the opening mark and from the closing one; otherwise 0.
+    pub quoted: (u8, u8),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,6 +99,7 @@ fn hints(forms: &[Form], find: impl Fn(Feature) -> Option<Record>) -> Vec<Hints>
         Hints { word, recased, family: family.unwrap_or_default(), ..Hints::default() }
     };
     let (mut hints, mut start): (Vec<_>, _) = (forms.iter().map(of_word).collect(), 0);
+    mark_quotations(forms, &mut hints);
     while start < forms.len() {
         let names = (start + 1..).zip(name_keys(&forms[start..]).map_while(&find));
         let Some((end, record)) = names.filter(|(_, record)| record.share >= 2).last() else {
@@ -106,6 +110,16 @@ fn hints(forms: &[Form], find: impl Fn(Feature) -> Option<Record>) -> Vec<Hints>
         start = end;
     }
     hints
+}
+
+fn mark_quotations(forms: &[Form], hints: &mut [Hints]) {
+    let mut marks = (0..forms.len()).filter(|&at| forms[at].is_quote).peekable();
+    while let Some(opening) = marks.next() {
+        if let Some(closing) = marks.next_if(|closing| closing - opening <= LONGEST_QUOTATION + 1) {
+            (opening + 1..closing)
+                .for_each(|at| hints[at].quoted = ((at - opening) as u8, (closing - at) as u8));
+        }
+    }
 }
 
 /// Marks each word with the longest of a knowledge base's names that it lies in.

@@ -6,6 +6,7 @@ mod fitting;
 mod forms;
 mod lattice;
 mod lexicon;
+mod sieve;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -17,21 +18,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::linear::{Classes, DenseWeights, LaneWeights};
 use crate::sentences::{Depth, Word, sentences};
-use crate::training::{Failure, Knowledge, Learner, Training};
+use crate::training::{Failure, Knowledge, Learner, Names, Training};
 use examples::Examples;
-use features::Features;
+use features::Context;
 use forms::Form;
-use lattice::{Lattice, Mention, TOUCHING};
+use lattice::{Lattice, Mention, touching};
 use lexicon::{Lexicon, mark_entities};
+use sieve::Sieve;
 pub use tags::mentions_of_tags;
 use trimming::{Side, Trimmer};
 use vectors::Scaling;
+
+/// Dropout and the margin make the scores too large; this much of them gives calibrated probabilities.
+const SHARPNESS: f32 = 0.45;
 
 #[derive(Serialize, Deserialize)]
 pub struct Entities {
     labels: Classes<String>,
     lexicon: Lexicon,
+    sieve: Sieve,
     weights: LaneWeights<4>,
+    /// How many it learnt from.
+    words: usize,
     uses_names: bool,
     encoder: Option<(Scaling, DenseWeights<4>)>,
     /// For starts, and for ends.
@@ -50,15 +58,30 @@ impl Learner for Entities {
             examples.sentences.iter_mut().zip(all).for_each(|(example, vectors)| example.vectors = vectors);
             scaling = Some(found);
         }
-        let lexicon = examples.add_hints(training, after(0.0)..after(0.1))?;
+        let lexicon = examples.add_hints(training, after(0.0)..after(0.15))?;
         let width = scaling.as_ref().map_or(0, Scaling::width);
-        let (weights, dense) = fitting::fit(&examples, width, training, after(0.1)..after(0.96))?;
+        // An encoder may know better than the sieve, and beside it the chain takes no time.
+        let sieve = match scaling {
+            Some(_) => Sieve::default(),
+            None => Sieve::train(&examples, training, after(0.15)..after(0.2))?,
+        };
+        let (weights, dense) = fitting::fit(&examples, &sieve, width, training, after(0.2)..after(0.96))?;
         let trimmers = [
             Trimmer::train(Side::Start, &examples.edges[0], training, after(0.96)..after(0.98))?,
             Trimmer::train(Side::End, &examples.edges[1], training, after(0.98)..1.0)?,
         ];
         let (uses_names, encoder) = (knowledge.names.is_some(), scaling.map(|scaling| (scaling, dense)));
-        Ok(Entities { labels: examples.labels, lexicon, weights, uses_names, encoder, trimmers })
+        let words = examples.word_count();
+        Ok(Entities {
+            labels: examples.labels,
+            lexicon,
+            sieve,
+            weights,
+            words,
+            uses_names,
+            encoder,
+            trimmers,
+        })
     }
 
     fn predict(
@@ -73,9 +96,8 @@ impl Learner for Entities {
             ));
         }
         let names = knowledge.names.as_ref().filter(|_| self.uses_names);
-        let (mut features, mut lattice, mut spans) = (Features::default(), Lattice::default(), Vec::new());
-        let mut touching = vec![[0.0; 4]; self.labels.len() + 1];
-        self.weights.add_lanes(&[TOUCHING], &mut touching);
+        let (mut lattice, mut spans) = (Lattice::default(), Vec::new());
+        lattice.prepare(&touching(&self.weights, self.labels.len() + 1), SHARPNESS);
         let sentences = sentences(document, &[within], Depth::Tokens);
         let mut rest = &sentences[..];
         while !rest.is_empty() {
@@ -85,21 +107,9 @@ impl Learner for Entities {
                 batch.iter().map(|sentence| sentence.words.iter().map(|word| word.form).collect()).collect();
             let mut encoded = self.vectors(&words, knowledge)?.into_iter();
             for (sentence, words) in batch.iter().zip(&words) {
-                let forms: Vec<_> = words.iter().map(|word| Form::of(word)).collect();
-                let mut hints = self.lexicon.hints(&forms);
-                names.inspect(|names| mark_entities(names, words, &mut hints));
-                features.fill(&forms, &hints, names.is_some(), |all| all.len());
-                let vectors = encoded.next().unwrap_or_default();
-                let mut vectors = vectors.chunks((vectors.len() / words.len()).max(1));
-                for (scores, features) in lattice.begin(words.len(), touching.len()).zip(features.of_words())
-                {
-                    self.weights.add_lanes(features, scores);
-                    if let Some(((_, dense), vector)) = self.encoder.as_ref().zip(vectors.next()) {
-                        dense.add_lanes(vector, scores);
-                    }
-                }
-                lattice.solve(&touching, 0.7, &[], [0.0; 2]);
-                let found = lattice.likely(0.35).into_iter();
+                let found = self
+                    .mentions(words, names, &encoded.next().unwrap_or_default(), &mut lattice)
+                    .into_iter();
                 spans.extend(
                     found.filter_map(|(mention, probability)| {
                         self.span(&sentence.words, mention, probability)
@@ -122,6 +132,51 @@ impl Entities {
         self.encoder.is_some()
     }
 
+    /// Of one sentence, with their probabilities.
+    fn mentions(
+        &self,
+        words: &[&str],
+        names: Option<&Names>,
+        vectors: &[f32],
+        lattice: &mut Lattice,
+    ) -> Vec<(Mention, f32)> {
+        let forms: Vec<_> = words.iter().map(|word| Form::of(word)).collect();
+        let mut hints = self.lexicon.hints(&forms);
+        if let Some(names) = names {
+            mark_entities(names, words, &mut hints);
+        }
+        let context = Context::new(&forms, &hints, names.is_some());
+        let (width, least) = (vectors.len() / words.len(), self.least_probability());
+        let (mut features, mut found) = (Vec::with_capacity(128), Vec::new());
+        for stretch in self.sieve.stretches(&forms, &hints, &[]) {
+            for (scores, at) in lattice.begin(stretch.len()).zip(stretch.clone()) {
+                features.clear();
+                context.add_features(at, &mut features);
+                self.weights.add_lanes(&features, scores);
+                if let Some((_, dense)) = &self.encoder {
+                    dense.add_lanes(&vectors[at * width..][..width], scores);
+                }
+            }
+            lattice.solve(&[], 0.0);
+            found.extend(lattice.likely(least).into_iter().map(|(mention, probability)| {
+                let (start, end) = (stretch.start + mention.start, stretch.start + mention.end);
+                (Mention { start, end, ..mention }, probability)
+            }));
+        }
+        found
+    }
+
+    /// F1 is highest when mentions are taken from about half of it, and it grows with the gold.
+    fn least_probability(&self) -> f32 {
+        (0.1 + 0.055 * (self.words as f32).log10()).clamp(0.2, 0.42)
+    }
+
+    /// A model that has seen little is too sure of its likeliest mentions.
+    fn tempered(&self, probability: f32) -> f32 {
+        let doubt = (5.0 / (self.words as f32).sqrt()).min(0.3);
+        probability * (1.0 - doubt * probability * probability)
+    }
+
     /// Each sentence's, or none if it uses none.
     fn vectors(&self, words: &[Vec<&str>], knowledge: &Knowledge) -> Result<Vec<Vec<f32>>, Failure> {
         let Some(((scaling, _), encoder)) = self.encoder.as_ref().zip(knowledge.word_vectors.as_ref()) else {
@@ -140,7 +195,7 @@ impl Entities {
         range.end = range.end - Offset::from_count(trim);
         let (trim, of_start) = self.trimmers[0].trim(Side::Start, first.form, mention.label, range.len());
         range.start = range.start + Offset::from_count(trim);
-        let confidence = Some(f64::from(probability * of_start * of_end).into());
+        let confidence = Some(f64::from(self.tempered(probability) * of_start * of_end).into());
         (!range.is_empty()).then(|| Span { confidence, ..Span::new(range, &self.labels[mention.label - 1]) })
     }
 }

@@ -6,6 +6,7 @@
 
 mod classes;
 mod dense;
+mod rows;
 mod trainer;
 mod weights;
 

@@ -101,25 +101,33 @@ impl<const LANES: usize> LaneTrainer<LANES> {
             return;
         }
         let LaneWeights { rows, cells } = &mut self.weights;
-        let any_enters = self.gradients.iter().any(|&(_, enters)| enters);
-        for feature in features {
-            let row =
-                if any_enters { Some(rows.entry(*feature).or_default()) } else { rows.get_mut(feature) };
-            let Some((start, end)) = row else { continue };
+        // Reading each row's history now makes the cache misses overlap.
+        let histories =
+            features.iter().filter_map(|&feature| self.histories.get(rows.get(feature).0 as usize));
+        std::hint::black_box(histories.map(|history| history.squares[0]).sum::<f32>());
+        for &feature in features {
+            let known = rows.get(feature);
+            let mut row = known.0 as usize..known.1 as usize;
             for &((class, gradient), enters) in &self.gradients {
-                let row = *start as usize..*end as usize;
-                let place = match cells[row.clone()].binary_search_by_key(&class, |cell| cell.0) {
-                    Ok(place) => place,
-                    Err(_) if !enters => continue,
-                    Err(place) => {
-                        insert(&mut self.histories, row.clone(), place, History::NEW);
-                        *start = insert(cells, row.clone(), place, (class, [0.0; LANES])) as u32;
-                        *end = *start + row.len() as u32 + 1;
-                        place
-                    }
+                let own = &cells[row.clone()];
+                let place = match own.get(class as usize) {
+                    // The commonest features have every class.
+                    Some(cell) if cell.0 == class => class as usize,
+                    _ => own.partition_point(|cell| cell.0 < class),
                 };
-                let at = *start as usize + place;
+                if own.get(place).is_none_or(|cell| cell.0 != class) {
+                    if !enters {
+                        continue;
+                    }
+                    insert(&mut self.histories, row.clone(), place, History::NEW);
+                    let start = insert(cells, row.clone(), place, (class, [0.0; LANES]));
+                    row = start..start + row.len() + 1;
+                }
+                let at = row.start + place;
                 self.histories[at].learn(&mut cells[at].1, gradient, self.rate, self.steps);
+            }
+            if row.end != known.1 as usize {
+                rows.set(feature, (row.start as u32, row.end as u32));
             }
         }
     }
@@ -137,7 +145,7 @@ impl<const LANES: usize> LaneTrainer<LANES> {
                 .filter(|(_, weights)| reaches(weights, least))
         };
         // The oldest rows, which are mostly the commonest, stay together.
-        let mut rows: Vec<_> = rows.iter().map(|(&feature, &row)| (row, feature)).collect();
+        let mut rows: Vec<_> = rows.iter().map(|(feature, row)| (row, feature)).collect();
         rows.sort_unstable();
         LaneWeights::of(
             rows.into_iter().map(|((start, end), feature)| (feature, (start..end).filter_map(averaged))),

@@ -1,9 +1,11 @@
 //! Weights that have been learnt.
 
-use rustc_hash::FxHashMap;
+use std::hint::black_box;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::rows::{Row, Rows};
 use super::{Feature, Scorer, Weights};
 
 /// A class and its weights.
@@ -12,13 +14,13 @@ pub(super) type Cell<const LANES: usize> = (u32, [f32; LANES]);
 #[derive(Clone, Debug, Default)]
 pub struct LaneWeights<const LANES: usize> {
     /// Each feature's stretch of `cells`, which is in order of class.
-    pub(super) rows: FxHashMap<Feature, (u32, u32)>,
+    pub(super) rows: Rows,
     pub(super) cells: Vec<Cell<LANES>>,
 }
 
 impl<const LANES: usize> LaneWeights<LANES> {
-    pub(super) fn of<Row: IntoIterator<Item = Cell<LANES>>>(
-        rows: impl IntoIterator<Item = (Feature, Row)>,
+    pub(super) fn of<Cells: IntoIterator<Item = Cell<LANES>>>(
+        rows: impl IntoIterator<Item = (Feature, Cells)>,
     ) -> Self {
         let mut cells = Vec::new();
         let stretches = rows.into_iter().filter_map(|(feature, row)| {
@@ -26,26 +28,27 @@ impl<const LANES: usize> LaneWeights<LANES> {
             cells.extend(row);
             (cells.len() > start).then_some((feature, (start as u32, cells.len() as u32)))
         });
-        let rows = stretches.collect::<Vec<_>>().into_iter().collect();
-        LaneWeights { rows, cells }
+        let stretches: Vec<_> = stretches.collect();
+        LaneWeights { rows: Rows::of(stretches.len(), stretches), cells }
     }
 
-    fn row(&self, (start, end): (u32, u32)) -> &[Cell<LANES>] {
+    fn row(&self, (start, end): Row) -> &[Cell<LANES>] {
         &self.cells[start as usize..end as usize]
     }
 
     /// Adds to each class's scores.
     pub fn add_lanes(&self, features: &[Feature], scores: &mut [[f32; LANES]]) {
-        const AT_ONCE: usize = 32;
+        const AT_ONCE: usize = 64;
         for features in features.chunks(AT_ONCE) {
-            // Rows are found, and then touched, before any is summed, so that their cache misses overlap.
+            self.rows.fetch(features);
             let (mut rows, mut count) = ([(0, 0); AT_ONCE], 0);
-            for &row in features.iter().filter_map(|feature| self.rows.get(feature)) {
-                rows[count] = row;
-                count += 1;
+            for &feature in features {
+                rows[count] = self.rows.get(feature);
+                count += usize::from(rows[count].1 != 0);
             }
-            let firsts = rows[..count].iter().filter_map(|row| self.cells.get(row.0 as usize));
-            std::hint::black_box(firsts.fold(0, |touched, cell| touched ^ cell.0));
+            // Likewise each row's ends are read before any row is summed.
+            let ends = |&(start, end): &Row| self.cells[start as usize].0 ^ self.cells[end as usize - 1].0;
+            black_box(rows[..count].iter().map(ends).fold(0, |read, ends| read ^ ends));
             for &row in &rows[..count] {
                 for &(class, weights) in self.row(row) {
                     if let Some(scores) = scores.get_mut(class as usize) {
@@ -54,6 +57,13 @@ impl<const LANES: usize> LaneWeights<LANES> {
                 }
             }
         }
+    }
+
+    /// The first class's scores, the quickest way for a few features that are in the cache.
+    #[inline]
+    pub fn first_lanes(&self, features: &[Feature]) -> [f32; LANES] {
+        let firsts = features.iter().filter_map(|&feature| self.row(self.rows.get(feature)).first());
+        firsts.filter(|cell| cell.0 == 0).fold([0.0; LANES], |all, cell| sum(all, cell.1))
     }
 }
 
@@ -77,7 +87,7 @@ where
     [f32; LANES]: Serialize,
 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut rows: Vec<_> = self.rows.iter().map(|(&feature, &row)| (feature, self.row(row))).collect();
+        let mut rows: Vec<_> = self.rows.iter().map(|(feature, row)| (feature, self.row(row))).collect();
         rows.sort_unstable_by_key(|&(feature, _)| feature);
         rows.serialize(serializer)
     }
