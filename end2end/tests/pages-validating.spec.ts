@@ -76,3 +76,25 @@ test("a manager validates a delivery, and downloads the report for its supplier"
   const annotator = await signedIn("annotator-1");
   expect((await annotator.goto(`${project.home}/validate`))?.status()).toBe(403);
 });
+
+test("without a silver set, a model learns one from the gold and finds the section that has drifted", async ({ newProject, signedIn }) => {
+  const project = newProject([]);
+  project.addMember("judge", "manager");
+  const delivered = Array.from({ length: 300 }, (_, index) => document(index + 1, index >= 280 ? "ORG" : "LOC"));
+  project.server.run(["import", project.name, project.server.file("sample.jsonl", jsonl(...delivered.slice(0, 100))), "--as", "gold"]);
+
+  const page = await signedIn("judge");
+  await page.goto(`${project.home}/validate`);
+  await page.getByLabel("Delivered files").setInputFiles(file("delivery.jsonl", delivered));
+  await page.getByRole("button", { name: "Validate", exact: true }).click();
+  await expect(page.getByRole("figure")).toContainText("Section 10 departs from the others.", { timeout: 30_000 });
+  await expect(page.getByText(/by a model that learnt from \d+ words of gold/)).toBeVisible();
+  await expectAccessible(page);
+
+  await page.getByRole("link", { name: "Validate another" }).click();
+  await page.getByLabel("Delivered files").setInputFiles(file("delivery.jsonl", delivered));
+  await page.getByText("Ids, partitions and more").click();
+  await page.getByLabel("Skip the consistency stage").check();
+  await page.getByRole("button", { name: "Validate", exact: true }).click();
+  await expect(page.getByText("The delivery passes the three stages that were run.")).toBeVisible({ timeout: 30_000 });
+});

@@ -17,6 +17,7 @@ mod score;
 mod scores;
 mod services;
 mod shaping;
+mod training;
 mod transfer;
 mod treebanks;
 mod upgrading;

@@ -5,6 +5,7 @@ mod registering;
 mod replies;
 pub(crate) mod stand_in;
 mod systems;
+mod transformers;
 
 use std::time::Duration;
 

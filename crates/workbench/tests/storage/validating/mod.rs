@@ -1,6 +1,7 @@
 //! Validating a delivery: the stages on files, and the job in a project.
 
 mod integration;
+mod learning;
 mod project;
 mod stages;
 

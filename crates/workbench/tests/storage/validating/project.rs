@@ -96,3 +96,21 @@ async fn a_stored_run_is_a_silver_set() {
     let stage = report(&world, &[(DeliveryPart::Delivery, &delivery)], options).await.consistency;
     assert_eq!((stage.verdict, &*stage.summary), (Verdict::Fail, "Section 10 departs from the others."));
 }
+
+#[tokio::test]
+async fn a_model_of_the_projects_gold_catches_a_section_that_has_drifted() {
+    let world = World::new().await;
+    import(&world, iob(50, true), as_gold()).await;
+    let sound = iob(350, true);
+    let (early, late) = sound.split_at(sound.find("# newdoc id = d321\n").unwrap());
+    let drifted = early.to_owned() + &late.replace("Bern\tB-LOC", "Bern\tB-ORG");
+    let stage = async |delivery: &str, no_silver| {
+        let options = ValidationOptions { no_silver, ..Default::default() };
+        report(&world, &[(DeliveryPart::Delivery, delivery)], options).await.consistency
+    };
+    assert_eq!(stage(&sound, false).await.verdict, Verdict::Pass);
+    let caught = stage(&drifted, false).await;
+    assert_eq!((caught.verdict, &*caught.summary), (Verdict::Fail, "Section 10 departs from the others."));
+    assert!(caught.notes[0].contains("1150 words"), "{:?}", caught.notes);
+    assert_eq!(stage(&drifted, true).await.verdict, Verdict::NotRun);
+}
