@@ -1,3 +1,4 @@
+import { manage } from "../support/desk";
 import { expect, expectAccessible, test } from "../support/fixtures";
 import { jsonl } from "../support/importing";
 import { type Project, span } from "../support/project";
@@ -20,7 +21,7 @@ test("a manager trains a model, annotators accept its suggestions, and the page 
   const project = newProject([FRESH]);
   server.addUser("model-manager");
   project.addMember("model-manager", "manager");
-  await server.api("model-manager", "PATCH", project.home, { withheld_percent: 0 });
+  await manage(project, "PATCH", "", { withheld_percent: 0 });
   const page = await signedIn("model-manager");
   await page.goto(project.home);
   await page.getByRole("link", { name: "Model", exact: true }).click();
