@@ -63,7 +63,7 @@ export class Server {
   }
 
   /** Calls the REST API as `user`. Gives nothing for 204, and throws on a refusal. */
-  async api<T>(user: string, method: "GET" | "POST", path: string, body?: unknown): Promise<T | undefined> {
+  async api<T>(user: string, method: "GET" | "POST" | "PUT", path: string, body?: unknown): Promise<T | undefined> {
     const token = this.tokens.get(user) ?? this.run(["user", "token", user]).trim();
     this.tokens.set(user, token);
     const response = await fetch(`${this.url}/api/v1${path}`, {

@@ -92,11 +92,11 @@ fn card(layer: &Layer, position: usize, found: &ContradictedUnit, feedback: &Fee
             </div>
             {feedback.form(format!("finding-{}", found.id)).post("row", buttons)}
             <div>
+                {told(schema, &found.differences, ("Model", "Gold"))}
                 <dl class="side-by-side">
                     <div><dt>"Gold"</dt><dd>{side(&found.gold)}</dd></div>
                     <div><dt>"Model"</dt><dd>{side(&found.model)}</dd></div>
                 </dl>
-                {told(schema, &found.differences, ("Model", "Gold"))}
             </div>
         </li>
     }
