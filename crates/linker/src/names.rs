@@ -15,6 +15,8 @@ use rustc_hash::FxHashSet;
 /// A term is this many letters of a word: a stem that needs no knowledge of the language.
 const TERM_LETTERS: usize = 6;
 
+pub(crate) const SIGNS: [char; 2] = ['+', '#'];
+
 /// Folded. They are passed over in any text, since a base seldom says what language it is in.
 const STOP_WORDS: &str = "a about after all also an and any are as at be because been before being between both but \
     by can could did do does during each for from had has have he her here hers herself him himself his how i if in \
@@ -67,7 +69,18 @@ struct Folded {
 }
 
 impl Folded {
+    #[inline]
     fn add(&mut self, letter: char) {
+        // Within a word, there is nothing to decide.
+        if self.letters > 1 && letter.is_ascii_lowercase() {
+            self.letters += 1;
+            self.text.push(letter);
+        } else {
+            self.add_at_edge(letter);
+        }
+    }
+
+    fn add_at_edge(&mut self, letter: char) {
         if !is_in_word(letter) {
             let is_initial = self.letters == 1 && self.text.ends_with(|c: char| c.is_lowercase());
             self.initial_end = (letter == '.' && is_initial).then_some(self.text.len());
@@ -253,6 +266,25 @@ pub fn words(folded: &str) -> impl Iterator<Item = &str> {
         (word, rest) = rest.split_at(end);
         Some(word)
     })
+}
+
+/// The signs that end a name's words, which folding drops although they tell C++ from C# and C.
+pub fn signs(name: &str) -> String {
+    if !name.contains(SIGNS) {
+        return String::new();
+    }
+    let words = name.split(|letter: char| !letter.is_alphanumeric() && !SIGNS.contains(&letter));
+    let words = words.filter(|word| word.starts_with(char::is_alphanumeric));
+    words.map(|word| &word[word.trim_end_matches(SIGNS).len()..]).collect()
+}
+
+/// Whether they are one name only once folded, as C++ and C are. A qualifier in brackets does not count.
+pub fn differ_in_signs(one: &str, other: &str) -> bool {
+    signs(one) != signs(other) && fold(without_qualifier(one)) == fold(without_qualifier(other))
+}
+
+pub fn without_qualifier(name: &str) -> &str {
+    name.split_once(" (").map_or(name, |(name, _)| name)
 }
 
 /// A stable hash.

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use goldlens_linker::kb::{self, BuildOptions, BuildReport, Input, Summary};
-use goldlens_linker::{KnowledgeBase, Matching, NameQuery, Source};
+use goldlens_linker::{Hit, KnowledgeBase, Lookup, Matching, NameQuery, Source, Unavailable, typed_link};
 use goldlens_workbench::counted;
 use serde_json::json;
 
-use super::output::progress;
+use super::output::{progress, spare_inputs};
 
 #[derive(clap::Subcommand)]
 pub enum KbCommand {
@@ -35,6 +35,7 @@ pub enum KbCommand {
     Search {
         #[arg(value_name = "KB")]
         file: PathBuf,
+        /// A name or a part of one, or an id or an address
         #[arg(required = true)]
         words: Vec<String>,
         /// Name and describe entities in this language, where the base can
@@ -104,6 +105,7 @@ fn build(building: Building, output: &Path) -> Result<()> {
         "{} exists and is not a knowledge base; write to another file",
         output.display()
     );
+    spare_inputs(output, &building.files)?;
     let (inputs, options) = building.into_parts();
     let bar = progress("per cent", Some(100));
     let report = kb::build(&inputs, &options, output, &mut |share| {
@@ -140,9 +142,23 @@ fn show(file: &Path, as_json: bool) -> Result<()> {
     Ok(writeln!(out, "languages\t{}", languages.join(", "))?)
 }
 
+fn hits(base: &KnowledgeBase, query: &NameQuery) -> Result<Vec<Hit>, Unavailable> {
+    let Some(typed) = typed_link(query.name).filter(|typed| !typed.link.is_nil()) else {
+        return base.find(query);
+    };
+    match base.look_up(&typed.link.resolved(), query.language)? {
+        Lookup::Found(entity) | Lookup::Redirected(entity) => {
+            Ok(vec![Hit { entity, uses: 0, is_title: false, likeness: 1.0 }])
+        }
+        // "Q7" is a name too.
+        _ if typed.may_be_name || !query.name.contains([':', '/']) => base.find(query),
+        _ => Ok(Vec::new()),
+    }
+}
+
 fn search(file: &Path, query: &NameQuery, as_json: bool) -> Result<()> {
     let hits =
-        open(file)?.find(query).map_err(|_| anyhow!("{} is damaged; build it again", file.display()))?;
+        hits(&open(file)?, query).map_err(|_| anyhow!("{} is damaged; build it again", file.display()))?;
     let mut out = std::io::stdout().lock();
     if as_json {
         let hits = hits.iter().map(|hit| {
@@ -162,7 +178,7 @@ fn search(file: &Path, query: &NameQuery, as_json: bool) -> Result<()> {
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&hits.collect::<Vec<_>>())?)?);
     }
     if hits.is_empty() {
-        eprintln!("No name is like that.");
+        eprintln!("No name or id is like that.");
     }
     for entity in hits.iter().map(|hit| &hit.entity) {
         writeln!(out, "{}\t{}\t{}\t{}", entity.id, entity.name, entity.kind, entity.description)?;

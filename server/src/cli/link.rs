@@ -16,7 +16,7 @@ use goldlens_workbench::counted;
 use serde_json::{Value, json};
 
 use super::convert::Convert;
-use super::output::{Output, Target, with_download, writable};
+use super::output::{Output, Target, spare_inputs, with_download, writable};
 use super::sources::{Skipping, Sources};
 
 #[derive(clap::Args)]
@@ -91,11 +91,7 @@ impl LinkFiles {
         let language = self.language.as_deref().map(language_tag).transpose().map_err(anyhow::Error::msg)?;
         let to = Target::named(&self.output, self.to).to;
         let target = |output: &PathBuf| Target::named(output, Some(to));
-        self.candidates
-            .iter()
-            .chain([&self.output])
-            .try_for_each(|output| target(output).spare_databases())?;
-        ensure!(self.candidates.as_ref() != Some(&self.output), "--candidates needs a file of its own");
+        self.check_outputs()?;
 
         let linking = Job::new(self.linker()?, self.layer, to);
         let candidates =
@@ -136,6 +132,29 @@ impl LinkFiles {
             job.linked,
             job.nil
         );
+        Ok(())
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        let outputs = [
+            ("-o", Some(&self.output)),
+            ("--candidates", self.candidates.as_ref()),
+            ("--report", self.skipping.report.as_ref()),
+        ];
+        let (files, mut taken) = (&self.sources.files, Vec::new());
+        for (option, output) in outputs.into_iter().filter_map(|(option, path)| Some((option, path?))) {
+            Target::named(output, None).spare_databases()?;
+            spare_inputs(output, files.iter().chain(&self.kb))?;
+            let place = output.canonicalize().or_else(|_| std::path::absolute(output))?;
+            let is_read = |input: &PathBuf| input.canonicalize().is_ok_and(|input| place.starts_with(input));
+            ensure!(
+                !(place.is_file() && files.iter().any(is_read)),
+                "{} is in a folder to read; write to another file",
+                output.display()
+            );
+            ensure!(!taken.contains(&place), "{option} needs a file of its own");
+            taken.push(place);
+        }
         Ok(())
     }
 

@@ -38,7 +38,7 @@ pub struct Skipping {
     pub skip_bad: bool,
     /// Write what was set aside, mended or odd to this CSV file
     #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
 }
 
 pub(crate) fn column_role(entry: &str) -> Result<(String, String), String> {

@@ -37,6 +37,10 @@ fn a_base_is_built_shown_and_searched_without_a_database() {
         "https://example.org/1"
     );
 
+    assert_eq!(json(&["kb", "search", "names.kb", "example.org/1", "--json"])[0]["name"], "James Hetfield");
+
+    let onto_input = ["kb", "build", "names.csv", "names.kb", "-o", "names.kb"];
+    assert!(refusal(&site, &onto_input).contains("one of the files to read"));
     assert!(
         refusal(&site, &["kb", "build", "names.kb", "-o", "names.csv"]).contains("is not a knowledge base")
     );

@@ -52,6 +52,19 @@ fn mentions_are_found_linked_and_linked_again() {
     assert_eq!(tree.matches("-Texas)").count(), 2, "{tree}");
 
     assert!(refusal(&site, &["link", "news.txt", "--kb", "base.csv", "-o", "-"]).contains("base.csv"));
+    std::fs::create_dir(site.path("texts")).unwrap();
+    write(&site, "texts/a.txt", "Texas");
+    for (outputs, why) in [
+        (&["-o", "./base.kb"][..], "files to read"),
+        (&["-o", "news.txt"], "files to read"),
+        (&["-o", "-", "--candidates", "news.txt"], "files to read"),
+        (&["-o", "-", "--report", "base.kb"], "files to read"),
+        (&["-o", "texts/a.txt"], "folder to read"),
+        (&["-o", "new.jsonl", "--candidates", "./new.jsonl"], "a file of its own"),
+    ] {
+        let command = [&["link", "news.txt", "texts", "--kb", "base.kb"], outputs].concat();
+        assert!(refusal(&site, &command).contains(why), "{outputs:?}");
+    }
     let lacking = ["link", "found.jsonl", "--kb", "base.kb", "-o", "out.jsonl", "--layer", "names"];
     assert!(refusal(&site, &lacking).contains("no document has a layer") && !site.path("out.jsonl").exists());
 }

@@ -175,14 +175,25 @@ fn show_other(gum: &Gum, file: &str) {
     trial.show_nil();
 }
 
+/// Of this thread, where the system tells.
+fn processor_seconds() -> f64 {
+    let text = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    text.split(' ').next().and_then(|nanoseconds| nanoseconds.parse().ok()).unwrap_or(f64::NAN) / 1e9
+}
+
 fn show_speed(trial: &Trial) {
     let time = |name: &str, jobs: Vec<(&goldlens_model::Document, Vec<Span>, Linker)>| {
         let (start, mut clusters, mut count) = (Instant::now(), NilClusters::default(), 0);
+        let used = processor_seconds();
         for (document, mentions, linker) in jobs {
             count += mentions.len();
             linker.link(document, &mut Annotation::of_spans(mentions), &mut clusters);
         }
-        println!("{name}: {count} mentions, {:.0} a second", count as f64 / start.elapsed().as_secs_f64());
+        println!(
+            "{name}: {count} mentions, {:.0} a second, {:.0} µs of processor time each",
+            count as f64 / start.elapsed().as_secs_f64(),
+            (processor_seconds() - used) * 1e6 / count as f64
+        );
     };
     let names = |example: &Example| {
         example.answers.iter().map(|&(at, _)| example.mentions[at].clone()).collect::<Vec<_>>()

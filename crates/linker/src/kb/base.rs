@@ -109,7 +109,10 @@ impl Source for KnowledgeBase {
         let hit = |(Meaning { entity, uses, is_title, .. }, likeness)| {
             Some(Hit { entity: self.entity(entity, query.language)?, uses, is_title, likeness })
         };
-        guarded(|| self.meanings(query)?.into_iter().map(hit).collect())
+        let mut hits: Vec<Hit> = guarded(|| self.meanings(query)?.into_iter().map(hit).collect())?;
+        let same = hits.iter().take_while(|hit| hit.likeness == 1.0).count();
+        hits[..same].sort_by_key(|hit| names::differ_in_signs(query.name, &hit.entity.name));
+        Ok(hits)
     }
 
     fn look_up(&self, id: &str, language: Option<&str>) -> Result<Lookup, Unavailable> {

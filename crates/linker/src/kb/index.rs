@@ -126,7 +126,21 @@ impl<'a> Place<'a> {
     }
 
     pub fn follow(self, text: &str) -> Option<Place<'a>> {
-        text.bytes().try_fold(self, |place, byte| Some(place.step(place.node.find_input(byte)?).1))
+        let mut place = self;
+        for byte in text.bytes() {
+            place = place.step(place.node.find_input(byte)?).1;
+        }
+        Some(place)
+    }
+
+    /// Most letters that a search tries lead nowhere, which this finds out without copying the place.
+    #[inline]
+    pub fn follow_letter(&self, letter: char) -> Option<Place<'a>> {
+        if letter.is_ascii() {
+            Some(self.step(self.node.find_input(letter as u8)?).1)
+        } else {
+            self.follow(letter.encode_utf8(&mut [0; 4]))
+        }
     }
 
     pub fn branches(self) -> impl Iterator<Item = (u8, Place<'a>)> {

@@ -26,12 +26,13 @@ struct Word<'a> {
 
 pub fn find(index: &Index, names: &[u8], folded: &str, query: &NameQuery) -> Option<Vec<(Meaning, f32)>> {
     let (root, language) = (Place::root(index), query.language);
-    let words: Vec<Word> =
-        names::bare(folded, language).split(' ').map(|text| Word::new(text, language)).collect();
+    let mut words = names::bare(folded, language).split(' ').map(|text| Word::new(text, language)).peekable();
     let after_articles = names::articles(language).filter_map(|article| root.follow(article)?.follow(" "));
     let mut places: Vec<Place> = [root].into_iter().chain(after_articles).collect();
-    for (at, word) in words.iter().enumerate() {
-        let next = words.get(at + 1);
+    while !places.is_empty()
+        && let Some(word) = words.next()
+    {
+        let next = words.peek();
         let forms = places.iter().flat_map(|place| word.forms(*place, next, language)).take(FORMS);
         places =
             forms.filter_map(|place| if next.is_some() { place.follow(" ") } else { Some(place) }).collect();

@@ -40,7 +40,8 @@ impl<'a> Acronyms<'a> {
         // The last few words, and how many of them are a run of capitalised ones and their connectors.
         let (mut recent, mut run) = (Vec::<Word>::new(), 0);
         for word in words(text) {
-            if is_acronym(word.text) {
+            let is_capitalised = word.is_capitalised();
+            if is_capitalised && is_acronym(word.text) {
                 found.note_brackets(text, word, &recent, run);
             }
             let is_small = || {
@@ -48,10 +49,10 @@ impl<'a> Acronyms<'a> {
             };
             let ends_sentence =
                 word.gap.contains('.') && recent.last().is_some_and(|last| last.text.len() > 3);
-            if word.follows_break() || ends_sentence {
+            if run > 0 && (word.follows_break() || ends_sentence) {
                 run = 0;
             }
-            let is_part = if word.is_capitalised() { run > 0 || !is_small() } else { run > 0 && is_small() };
+            let is_part = if is_capitalised { run > 0 || !is_small() } else { run > 0 && is_small() };
             run = if is_part { (run + 1).min(LONGEST) } else { 0 };
             if recent.len() == LONGEST {
                 recent.remove(0);

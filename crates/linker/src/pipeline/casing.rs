@@ -1,5 +1,6 @@
 //! Case repair, for headlines in capitals and for texts typed without any.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
@@ -12,7 +13,7 @@ pub struct Casing<'a> {
     lexicon: &'static Lexicon,
     /// Whether the text has no capitals at all.
     pub is_lower: bool,
-    spellings: OnceCell<FxHashMap<String, Spelling<'a>>>,
+    spellings: OnceCell<FxHashMap<Cow<'a, str>, Spelling<'a>>>,
 }
 
 #[derive(Default)]
@@ -30,12 +31,17 @@ impl<'a> Casing<'a> {
 
     fn spelling(&self, lower: &str) -> Option<&Spelling<'a>> {
         let all = self.spellings.get_or_init(|| {
-            let mut all = FxHashMap::<String, Spelling>::default();
-            for word in words(self.text).filter(|word| !(word.is_capitalised() && word.may_start_sentence()))
-            {
-                let spelling = all.entry(word.text.to_lowercase()).or_default();
-                spelling.lead += if word.is_capitalised() { 1 } else { -1 };
-                if word.is_capitalised()
+            let mut all = FxHashMap::<Cow<str>, Spelling>::default();
+            all.reserve((self.text.len() / 16).min(10_000));
+            for word in words(self.text) {
+                let is_capitalised = word.is_capitalised();
+                if is_capitalised && word.may_start_sentence() {
+                    continue;
+                }
+                let lower = if is_capitalised { word.text.to_lowercase().into() } else { word.text.into() };
+                let spelling = all.entry(lower).or_default();
+                spelling.lead += if is_capitalised { 1 } else { -1 };
+                if is_capitalised
                     && spelling.capitalised.is_none_or(|known| !known.contains(char::is_lowercase))
                 {
                     spelling.capitalised = Some(word.text);
@@ -49,6 +55,12 @@ impl<'a> Casing<'a> {
     /// Whether the text mostly has this word in lower case.
     pub fn is_common(&self, word: &str) -> bool {
         self.spelling(&word.to_lowercase()).is_some_and(|spelling| spelling.lead < 0)
+    }
+
+    /// Whether the text mostly has this word with a capital where no sentence starts.
+    pub fn is_name(&self, word: &str) -> bool {
+        let spelling = self.spelling(&word.to_lowercase());
+        spelling.is_some_and(|spelling| spelling.capitalised.is_some() && spelling.lead >= 0)
     }
 
     /// A mention that is all in one case, as it would be written in running text.

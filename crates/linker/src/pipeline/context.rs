@@ -39,17 +39,39 @@ pub fn weigh_longer(
     let meant = || longer.iter().flat_map(|&other| &anchors[other]);
     let is_person = longer.iter().any(|&other| mentions[other].kind == Some(Kind::Person))
         || meant().any(|anchor| catalogue.entries[anchor.0].kind == Some(Kind::Person));
+    // "Paris" is not "Paris Hilton", unless it is typed as a person or she is the better known.
+    let fame = meant().map(|anchor| catalogue.entries[anchor.0].entity.popularity).max().unwrap_or(0);
+    let is_famous = |found: &Proposal| {
+        let (entry, has) = (&catalogue.entries[found.entry], |signal| found.evidence[signal] > 0.0);
+        (has(Signal::Title) || has(Signal::Used))
+            && !has(Signal::Borrowed)
+            && !has(Signal::Namesake)
+            && entry.kind != Some(Kind::Person)
+            && entry.entity.popularity >= fame
+    };
+    let stands_alone = mentions[at].is_leading
+        && mentions[at].kind != Some(Kind::Person)
+        && proposals.list.iter().any(is_famous);
+    let is_person = is_person && !stands_alone;
     // A known place keeps its name beside a longer one: "York" is not "York Minster".
     let is_own =
         |found: &Proposal| found.evidence[Signal::Title] > 0.0 && found.evidence[Signal::Borrowed] == 0.0;
     let trust = if is_person {
         1.0
-    } else if proposals.list.iter().any(is_own) {
+    } else if stands_alone || proposals.list.iter().any(is_own) {
         0.0
     } else {
         0.5
     };
+    // After an unknown "Jeb Bush", "Bush" is no more the president than he is.
+    let is_unknown_surname = is_person
+        && meant().next().is_none()
+        && !mentions[at].is_leading
+        && mentions[at].name.as_ref().is_some_and(|name| !name.contains(' '));
     for proposal in &mut proposals.list {
+        if is_unknown_surname && catalogue.entries[proposal.entry].kind == Some(Kind::Person) {
+            proposal.evidence[Signal::Namesake] = 1.0;
+        }
         let share =
             meant().filter(|anchor| anchor.0 == proposal.entry).map(|anchor| anchor.1).fold(0.0, f32::max);
         proposal.evidence[Signal::Longer] = trust * share;

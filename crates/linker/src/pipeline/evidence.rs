@@ -54,6 +54,10 @@ signals! {
     AfterHead: -3.0 => -5.34,
     /// How many words of the mention's name the entity does not account for.
     Unexplained: -1.5 => -1.05,
+    /// The mention's name is another's, which has some of the entity's: "New Mexico" for Mexico. It limits the score.
+    Namesake: -0.5 => -0.50,
+    /// Another entity's name has the mention's very capitals, accents and punctuation.
+    OtherSpelling: -1.5 => -1.50,
     /// The share of the mention's words that the entity's main name has.
     Covered: 1.0 => 0.70,
     /// A person's name ends as the entity's does.

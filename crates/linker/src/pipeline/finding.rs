@@ -45,13 +45,14 @@ impl Linker {
         };
         let indexed = IndexedText::starting_at(text, within.start);
         let (mut words, mut ahead, mut spans) = (words(text), Vec::new(), Vec::new());
+        let mut before = None;
         loop {
             ahead.extend(words.by_ref().take(LONGEST_NAME + 1 - ahead.len()));
             if ahead.is_empty() {
                 self.retype(&indexed, language, &mut spans);
                 return spans;
             }
-            let found = finder.name_at(&ahead);
+            let found = finder.name_at(before, &ahead);
             if let Some((length, kind)) = found {
                 let last = ahead[length - 1];
                 let keeps_dot =
@@ -61,7 +62,7 @@ impl Linker {
                 spans.push(Span::new(Range { start: ends[0], end: ends[1] }, Kind::label(kind)));
                 finder.note_short_names(last, ahead.get(length), kind);
             }
-            ahead.drain(..found.map_or(1, |(length, _)| length));
+            before = ahead.drain(..found.map_or(1, |(length, _)| length)).next_back();
         }
     }
 
@@ -88,8 +89,8 @@ impl<'a> Finder<'a> {
     }
 
     /// How many of the words are a name, and its type.
-    fn name_at(&mut self, ahead: &[Word]) -> Option<(usize, Option<Kind>)> {
-        let first = ahead[0];
+    fn name_at(&mut self, before: Option<Word>, ahead: &[Word]) -> Option<(usize, Option<Kind>)> {
+        let (first, next) = (ahead[0], ahead.get(1));
         let ignores_case = self.casing.is_lower && self.uses(Part::CaseRepair);
         if !first.is_capitalised() && !ignores_case {
             return None;
@@ -114,11 +115,37 @@ impl<'a> Finder<'a> {
             if !self.may_be_name(&ahead[..length], ignores_case) {
                 return None;
             }
+            let is_bare = length == 1 && !ignores_case && self.has_idle_capital(before, first, next);
+            if (is_bare || length == 1 && ignores_case) && self.is_everyday(first) {
+                return None;
+            }
             let kind = (self.short_names.get(name).copied())
                 .or_else(|| self.kind_of(name, Matching::Exact))
-                .or_else(|| self.kind_of_other_form(name, length <= capitalised));
+                .or_else(|| self.kind_of_other_form(name, length <= capitalised && !is_bare));
             Some((length, kind?))
         })
+    }
+
+    /// Whether a word opens a sentence, and nothing else shows that it is a name.
+    fn has_idle_capital(&self, before: Option<Word>, word: Word, next: Option<&Word>) -> bool {
+        let follows_title = word.gap.trim_end_matches(' ') == "."
+            && before.is_some_and(|title| {
+                title.text.len() < 5
+                    && title.is_capitalised()
+                    && title.class(self.lexicon) == WordClass::Title
+            });
+        // "May I?" asks a question, whoever else the text has.
+        let has_subject =
+            next.is_some_and(|next| next.gap == " " && self.lexicon.is_subject_pronoun(next.text));
+        word.may_start_sentence()
+            && word.text.starts_with(char::is_uppercase)
+            && !is_acronym(word.text)
+            && !follows_title
+            && (has_subject || !self.casing.is_name(word.text))
+    }
+
+    fn is_everyday(&self, word: Word) -> bool {
+        self.lexicon.is_common(&fold(word.text)) || !self.casing.is_lower && self.casing.is_common(word.text)
     }
 
     fn may_be_name(&self, words: &[Word], ignores_case: bool) -> bool {
@@ -126,11 +153,7 @@ impl<'a> Finder<'a> {
             word.class(self.lexicon) == WordClass::Content && word.text.contains(char::is_alphabetic)
         };
         match words {
-            [only] => {
-                let is_common =
-                    only.may_start_sentence() && !is_acronym(only.text) && self.casing.is_common(only.text);
-                is_content(only) && only.text.chars().count() > 1 && (ignores_case || !is_common)
-            }
+            [only] => is_content(only) && only.text.chars().count() > 1,
             // "The house" is not the film, and "The Hague" is the city.
             [first, rest @ ..] => is_content(first) || !ignores_case && rest.iter().any(Word::is_capitalised),
             [] => false,

@@ -45,6 +45,10 @@ impl Kind {
         head_words(&fold(&spaced)).filter_map(|word| WORDS.get(word)).last().copied()
     }
 
+    pub fn of_word(folded: &str) -> Option<Kind> {
+        WORDS.get(folded).copied()
+    }
+
     /// For an entity without a type: from its description, or from a name like "Salt River" or "Heat (film)".
     pub fn guessed(entity: &Entity) -> Option<Kind> {
         let (name, qualifier) = entity.name.split_once(" (").unwrap_or((&entity.name, ""));

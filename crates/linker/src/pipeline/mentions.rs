@@ -42,6 +42,8 @@ pub struct Mention {
     pub long_form: Option<(String, f32)>,
     /// The mentions whose names hold its name, the longest first.
     pub longer: Vec<usize>,
+    /// It starts each of those, as "Paris" does "Paris Hilton", and ends none.
+    pub is_leading: bool,
     pub count: u32,
     /// Of the names with its label, the last before it, and the one that it is in apposition to.
     pub latest: Option<usize>,
@@ -105,6 +107,7 @@ impl Mentions {
                     lemma: lemma_of(span, &lemmas),
                     long_form: long_form.map(|(long, sure)| (long.into(), sure)),
                     longer: Vec::new(),
+                    is_leading: false,
                     name,
                     text: words,
                 });
@@ -151,7 +154,8 @@ fn lemma_of(span: &Span, words: &[&Span]) -> Option<String> {
     (!lemmas.is_empty()).then(|| lemmas.join(" "))
 }
 
-/// Finds for each name the longer ones that start or end with it, and lends it the type of the longest.
+/// Finds for each name the longer ones that start or end with it, and lends it the type of the longest unless it only
+/// starts them.
 fn find_longer(mentions: &mut [Mention]) {
     let names: Vec<String> =
         mentions.iter().map(|mention| mention.name.as_deref().map(fold).unwrap_or_default()).collect();
@@ -183,7 +187,9 @@ fn find_longer(mentions: &mut [Mention]) {
         let mut longer: Vec<usize> =
             ends.clone().filter_map(|word| with_word.get(word)).flatten().copied().filter(holds).collect();
         longer.truncate(LONGER_MENTIONS);
-        mentions[at].kind = mention.kind.or_else(|| mentions[*longer.first()?].kind);
+        let is_leading = !longer.iter().any(|&other| names[other].ends_with(name));
+        mentions[at].kind = mention.kind.or_else(|| mentions[*longer.first().filter(|_| !is_leading)?].kind);
+        mentions[at].is_leading = is_leading;
         mentions[at].longer = longer;
         for word in ends {
             let list = with_word.entry(word).or_default();

@@ -9,7 +9,7 @@ use super::lexicon::{Lexicon, undotted};
 use super::mentions::Mention;
 use super::phrase::Phrase;
 use super::words::{is_acronym, words};
-use crate::names::fold;
+use crate::names::{fold, signs};
 
 const CLUSTER_CHARS: usize = 80;
 
@@ -31,13 +31,13 @@ fn type_of(kind: Option<Kind>, label: &str) -> String {
 }
 
 fn key_of(name: &str) -> String {
-    if is_acronym(name) { fold(&undotted(name)) } else { fold(name) }
+    if is_acronym(name) { fold(&undotted(name)) } else { fold(name) + &signs(name) }
 }
 
 impl NilClusters {
     /// Tells it of a cluster that exists already, such as one in the gold.
     pub fn know(&mut self, cluster: &Link, name: &str, label: &str) {
-        let phrase = Phrase::new(name, Lexicon::of(super::lexicon::language_of(None, name)));
+        let phrase = Phrase::new(name, Lexicon::of(None));
         if cluster.nil_cluster().is_some() {
             self.taken.insert(cluster.clone());
             for name in [name, phrase.name().unwrap_or(name)] {

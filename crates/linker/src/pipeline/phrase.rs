@@ -116,6 +116,23 @@ impl<'a> Phrase<'a> {
             .map(|at| self.words[at].0.text)
     }
 
+    /// How many of them come before its whereabouts: "[Ohio State University] in Columbus".
+    pub fn unlocated(&self, lexicon: &Lexicon) -> usize {
+        let range = self.name.clone().unwrap_or(self.head.clone());
+        let before = range.take_while(|&at| !lexicon.is_locative(self.words[at].0.text));
+        before.filter(|&at| self.is_name_word(at) && self.words[at].1 == WordClass::Content).count()
+    }
+
+    /// Those of them that follow any title and come before any "of": "US President [Obama] of Illinois".
+    pub fn personal_words(&self) -> impl Iterator<Item = &'a str> {
+        let start = self.name.as_ref().map_or(self.head.end, |name| name.start);
+        let title =
+            (start..self.head.end.saturating_sub(1)).rfind(|&at| self.words[at].1 == WordClass::Title);
+        (title.unwrap_or(start)..self.head.end)
+            .filter(|&at| self.is_name_word(at) && self.words[at].1 == WordClass::Content)
+            .map(|at| self.words[at].0.text)
+    }
+
     /// The stretches that may be a name, those at the head and the longest first, with how they lie.
     pub fn inner_names(&self) -> Vec<(&'a str, Evidence)> {
         let count = self.words.len().min(WORDS);

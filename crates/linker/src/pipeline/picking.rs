@@ -1,6 +1,6 @@
 //! One mention's candidates, for a person who is waiting. Only its surroundings are read.
 
-use goldlens_model::{Document, IndexedText, Link, Span};
+use goldlens_model::{Document, IndexedText, Span};
 
 use super::catalogue::{Catalogue, Reach};
 use super::lexicon::{Lexicon, language_of};
@@ -8,6 +8,7 @@ use super::mentions::{Mention, Mentions};
 use super::ranking::{Ranking, Wanted};
 use super::words::around;
 use super::{Candidate, Evidence, Linker, Outcome};
+use crate::{TypedLink, typed_link};
 
 /// How many of the nearest mentions are its context, and how many of those that hold its words.
 const NEIGHBOURS: usize = 24;
@@ -56,14 +57,12 @@ impl Linker {
         ranking.outcome(candidates)
     }
 
-    /// `None` where the words should be searched for: "Mission: Impossible" only looks like an id.
+    /// `None` where the words should be searched for: "Mission:Impossible" only looks like an id.
     fn resolve(&self, typed: &str, language: Option<&str>) -> Option<Outcome<Vec<Candidate>>> {
-        let is_address = typed.contains("://");
-        let link =
-            Link::parse(typed).ok().filter(|link| !link.is_nil() && (is_address || !typed.contains(' ')))?;
+        let TypedLink { link, may_be_name } = typed_link(typed).filter(|typed| !typed.link.is_nil())?;
         let (id, mut catalogue) = (link.resolved(), Catalogue::new(&self.sources, language, 1));
         let entry = catalogue.look_up(&id, Reach::Local).or_else(|| catalogue.look_up(&id, Reach::Remote));
-        if entry.is_none() && !is_address && link.expanded() == typed && catalogue.unavailable.is_empty() {
+        if entry.is_none() && may_be_name {
             return None;
         }
         let entry = entry.map(|at| &catalogue.entries[at]).filter(|entry| !entry.entity.is_disambiguation);

@@ -1,9 +1,9 @@
-//! Words as names are made of them: "U.S", "Wai-ching" and "L'Enfant" are one each, and a possessive is no part.
+//! Words as names are made of them: "U.S", "C++", "Wai-ching" and "L'Enfant" are one each, and a possessive is no part.
 
 use std::ops::Range;
 
 use super::lexicon::{Lexicon, WordClass};
-use crate::names::{fold, is_unspaced};
+use crate::names::{SIGNS, fold, is_unspaced};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Word<'a> {
@@ -35,6 +35,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
             !is_unspaced(first) && !is_unspaced(c) && (is_letter(c) || joins() && !is_possessive(&text[at..]))
         };
         let stop = letters.find(|&(at, c)| !goes_on(at, c)).map_or(text.len(), |(at, _)| at);
+        let unsigned = text[stop..].trim_start_matches(SIGNS);
+        let stop = if unsigned.starts_with(is_letter) { stop } else { text.len() - unsigned.len() };
         let word = Word { text: &text[start..stop], start, gap: &text[end..start] };
         end = stop;
         Some(word)
@@ -69,12 +71,24 @@ impl Word<'_> {
 
     /// It has a capital, or is of a script that has none.
     pub fn is_capitalised(&self) -> bool {
-        self.text.contains(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        !self.is_plain() && self.text.contains(|c: char| c.is_alphabetic() && !c.is_lowercase())
+    }
+
+    /// It is folded already, as most words are.
+    fn is_plain(&self) -> bool {
+        self.text.bytes().all(|byte| byte.is_ascii_lowercase())
     }
 
     pub fn class(&self, lexicon: &Lexicon) -> WordClass {
-        // "US" and "WHO" are no function words.
-        if is_acronym(self.text) { WordClass::Content } else { lexicon.class(&fold(self.text)) }
+        if self.is_plain() {
+            return lexicon.class(self.text);
+        }
+        // "US", "WHO" and "A+" are no function words.
+        if is_acronym(self.text) || self.text.ends_with(SIGNS) {
+            WordClass::Content
+        } else {
+            lexicon.class(&fold(self.text))
+        }
     }
 
     /// Whether punctuation before it ends a phrase.

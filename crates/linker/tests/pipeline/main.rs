@@ -1,5 +1,6 @@
 //! The pipeline, against small knowledge bases made for it.
 
+mod lookalikes;
 mod names;
 mod outcomes;
 mod ranking;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use goldlens_linker::{Candidate, Entity, Lookup, Unavailable};
+use goldlens_linker::{Candidate, Entity, Lookup, TypedLink, Unavailable, typed_link};
 use goldlens_model::{Document, IndexedText, Link, LinkOffer, LinkOffers, Span};
 
 use super::gold_names::LeftOut;
@@ -31,11 +31,6 @@ struct Found {
     base: Option<String>,
 }
 
-/// "CSI: Miami" has the form of a link, and is a name.
-fn typed_link(typed: &str) -> Option<Link> {
-    Link::parse(typed).ok().filter(|link| link.is_nil() || !typed.contains(": "))
-}
-
 impl LayerSources {
     pub(super) fn offers(&self, asking: &Asking) -> LinkOffers {
         let (gold, language) = (self.gold(asking.left_out), asking.document.language.as_deref());
@@ -43,9 +38,9 @@ impl LayerSources {
             IndexedText::new(&asking.document.text).slice(asking.mentions[0].range()).unwrap_or_default();
         let (given, uses) = (typed_link(&asking.typed), gold.uses_of(words));
         let (mut offers, mut found) = (LinkOffers::default(), Vec::new());
-        if !given.as_ref().is_some_and(Link::is_nil) {
+        if !given.as_ref().is_some_and(|given| given.link.is_nil()) {
             found = self.candidates(&gold, asking, &mut offers);
-            given.iter().for_each(|link| self.put_first(link, &mut found));
+            given.iter().for_each(|given| self.put_in(given, &mut found));
         }
 
         let (local, mut undescribed) = (LinkResolver::new(self.local()), Vec::new());
@@ -71,8 +66,10 @@ impl LayerSources {
         }
         self.describe_remotely(&mut offers, undescribed, language);
 
-        let sought =
-            given.as_ref().map_or(asking.typed.as_str(), |link| link.nil_cluster().unwrap_or_default());
+        let sought = match given.as_ref().filter(|given| !given.may_be_name) {
+            Some(given) => given.link.nil_cluster().unwrap_or_default(),
+            None => asking.typed.as_str(),
+        };
         offers.nil_clusters = clusters(&gold, if sought.is_empty() { words } else { sought }, language);
         for cluster in &mut offers.nil_clusters {
             cluster.uses = uses.get(cluster.link.as_str()).copied().unwrap_or(0);
@@ -110,17 +107,20 @@ impl LayerSources {
         BTreeSet::from_iter(order).into_iter().zip(moved).for_each(|(at, new)| candidates[at] = new);
     }
 
-    /// A typed link stays as it was spelt, unless it is a redirect.
-    fn put_first(&self, link: &Link, found: &mut Vec<Found>) {
+    /// A typed link stays as it was spelt, unless it is a redirect. It comes first, or second where no source knows
+    /// it and the text has found a name.
+    fn put_in(&self, TypedLink { link, may_be_name }: &TypedLink, found: &mut Vec<Found>) {
         let id = link.resolved();
         let target = LinkResolver::new(self.bases()).target(&id);
         let spelt = if target == id { Some(link.clone()) } else { Link::parse(&target).ok() };
         let is_it = |Found { entity, .. }: &Found| entity.id == target || entity.same_as.contains(&target);
-        let first = match found.iter().position(is_it) {
+        let known = found.iter().position(is_it);
+        let place = usize::from(*may_be_name && known.is_none() && !found.is_empty());
+        let given = match known {
             Some(at) => Found { spelt, ..found.remove(at) },
             None => Found { entity: Arc::new(Entity { id: target, ..Entity::default() }), spelt, base: None },
         };
-        found.insert(0, first);
+        found.insert(place, given);
     }
 
     /// For the entities that only the gold knows so far, each with its place and its id.

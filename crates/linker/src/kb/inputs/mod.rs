@@ -2,6 +2,7 @@
 
 mod corpora;
 mod dbpedia;
+mod lists;
 mod packed;
 mod table;
 mod wikidata;

@@ -4,6 +4,7 @@ use std::io;
 
 use goldlens_formats::{Format, Listing, ListingHeader, language_tag};
 
+use super::lists::{AliasCells, ids_in};
 use super::packed::{Packed, Position};
 use super::{File, Intake, counted};
 use crate::kb::building::{NewEntity, Standing, Tie};
@@ -27,6 +28,9 @@ const ITEM: &[&str] = &["wikidataid", "wikidata", "qid"];
 const OF_CORPORA: &[&str] =
     &["text", "body", "content", "sentence", "mention", "surface", "surfaceform", "document", "docid", "doc"];
 
+/// So many rows are read ahead, to see how the table separates its aliases.
+const ROWS_AHEAD: usize = 1000;
+
 const HEADER: ListingHeader = ListingHeader { ids: ID, names: LABEL };
 
 enum Layout {
@@ -39,6 +43,8 @@ struct Columns {
     id: usize,
     label: Option<usize>,
     aliases: Vec<usize>,
+    /// Of those, the one that Wikidata's query service wrote.
+    queried_aliases: Option<usize>,
     description: Option<usize>,
     kind: Option<usize>,
     language: Option<usize>,
@@ -122,6 +128,7 @@ impl Layout {
                 id,
                 label: Some(label),
                 aliases: (0..keys.len()).filter(is_alias).collect(),
+                queried_aliases: find(&["itemaltlabel"]),
                 description: find(DESCRIPTION),
                 kind: find(KIND),
                 language: find(LANGUAGE),
@@ -161,18 +168,30 @@ impl Layout {
                     .note(format!("{place}: there is no place for the columns {}.", unused.join(", ")));
             }
         }
-        let mut count = 0;
-        let mut add = |line: u64, cells: &[&str], intake: &mut Intake| match self.add(cells, intake)? {
-            Ok(()) => {
-                count += 1;
-                intake.reached(at.0, at.1.share())
+        let (mut count, mut lists) = (0, AliasCells::default());
+        let (mut rows, mut ahead) = (rows.fuse(), Vec::new());
+        if let Layout::Entities(columns) = self {
+            for row in rows.by_ref().take(ROWS_AHEAD) {
+                row.iter().for_each(|row| columns.aliases.iter().for_each(|&at| lists.see(row.cell(at))));
+                let is_last = row.as_ref().is_err_and(|fault| fault.fatal);
+                ahead.push(row);
+                if is_last {
+                    break;
+                }
             }
-            Err(message) => intake.bad(format!("{place} line {line}: {message}")),
-        };
+        }
+        let mut add =
+            |line: u64, cells: &[&str], intake: &mut Intake| match self.add(cells, &mut lists, intake)? {
+                Ok(()) => {
+                    count += 1;
+                    intake.reached(at.0, at.1.share())
+                }
+                Err(message) => intake.bad(format!("{place} line {line}: {message}")),
+            };
         if !has_header {
             add(line, &titles.iter().map(String::as_str).collect::<Vec<_>>(), intake)?;
         }
-        for row in rows {
+        for row in ahead.into_iter().chain(rows) {
             match row {
                 Ok(row) => match &row.flaw {
                     Some(flaw) => intake.bad(format!("{place} line {}: {flaw}", row.line))?,
@@ -186,14 +205,20 @@ impl Layout {
                 Err(fault) => intake.bad(fault.to_string().replace("column of texts", "column of labels"))?,
             }
         }
+        lists.note().into_iter().for_each(|note| intake.builder.note(format!("{place}: {note}")));
         Ok(count)
     }
 
     /// The inner error says what is wrong with the row, of which nothing is then taken.
-    fn add(&self, cells: &[&str], intake: &mut Intake) -> io::Result<Result<(), String>> {
+    fn add(
+        &self,
+        cells: &[&str],
+        lists: &mut AliasCells,
+        intake: &mut Intake,
+    ) -> io::Result<Result<(), String>> {
         let builder = &mut *intake.builder;
         let row = match self {
-            Layout::Entities(columns) => columns.row(cells, builder.options.id_prefix.as_deref()),
+            Layout::Entities(columns) => columns.row(cells, lists, builder.options.id_prefix.as_deref()),
             Layout::Map { item, .. } if cells.len() <= *item => {
                 Err("the row ends before its Wikidata id; write one, or None".into())
             }
@@ -231,10 +256,6 @@ fn cell<'a>(cells: &[&'a str], at: Option<usize>) -> &'a str {
     at.and_then(|at| cells.get(at).copied()).unwrap_or_default()
 }
 
-fn several(cell: &str) -> impl Iterator<Item = &str> {
-    cell.split(['|', '\n', '\r']).map(str::trim).filter(|part| !part.is_empty())
-}
-
 fn pair<'a>(title: &str, item: &str, language: &str) -> Result<Row<'a>, String> {
     let id = match title {
         "" => return Err("the row has no title; give it one".into()),
@@ -259,7 +280,12 @@ impl Columns {
             || self.aliases.contains(&at)
     }
 
-    fn row<'a>(&self, cells: &[&'a str], prefix: Option<&str>) -> Result<Row<'a>, String> {
+    fn row<'a>(
+        &self,
+        cells: &[&'a str],
+        lists: &mut AliasCells,
+        prefix: Option<&str>,
+    ) -> Result<Row<'a>, String> {
         let own_id = |given: &str| match (ids::resolve(given), prefix) {
             _ if given.is_empty() => Err("the row has no id; give it one".into()),
             // "Q7" and "Alien:_Covenant" only look like links.
@@ -268,7 +294,8 @@ impl Columns {
             }
             (Ok(id), _) => Ok(id),
             (Err(_), _) => Err(format!(
-                "the id \"{}\" is not a link; give an id prefix, as in --id-prefix https://example.org/entity/",
+                "the id \"{}\" is not a link; give a prefix for ids (--id-prefix in a command), such as \
+                 https://example.org/entity/",
                 given.chars().take(60).collect::<String>().escape_debug()
             )),
         };
@@ -285,9 +312,13 @@ impl Columns {
         Ok(Row {
             id: own_id(cell(cells, Some(self.id)))?,
             entity,
-            aliases: self.aliases.iter().flat_map(|at| several(cell(cells, Some(*at)))).collect(),
-            same_as: several(cell(cells, self.same_as)).map(ids::resolve).collect::<Result<_, _>>()?,
-            redirects: several(cell(cells, self.redirects)).map(own_id).collect::<Result<_, _>>()?,
+            aliases: self
+                .aliases
+                .iter()
+                .flat_map(|&at| lists.split(cell(cells, Some(at)), self.queried_aliases == Some(at)))
+                .collect(),
+            same_as: ids_in(cell(cells, self.same_as)).map(ids::resolve).collect::<Result<_, _>>()?,
+            redirects: ids_in(cell(cells, self.redirects)).map(own_id).collect::<Result<_, _>>()?,
         })
     }
 }

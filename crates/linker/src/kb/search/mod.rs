@@ -44,8 +44,14 @@ impl<'a> Searched<'a> {
     /// Entities under the very name come first, and then the others by likeness and popularity.
     pub fn find(self, folded: &'a str, limit: usize) -> Option<Vec<(Meaning, f32)>> {
         let typed: Vec<&str> = names::words(folded).take(TYPED_WORDS).collect();
-        let words = typed.iter().enumerate().map(|(at, text)| Word::new(text, at + 1 == typed.len(), &self));
-        let mut words: Vec<Word> = words.collect::<Option<_>>()?;
+        let mut words: Vec<Word> = Vec::new();
+        let (mut unknown, spare) = (0, usize::from(typed.len() > 2));
+        for (at, text) in typed.iter().enumerate() {
+            // Once more words are unknown than a name may lack, correcting the rest cannot find one.
+            let word = Word::new(text, at + 1 == typed.len(), unknown <= spare, &self)?;
+            unknown += usize::from(word.lists.is_empty() && !names::is_stop_word(text));
+            words.push(word);
+        }
         if typed.iter().any(|word| !names::is_stop_word(word)) {
             // The last may be the start of a longer word.
             let is_slight =

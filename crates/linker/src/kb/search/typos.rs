@@ -5,6 +5,7 @@ use crate::kb::index::Place;
 
 /// Longer strings are not corrected.
 const LETTERS: usize = 47;
+const MOST_EDITS: usize = 2;
 const STEPS: usize = 20_000;
 /// Within this many letters only one edit is allowed, which spares most of the walk.
 const CAREFUL_LETTERS: usize = 3;
@@ -48,15 +49,20 @@ impl<'a> Walk<'a> {
         if spent < self.allowed() {
             return self.any_letter(place, [0; 4], 0);
         }
-        // With no edit to spare, only a letter that was typed about here can follow.
-        let (depth, most) = (self.path.len(), usize::from(self.most));
-        let near = depth.saturating_sub(most)..self.typed.len().min(depth + most + 1);
-        for at in near.clone() {
+        // With no edit to spare, only a letter can follow that goes on as typed, or that ends a swap.
+        let (depth, most, allowed) = (self.path.len(), usize::from(self.most), self.allowed());
+        let first = depth.saturating_sub(most);
+        let mut tried = ['\0'; 2 * MOST_EDITS + 1];
+        for at in first..self.typed.len().min(depth + most + 1) {
             let letter = self.typed[at];
-            if !self.typed[near.start..at].contains(&letter)
-                && let Some(next) = place.follow(letter.encode_utf8(&mut [0; 4]))
-            {
-                self.enter(next, letter);
+            let ends_swap = || {
+                depth > 0 && self.typed.get(at + 1) == self.path.last() && self.rows[depth - 1][at] < allowed
+            };
+            if (self.rows[depth][at] <= allowed || ends_swap()) && !tried.contains(&letter) {
+                tried[at - first] = letter;
+                if let Some(next) = place.follow_letter(letter) {
+                    self.enter(next, letter);
+                }
             }
         }
     }
@@ -66,7 +72,7 @@ impl<'a> Walk<'a> {
         // What was typed comes first, in case the steps run out.
         let typed = self.typed.get(self.path.len()).copied();
         if let Some(letter) = typed.filter(|_| known == 0)
-            && let Some(next) = place.follow(letter.encode_utf8(&mut [0; 4]))
+            && let Some(next) = place.follow_letter(letter)
         {
             self.enter(next, letter);
         }

@@ -46,14 +46,15 @@ pub fn after_edits(edits: u8, letters: usize) -> f32 {
 }
 
 impl<'a> Word<'a> {
-    pub fn new(text: &'a str, is_last: bool, base: &Searched<'a>) -> Option<Word<'a>> {
+    pub fn new(text: &'a str, is_last: bool, corrects: bool, base: &Searched<'a>) -> Option<Word<'a>> {
         let (root, letters) = (Place::root(base.word_index), text.chars().count());
         let place = root.follow(text);
         let own = place.and_then(|place| place.handle());
         let completions = place.map(|place| place.completions(COMPLETIONS)).unwrap_or_default();
         // 1984 is no slip for 1985, and a word that exists is seldom two slips from what was meant.
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-        let most = if is_number { 0 } else { edits_for(text).min(if place.is_some() { 1 } else { 2 }) };
+        let most =
+            if is_number || !corrects { 0 } else { edits_for(text).min(if place.is_some() { 1 } else { 2 }) };
         let (mut whole, mut starts): (Vec<Variant>, Vec<Variant>) = (Vec::new(), Vec::new());
         for variant in variants(root, text, most) {
             if is_last && letters > 4 && variant.edits == 1 && !variant.text.starts_with(text) {

@@ -190,7 +190,7 @@ fn a_table_is_read_as_people_save_it() {
     );
     assert_eq!(entity(&base_of(&[("t.csv", "id,label\nQ1,Ma\u{301}laga".as_bytes())]), "Q1").name, "Málaga");
     for (table, message) in [
-        ("id,label\nQ1,a\n7,b", "t.csv line 3: the id \"7\" is not a link; give an id prefix"),
+        ("id,label\nQ1,a\n7,b", "t.csv line 3: the id \"7\" is not a link; give a prefix for ids"),
         ("id,label\n,a", "t.csv line 2: the row has no id"),
         ("id,label,popularity\nQ1,a,high", "t.csv line 2: the popularity \"high\" is not a count"),
         ("id,label,language\nQ1,a,English", "t.csv line 2: \"English\" is not a language tag"),
@@ -235,4 +235,24 @@ fn a_corpus_gives_names_but_no_pronouns_and_calls_nothing_missing() {
     assert!(has_term(&byron, "verse") && has_term(&byron, "Missolonghi"));
     assert_eq!(entity(&base, "Q64").name, "Q-town");
     assert!(matches!((look_up(&base, "dbr:Oslo"), look_up(&base, "Q1")), (Lookup::Foreign, Lookup::Foreign)));
+}
+
+#[test]
+fn lists_of_aliases_are_split_where_that_is_sure() {
+    let read = |table: &str| built(&[("t.csv", table.as_bytes())], &BuildOptions::default()).unwrap();
+    let clean = read("id,label,aliases\nQ585,Oslo,Christiania|Kristiania").0;
+    for table in [
+        "item,itemLabel,itemAltLabel\nQ585,Oslo,\"Christiania, Kristiania\"",
+        "id,label,aliases\nQ585,Oslo,Christiania; Kristiania",
+        "id,label,aliases\nQ585,Oslo,Christiania;Kristiania",
+    ] {
+        assert!(read(table).0 == clean, "{table}");
+    }
+    let with_ids = |ids: &str| read(&format!("id,label,same_as\nQ585,Oslo,\"{ids}\"")).0;
+    assert!(with_ids("dbr:Oslo, urn:a:1") == with_ids("dbr:Oslo|urn:a:1"));
+
+    let (_, report) = read("id,label,aliases\nQ1,Paris,\"Paris, Texas\"");
+    assert!(report.notes.concat().contains("\"Paris, Texas\" was taken as one alias"), "{report:?}");
+    let (_, report) = read("id,label,aliases\nQ1,a,Steins;Gate\nQ2,b,\"Paris, Texas\"\nQ3,c,d|e");
+    assert_eq!((report.summary.names, report.notes.len()), (7, 1));
 }

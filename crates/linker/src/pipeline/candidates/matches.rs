@@ -1,7 +1,7 @@
 //! Turns the sources' matches for one name into proposals, with the evidence that needs no context.
 
 use super::{Gathering, Proposal};
-use crate::names::fold;
+use crate::names::{differ_in_signs, fold, without_qualifier};
 use crate::pipeline::acronyms::has_initials;
 use crate::pipeline::catalogue::{Entry, Match, Reach};
 use crate::pipeline::kinds::Kind;
@@ -35,6 +35,10 @@ impl Gathering<'_, '_> {
         if route[Signal::Initials] > 0.0 {
             matches.retain(|found| has_initials(&entries[found.entry].entity.name, name, true));
         }
+        let is_so_spelt = |found: &Match| is_spelt(&entries[found.entry].entity.name, name);
+        let has_very_name = matching == Matching::Exact && matches.iter().any(is_so_spelt);
+        let is_whole_search = is_search && route[Signal::OneWord] == 0.0;
+        let is_inflected = route[Signal::Lemma] > 0.0 && !is_search;
         for found in &matches {
             let entry = &entries[found.entry];
             let mut evidence = self.by_entity(entry, route).with(Signal::Stem, matching == Matching::Stemmed);
@@ -50,6 +54,15 @@ impl Gathering<'_, '_> {
                 let unexplained = self.name_words.iter().filter(|word| !word.split(' ').all(is_explained));
                 evidence[Signal::Unexplained] = unexplained.count().min(3) as f32;
             }
+            let is_namesake = !is_other_name
+                && !is_inflected
+                && self.is_namesake(entry, Some(&*folded).filter(|_| !is_whole_search));
+            let is_signed = |name| differ_in_signs(name, &entry.entity.name);
+            evidence[Signal::Namesake] =
+                f32::from(is_namesake || is_signed(name) || is_signed(self.phrase.core()));
+            evidence[Signal::OtherSpelling] = f32::from(
+                has_very_name && !is_so_spelt(found) && fold(without_qualifier(&entry.entity.name)) == folded,
+            );
             if self.uses(Part::Prior) {
                 let uses = found.uses as f32;
                 if !is_search {
@@ -60,10 +73,16 @@ impl Gathering<'_, '_> {
             }
             let weights = &self.linker.weights;
             match self.found.list.iter_mut().find(|known| known.entry == found.entry) {
-                Some(known) if known.evidence.weighed(weights) < evidence.weighed(weights) => {
-                    known.evidence = evidence
+                Some(known) => {
+                    // These two hold for the entity, by whichever route it is best reached.
+                    let marks = (known.evidence[Signal::Namesake], evidence[Signal::Namesake]);
+                    let spelling = known.evidence[Signal::OtherSpelling].max(evidence[Signal::OtherSpelling]);
+                    if known.evidence.weighed(weights) < evidence.weighed(weights) {
+                        known.evidence = evidence;
+                    }
+                    known.evidence[Signal::Namesake] = marks.0.min(marks.1);
+                    known.evidence[Signal::OtherSpelling] = spelling;
                 }
-                Some(_) => {}
                 None => self.found.list.push(Proposal { entry: found.entry, evidence, score: 0.0 }),
             }
         }
@@ -98,6 +117,13 @@ impl Gathering<'_, '_> {
         }
         evidence
     }
+}
+
+/// But for the first letter, whose case may be only that of a sentence or of a title.
+fn is_spelt(known: &str, name: &str) -> bool {
+    let (mut known, mut name) = (without_qualifier(known).chars(), name.chars());
+    known.next().zip(name.next()).is_some_and(|(a, b)| a.to_lowercase().eq(b.to_lowercase()))
+        && known.eq(name)
 }
 
 /// As "Man U" is with "Manchester United", by being a shorter form of it and not just its first words.

@@ -1,6 +1,7 @@
 //! A mention's candidates, by each name that it may have.
 
 mod matches;
+mod namesakes;
 
 use super::catalogue::{Catalogue, Reach};
 use super::evidence::{Evidence, Signal};
@@ -16,6 +17,8 @@ use crate::names::fold;
 /// How many of an unknown name's words are searched for alone.
 const LOOSE_WORDS: usize = 3;
 const ROOT_LETTERS: usize = 5;
+/// However well a namesake suits the document, its odds against "none of these" stay below this.
+const NAMESAKE_ODDS: f32 = 0.2;
 /// A list with fewer candidates has room for unlikely ones.
 pub const SHORT_LIST: usize = 5;
 
@@ -49,6 +52,9 @@ impl Proposals {
     pub fn score(&mut self, weights: &Evidence) {
         for proposal in &mut self.list {
             proposal.score = proposal.evidence.weighed(weights).clamp(-60.0, 60.0).exp();
+            if proposal.evidence[Signal::Namesake] > 0.0 {
+                proposal.score /= 1.0 + proposal.score / NAMESAKE_ODDS;
+            }
         }
         let total = 1.0 + self.list.iter().map(|proposal| proposal.score).sum::<f32>();
         self.list.iter_mut().for_each(|proposal| proposal.score /= total);
@@ -68,8 +74,9 @@ pub struct Gathering<'a, 'c> {
     /// The names of the longer mentions that hold it.
     longer: Vec<&'a str>,
     phrase: Phrase<'a>,
-    /// Folded: the words of its name, and its first words.
+    /// Folded: the words of its name, those of them that would be a person's own, and its first words.
     name_words: Vec<String>,
+    personal_words: Vec<String>,
     core: String,
     found: &'a mut Proposals,
 }
@@ -86,7 +93,19 @@ impl<'a, 'c> Gathering<'a, 'c> {
         let phrase = Phrase::new(&mention.text, lexicon);
         let longer = mention.longer.iter().filter_map(|&other| mentions[other].name.as_deref()).collect();
         let (name_words, core) = (phrase.name_words().map(fold).collect(), fold(phrase.core()));
-        Gathering { linker, catalogue, lexicon, mention, longer, phrase, name_words, core, found }
+        let personal_words = phrase.personal_words().map(fold).collect();
+        Gathering {
+            linker,
+            catalogue,
+            lexicon,
+            mention,
+            longer,
+            phrase,
+            name_words,
+            personal_words,
+            core,
+            found,
+        }
     }
 
     fn uses(&self, part: Part) -> bool {
@@ -171,7 +190,12 @@ impl<'a, 'c> Gathering<'a, 'c> {
     /// Where the whole name has led to nothing likely: its words one by one, or an acronym's letters.
     fn ask_loosely(&mut self, effort: Effort) {
         let words: Vec<&str> = self.phrase.name_words().collect();
-        for &word in words.iter().rev().take(LOOSE_WORDS) {
+        // One word of several finds only namesakes, which fill a list but are never linked. A surname may do more.
+        let tried = match effort {
+            Effort::Usual if words.len() > 1 => usize::from(self.mention.kind == Some(Kind::Person)),
+            _ => LOOSE_WORDS,
+        };
+        for &word in words.iter().rev().take(tried) {
             if is_acronym(word) && self.uses(Part::Acronyms) && words.len() == 1 {
                 let letters: Vec<String> =
                     word.chars().filter(|c| c.is_uppercase()).map(String::from).collect();

@@ -53,6 +53,9 @@ async fn the_gold_alone_gives_candidates_and_clusters() {
     {
         assert_eq!(world.offered(&a, &task, typed).await.entities[0].link.as_str(), first);
     }
+    assert_eq!(world.offered(&a, &task, "q1524").await.entities[0].link.as_str(), "Q1524");
+    let unsure = world.offered(&a, &task, "James:Hetfield").await.entities;
+    assert_eq!([unsure[0].link.as_str(), unsure[1].link.as_str()], ["Q484302", "James:Hetfield"]);
     assert_eq!(world.offered(&a, &task, "NIL:quartet").await.nil_clusters[0].name, "Oslo Quartet");
     let inflected =
         EntityQuery {
