@@ -43,6 +43,7 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
         ("on", "Skip the consistency stage", "It is quicker, since no model is trained."),
         false,
     );
+    let more = view! { <div class="stack">{rules}{skip}</div> }.rendered();
     let body = view! {
         {heading("Validate", lead, Some(crate::runs::switch(layer, "validate")))}
         <form class="card stack delivery" method="post" enctype="multipart/form-data">
@@ -54,7 +55,7 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
                 files("texts", "Raw texts (optional)", "What the supplier was given. Without them, only text that has gold or is in two files is checked."),
             ))}
             {columns((text("min_score", "Least score that passes", "From 0 to 100. Without one, any difference from the gold fails."), run, scope))}
-            {tucked_away("Ids, partitions and more", form.typed().is_some(), (rules, skip).rendered())}
+            {tucked_away("Ids, partitions and more", form.typed().is_some(), more)}
             {note("The report shows gold, so you will not be given this gold to annotate again.")}
             <div class="row"><button class="button primary">"Validate"</button></div>
         </form>
