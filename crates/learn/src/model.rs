@@ -98,7 +98,7 @@ impl Model {
         knowledge: &Knowledge,
     ) -> Result<Annotation, Failure> {
         match &self.0 {
-            Learnt::Senses(model) => model.predict(document, within, knowledge),
+            Learnt::Senses(model) => model.complete(document, within, given, knowledge),
             Learnt::ZeroAnaphora(model) => model.complete(document, within, given, knowledge),
             Learnt::Coreference(model) => model.complete(document, within, given, knowledge),
             Learnt::Roles(model) => model.complete(document, within, given, knowledge),

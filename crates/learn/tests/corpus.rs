@@ -8,8 +8,12 @@ mod dependencies;
 mod elner;
 #[path = "corpus/entities.rs"]
 mod entities;
+#[path = "corpus/morphology.rs"]
+mod morphology;
 #[path = "corpus/roles.rs"]
 mod roles;
+#[path = "corpus/senses.rs"]
+mod senses;
 #[path = "corpus/shared.rs"]
 mod shared;
 #[path = "corpus/zero_anaphora.rs"]
