@@ -41,6 +41,7 @@ async fn every_protocol_gives_the_same_mentions_by_sentence_and_by_document() {
             Spotlight => ["accept: application/json", "&confidence=0.35"],
             Nif => ["content-type: text/turtle;charset=UTF-8", "/private/path?confidence=0.35 "],
             LabelStudio => [r#"<Label value=\"EVENT\"/>"#, r#""extra_params":"{\"confidence\":0.35}""#],
+            ServiceProtocol::Transformer => unreachable!("it is sent nothing"),
         };
         assert!(wanted.iter().all(|words| head.contains(words) || body.contains(words)), "{head}{body}");
         world.remove_service(&world.admin, "s").await.unwrap();
