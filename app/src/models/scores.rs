@@ -13,7 +13,8 @@ const LABELS_SHOWN: usize = 12;
 pub(super) fn parts(standing: &ModelStanding) -> Html {
     let latest = standing.model.as_ref();
     let curve = (!standing.curve.is_empty()).then(|| {
-        section("Learning curve", (curve(standing), latest.map(|model| making(model, standing.item))))
+        let making = latest.map(|model| making(model, standing.item));
+        section("Learning curve", view! { <div class="stack">{curve(standing)}{making}</div> })
     });
     let labels =
         latest.map(|model| &model.score.labels[..]).filter(|labels| !labels.is_empty()).map(|labels| {

@@ -30,12 +30,15 @@ pub(super) fn part(layer: &Layer, item: &str, sources: &[SuggestionUptake]) -> H
             },
         };
     let bars: Vec<Bar> = sources.iter().map(bar).collect();
+    let title = format!("Suggested and submitted {item}s, in the latest units that are gold");
     view! {
-        {stacked_bars(&format!("Suggested and submitted {item}s, in the latest units that are gold"), "Source", &PARTS, &bars)}
-        <p class="muted note">
-            {format!("{}% of units go out without suggestions, so that ", layer.withheld_percent)}
-            <a href=address::within(layer, "agreement")>"agreement"</a>" can show whether they sway people."
-        </p>
+        <div class="stack">
+            {stacked_bars(&title, "Source", &PARTS, &bars)}
+            <p class="muted note">
+                {format!("{}% of units go out without suggestions, so that ", layer.withheld_percent)}
+                <a href=address::within(layer, "agreement")>"agreement"</a>" can show whether they sway people."
+            </p>
+        </div>
     }
     .rendered()
 }
