@@ -14,7 +14,8 @@ function addGold(project: Project, name: string, flights: Flight[]): void {
 
 function withModel(project: Project): Project {
   const flights = ["Anna", "Omar", "Mei"].flatMap((person) => ["Oslo", "Rome", "Bern", "Lima"].map((place): Flight => [person, place, "LOC"]));
-  addGold(project, "flight", Array.from({ length: 20 }, () => flights).flat());
+  // A tagger that has learnt from few words is never 0.9 sure.
+  addGold(project, "flight", Array.from({ length: 100 }, () => flights).flat());
   project.server.run(["model", "train", project.name]);
   return project;
 }

@@ -9,6 +9,8 @@ use crate::world::*;
 
 const PLACES: [&str; 4] = ["Oslo", "Rome", "Bern", "Lima"];
 const PEOPLE: [&str; 3] = ["Anna", "Omar", "Mei"];
+/// A tagger that has learnt from few words is never 0.9 sure.
+const ENOUGH_TO_BE_SURE: usize = 1200;
 const FAMILIAR: &str = "Anna flew to Oslo.";
 const STRANGE: &str = "Zorbek Quill of Vantry met Xandria";
 
@@ -22,9 +24,9 @@ fn flights(prefix: &str, count: usize) -> Vec<Document> {
     (0..count).map(flight).collect()
 }
 
-async fn with_model() -> World {
+async fn with_model(gold: usize) -> World {
     let world = World::new().await;
-    world.add_gold(&flights("g", 240)).await;
+    world.add_gold(&flights("g", gold)).await;
     train(&world).await;
     world
 }
@@ -73,7 +75,7 @@ async fn correct(world: &World, unit: i64, marks: &str) {
 
 #[tokio::test]
 async fn the_least_certain_go_first_and_the_rest_of_routing_holds() {
-    let world = with_model().await;
+    let world = with_model(240).await;
     world.add(&fresh("f", 60, 4)).await;
     let [first, second] = world.annotators().await;
     let judge = world.judge().await;
@@ -115,7 +117,7 @@ async fn the_least_certain_go_first_and_the_rest_of_routing_holds() {
 
 #[tokio::test]
 async fn a_bounded_pool_rolls_through_a_batch_and_a_set_sent_first_stays_first() {
-    let world = with_model().await;
+    let world = with_model(240).await;
     world
         .change(LayerChange { unit: Some(goldlens_model::UnitKind::Document), ..LayerChange::default() })
         .await;
@@ -148,7 +150,7 @@ async fn a_bounded_pool_rolls_through_a_batch_and_a_set_sent_first_stays_first()
 
 #[tokio::test]
 async fn contradicted_gold_waits_for_a_judge_until_it_changes_or_is_upheld() {
-    let world = with_model().await;
+    let world = with_model(ENOUGH_TO_BE_SURE).await;
     assert!(open_documents(&world).await.is_empty());
     let text = "Omar flew to Rome.";
     world
@@ -204,7 +206,7 @@ async fn only_a_good_model_contradicts_and_only_overseers_see_it() {
     train(&world).await;
     assert!(open_documents(&world).await.is_empty());
 
-    world.add_gold(&flights("more", 240)).await;
+    world.add_gold(&flights("more", ENOUGH_TO_BE_SURE)).await;
     train(&world).await;
     let ([annotator], judge) = (world.annotators().await, world.member("judge", ANNOTATING_JUDGE).await);
     let asked = ContradictionQuery::default();
