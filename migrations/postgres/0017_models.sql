@@ -51,4 +51,4 @@ CREATE TABLE model_training (
 );
 
 -- A model's suggestions are kept in `suggestion`, and named by a task, as the batch 2^40 plus the model's id.
-CREATE INDEX task_suggested ON task (layer, suggestions, id) WHERE suggestions > 0;
+CREATE INDEX task_suggested ON task (layer, suggestions, id) WHERE suggestions IS NOT NULL;

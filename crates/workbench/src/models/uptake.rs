@@ -46,7 +46,7 @@ impl Workbench {
             for _ in 0..most {
                 let previous = query!(
                     "SELECT t.suggestions, (SELECT name FROM batch WHERE id = t.suggestions) FROM task t
-                     WHERE t.layer = $1 AND t.suggestions > 0 AND t.suggestions > $2 AND t.suggestions < $3
+                     WHERE t.layer = $1 AND t.suggestions > $2 AND t.suggestions < $3
                      ORDER BY t.suggestions DESC LIMIT 1",
                     seat.layer,
                     after,
@@ -60,7 +60,7 @@ impl Workbench {
                     "SELECT v.body, s.body FROM task t JOIN unit u ON u.id = t.unit
                         JOIN version v ON v.task = t.id AND v.revision = t.revision
                         JOIN suggestion s ON s.unit = t.unit AND s.batch = t.suggestions + 0
-                     WHERE t.layer = $1 AND t.suggestions > 0 AND t.suggestions = $2 AND t.test = 0
+                     WHERE t.layer = $1 AND t.suggestions = $2 AND t.test = 0
                         AND u.decision + 0 IS NOT NULL AND v.uncounted_because IS NULL ORDER BY t.id DESC LIMIT $3",
                     seat.layer, batch, most_tasks
                 );
