@@ -117,10 +117,11 @@ async fn no_model_gives_away_a_hidden_test_or_reopened_gold() {
 async fn every_kind_of_layer_suggests_work_that_can_be_submitted() {
     let world = project_of(&ALL_KINDS).await;
     let layers = ALL_KINDS.map(|layer| LayerName::new(PROJECT, layer.split('=').next().unwrap()));
-    let copies = (0..400).map(|number| Document { id: format!("story{number}"), ..whole_story() });
-    world
-        .add_gold(&copies.map(|story| Document { kept: Default::default(), ..story }).collect::<Vec<_>>())
-        .await;
+    let mut story = Document { kept: Default::default(), ..whole_story() };
+    // The learner of coreference finds no empty mentions, so this one becomes "Woke".
+    story.layers.get_mut("coreference").unwrap().annotation.spans[0].end.0 += 4;
+    let copies = (0..400).map(|number| Document { id: format!("story{number}"), ..story.clone() });
+    world.add_gold(&copies.collect::<Vec<_>>()).await;
     let senses = file("senses.csv", "lemma,pos,id,gloss\nhome,ADV,home.1,to where one lives\n");
     let senses = NewInventory { file: senses, language: None, encoding: None, skip_bad: false };
     world.load_inventory(&world.admin, &layers[3], senses).await.unwrap();
