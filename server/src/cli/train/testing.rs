@@ -7,7 +7,8 @@ use goldlens_learn::{Knowledge, ModelFile};
 use goldlens_metrics::measures::schema_for;
 use goldlens_metrics::scoring::{Answer, Scoring, ScoringRules};
 use goldlens_metrics::validation::measured;
-use goldlens_model::{Document, DocumentLayer, Style};
+use goldlens_model::vocabulary::{OTHER_SENSES, SENSE};
+use goldlens_model::{Annotation, Document, DocumentLayer, Style};
 use goldlens_workbench::counted;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -45,7 +46,8 @@ pub fn print_scores(
         progress("documents tested", Some(documents.len() as u64)).wrap_iter(documents.into_iter())
     {
         let Some(gold) = document.layers.remove(name) else { continue };
-        let annotated = model.annotate(&mut document, is_given.then_some(&gold.annotation), knowledge);
+        let given = is_given.then(|| without_answers(&gold.annotation));
+        let annotated = model.annotate(&mut document, given.as_ref(), knowledge);
         let annotation = annotated.with_context(|| format!("cannot test on \"{}\"", document.id))?;
         scoring.add(&document, &gold, Answer::Given(&DocumentLayer { annotation, covered: None }));
         count += 1;
@@ -60,4 +62,13 @@ pub fn print_scores(
         writeln!(out, "{:width$}  {score:6.2}  {precision:9.2}  {recall:6.2}", measure.title)?;
     }
     Ok(())
+}
+
+/// A model keeps a sense that it is given, and would be credited with it.
+fn without_answers(gold: &Annotation) -> Annotation {
+    let mut spans = gold.spans.clone();
+    for span in &mut spans {
+        span.features.retain(|name, _| name != SENSE && name != OTHER_SENSES);
+    }
+    Annotation::of_spans(spans)
 }
