@@ -15,6 +15,9 @@ use crate::{Actor, LayerName, Result, Timestamp, Workbench, counted};
 /// The curve is drawn from this many of the latest trainings.
 const TRAININGS_READ: usize = 200;
 
+/// Its id and time, its failure or its report, and whether its model is the one that is kept.
+type StoredTraining = (i64, Timestamp, Option<String>, Option<Json<Report>>, bool);
+
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ModelStanding {
     pub settings: ModelSettings,
@@ -66,8 +69,7 @@ impl Workbench {
              FROM model m WHERE m.layer = $1 ORDER BY m.id DESC LIMIT $2",
             seat.layer, TRAININGS_READ
         );
-        let trainings: Vec<(i64, Timestamp, Option<String>, Option<Json<Report>>, bool)> =
-            trainings.all(&mut snapshot).await?;
+        let trainings: Vec<StoredTraining> = trainings.all(&mut snapshot).await?;
         let mut standing = ModelStanding {
             settings: ModelSettings::of(&mut snapshot, seat.layer).await?,
             is_suggesting: seat.suggesting_model.is_some(),
