@@ -44,3 +44,23 @@ pub fn occurrence(layer: &Layer, id: &str, unit: i64, start: Offset) -> String {
 pub fn document(layer: &Layer, id: &str) -> String {
     within(layer, &format!("documents?id={}", escaped(id)))
 }
+
+/// Browsers read `//host` and `/\host` as another site, and drop tabs and line ends before they look.
+pub fn on_this_site(next: &str) -> &str {
+    let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::on_this_site;
+
+    #[test]
+    fn only_paths_of_this_site_are_followed() {
+        assert_eq!(on_this_site("/projects/a%20b?x=1"), "/projects/a%20b?x=1");
+        for other in ["", "https://example.org", "//example.org", "/\\example.org", "/\t/example.org", "/é"]
+        {
+            assert_eq!(on_this_site(other), "/", "{other:?}");
+        }
+    }
+}

@@ -22,15 +22,19 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
             (Tab::Import, "Import", button_link("", address::within(layer, "import"), "Import other files"))
         }
         JobKind::Call => (Tab::Scores, "Calls", button_link("", address::within(layer, "runs"), "All runs")),
-        JobKind::KnowledgeBase => {
-            (Tab::Links, "Knowledge base", button_link("", address::within(layer, "links"), "All knowledge bases"))
-        }
+        JobKind::KnowledgeBase => (
+            Tab::Links,
+            "Knowledge base",
+            button_link("", address::within(layer, "links"), "All knowledge bases"),
+        ),
         JobKind::Linker => {
             (Tab::Links, "Linker", button_link("", crate::linker_runs::address(layer), "Back to the linker"))
         }
-        JobKind::LinkCheck => {
-            (Tab::Links, "Link check", button_link("primary", crate::link_audit::address(layer), "Back to the audit"))
-        }
+        JobKind::LinkCheck => (
+            Tab::Links,
+            "Link check",
+            button_link("primary", crate::link_audit::address(layer), "Back to the audit"),
+        ),
         JobKind::Validation => (
             Tab::Scores,
             "Validation",
@@ -77,7 +81,9 @@ fn progress(layer: &Layer, job: &Job) -> Html {
         _ if job.is_stopping => "Stopping…".into(),
         _ if job.state == JobState::Queued => "Waiting for its turn…".into(),
         _ if !is_measured => "Working…".into(),
-        JobKind::LinkCheck => format!("{} asked: {} of {} links", percent(done, total), number(done), number(total)),
+        JobKind::LinkCheck => {
+            format!("{} asked: {} of {} links", percent(done, total), number(done), number(total))
+        }
         JobKind::KnowledgeBase => format!("{} built", percent(done, total)),
         JobKind::Validation => format!("{} validated", percent(done, total)),
         JobKind::Import => {

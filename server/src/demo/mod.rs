@@ -102,6 +102,7 @@ pub async fn set_up(workbench: &Workbench) -> Result<Demo> {
         workbench.skip(&skipper, task.id).await?;
     }
     runs::add(workbench).await?;
+    workbench.train_model(&operator, &team.layer, |_| {}).await?;
     workbench.tend().await?;
     Ok(Demo { password, accounts: ACCOUNTS.iter().map(|(name, _, does)| (*name, *does)).collect() })
 }

@@ -2,6 +2,7 @@
 
 use axum::Form;
 use axum::extract::{Path, Query, State};
+use goldlens_app::address::on_this_site;
 use goldlens_app::{self as app, Fields};
 use tower_sessions::Session;
 
@@ -63,24 +64,4 @@ async fn sign_in_page(site: &Site, next: &str, answer: Answer) -> Reply {
 async fn invitation_page(site: &Site, secret: &str, answer: Answer) -> Reply {
     let invitation = site.workbench.invitation(secret).await?;
     Ok(answer.show(app::sign_in::join_page(&invitation, &answer.feedback), None))
-}
-
-/// Browsers read `//host` and `/\host` as another site, and drop tabs and line ends before they look.
-fn on_this_site(next: &str) -> &str {
-    let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::on_this_site;
-
-    #[test]
-    fn only_paths_of_this_site_are_followed() {
-        assert_eq!(on_this_site("/projects/a%20b?x=1"), "/projects/a%20b?x=1");
-        for other in ["", "https://example.org", "//example.org", "/\\example.org", "/\t/example.org", "/é"]
-        {
-            assert_eq!(on_this_site(other), "/", "{other:?}");
-        }
-    }
 }

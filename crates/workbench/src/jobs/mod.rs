@@ -10,10 +10,10 @@ mod engine;
 mod exporting;
 mod filling;
 mod importing;
+mod knowledge_bases;
 mod link_checks;
 mod linker_orders;
 mod linking;
-mod knowledge_bases;
 mod spool;
 mod upkeep;
 mod uploads;
@@ -225,9 +225,9 @@ impl Request {
     async fn permitted(&self, source: &mut impl Source, actor: &Actor, project: &str) -> Result<Vec<Seat>> {
         match self {
             Request::Validation(options) => options.seats(source, actor, project).await,
-            Request::LinkCheck(layer) => {
-                Ok(vec![Seat::find(source, actor, &crate::LayerName::new(project, layer)).await?.overseeing()?])
-            }
+            Request::LinkCheck(layer) => Ok(vec![
+                Seat::find(source, actor, &crate::LayerName::new(project, layer)).await?.overseeing()?,
+            ]),
             Request::Import(_) | Request::KnowledgeBase(_) => {
                 Seat::managing_project(source, actor, project).await
             }

@@ -32,7 +32,7 @@ struct UnitInput {
     range: Range,
     is_unfinished: bool,
     suggested: Option<Annotation>,
-    /// Also the linker's own.
+    /// Also the linker's own, but not a model's.
     has_any_suggestions: bool,
 }
 
@@ -137,7 +137,7 @@ async fn units_of(
             unfinished!(),
             ", (SELECT s.body ",
             from_suggestions!(),
-            " ORDER BY s.batch DESC LIMIT 1), EXISTS (SELECT 1 FROM suggestion s WHERE s.unit = u.id)
+            " ORDER BY s.batch DESC LIMIT 1), EXISTS (SELECT 1 FROM suggestion s JOIN batch b ON b.id = s.batch WHERE s.unit = u.id)
              FROM unit u WHERE u.document = ANY($1) AND u.layer = $2 AND u.queue <> $4 ORDER BY u.document, u.start_at"
         ),
         documents, seat.layer, own_batches(), Queue::Withdrawn
