@@ -44,7 +44,7 @@ fn candidates(trial: &LinkOffers) -> Html {
         true => empty("No source knows this name", "Try a part of it, or another spelling.", None),
         false => table(
             "Candidates",
-            [Column::Wide("Entity"), Column::Text("Source"), Column::Number("In the gold")],
+            [Column::Wide("Entity"), Column::Text("Source"), Column::Number("Gold uses of this name")],
             rows,
         ),
     };

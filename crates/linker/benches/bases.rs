@@ -1,4 +1,5 @@
 //! Builds a generated knowledge base, and times its answers: `cargo bench -p goldlens-linker --bench bases -- NAMES`.
+//! With `--keep FOLDER`, the table and the base stay there.
 //!
 //! Words are made of syllables and drawn by Zipf's law, so that some are in hundreds of thousands of names.
 
@@ -130,8 +131,10 @@ fn ask(base: &KnowledgeBase, title: &str, matching: Matching, typed: impl Fn(&st
 
 fn main() -> io::Result<()> {
     let wanted = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(500_000);
-    let folder = tempfile::tempdir()?;
-    let (table, out) = (folder.path().join("names.csv"), folder.path().join("names.kb"));
+    let (scratch, kept) =
+        (tempfile::tempdir()?, std::env::args().skip_while(|argument| argument != "--keep").nth(1));
+    let folder = kept.map_or(scratch.path().into(), std::path::PathBuf::from);
+    let (table, out) = (folder.join("names.csv"), folder.join("names.kb"));
     generate(File::create(&table)?, wanted)?;
     let (start, ran) = (Instant::now(), scheduled().0);
     let inputs = [Input { name: "names.csv".into(), path: table }];
