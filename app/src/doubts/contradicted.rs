@@ -72,7 +72,7 @@ fn card(layer: &Layer, position: usize, found: &ContradictedUnit, feedback: &Fee
         {hidden("unit", found.unit)}
         {hidden("position", position)}
         <button class="button accept" name="do" value="correct" aria-keyshortcuts="C">
-            "Correct"
+            "Correct the gold"
             <kbd aria-hidden="true">"C"</kbd>
         </button>
         <button class="button" name="do" value=action aria-keyshortcuts=key>

@@ -66,13 +66,13 @@ fn order(layer: &Layer, standing: &DoubtStanding) -> Html {
 fn contradictions(layer: &Layer, standing: &DoubtStanding) -> Html {
     match standing.contradicted.open {
         0 => note(
-            "Nothing waits for a judge. Where a good model is sure that gold is wrong, the unit appears in the audit.",
+            "Nothing waits for a judge. Where a good model confidently contradicts the gold, the unit appears in the audit.",
         ),
         open => {
             let audit =
                 button_link("", contradicted::list_address(layer, false), "Look at them in the audit");
             (
-                note(&format!("A model is sure that the gold is wrong in {}.", amount(open, "unit"))),
+                note(&format!("A model confidently contradicts the gold in {}.", amount(open, "unit"))),
                 row(audit),
             )
                 .rendered()

@@ -20,5 +20,5 @@ mod zero_anaphora;
 pub use entities::mentions_of_tags;
 pub use model::Model;
 pub use model_file::{ModelFile, Provenance};
-pub use stacking::{LayerProgress, bases_of, words_covered};
+pub use stacking::{LayerProgress, bases_of, name_in, words_covered};
 pub use training::{Failure, Knowledge, Names, SenseOffers, Training, WordVectors};

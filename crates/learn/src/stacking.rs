@@ -19,6 +19,14 @@ pub fn bases_of(kind: LayerKind) -> &'static [LayerKind] {
     }
 }
 
+/// What the document calls its layer of a kind.
+pub fn name_in(document: &Document, kind: LayerKind) -> &str {
+    let is_it =
+        |(name, layer): &(&String, &DocumentLayer)| LayerKind::in_file(name, &layer.annotation) == Some(kind);
+    let other = document.layers.iter().find(is_it).filter(|_| !document.layers.contains_key(kind.name()));
+    other.map_or(kind.name(), |(name, _)| name)
+}
+
 /// The tokens that a layer covers.
 pub fn words_covered(document: &Document, layer: &str) -> usize {
     match document.layers.get(layer).map(|layer| &layer.covered) {
@@ -83,7 +91,8 @@ impl ModelFile {
 
     /// The layers that the model reads, and that do not cover the document.
     pub fn lacking(&self, document: &Document) -> Vec<LayerKind> {
-        let is_lacking = |base: &LayerKind| words_covered(document, base.name()) < document.tokens.len();
+        let is_lacking =
+            |base: &LayerKind| words_covered(document, name_in(document, *base)) < document.tokens.len();
         self.provenance.reads.iter().copied().filter(is_lacking).collect()
     }
 
@@ -96,6 +105,12 @@ impl ModelFile {
         knowledge: &Knowledge,
     ) -> Result<Annotation, Failure> {
         let (lacking, whole) = (self.lacking(document), Range::of(&document.text));
+        let names = Vec::from_iter(
+            self.provenance.reads.iter().map(|base| (name_in(document, *base).to_owned(), base.name())),
+        );
+        for (own, usual) in &names {
+            rename(document, own, usual);
+        }
         let mut aside = std::mem::take(&mut document.layers);
         let mut stack = || {
             for base in &self.provenance.reads {
@@ -105,7 +120,7 @@ impl ModelFile {
                 }
                 let model = self.bases.iter().find(|model| model.kind() == *base).ok_or_else(|| {
                     Failure::Because(format!(
-                        "the model reads {}, which the document lacks; add that layer, or train with a model of it",
+                        "the model reads {0}, which the document lacks; run a model of {0} first, or train one that holds it",
                         base.name()
                     ))
                 })?;
@@ -121,7 +136,16 @@ impl ModelFile {
         };
         let outcome = stack();
         document.layers.append(&mut aside);
+        for (own, usual) in &names {
+            rename(document, usual, own);
+        }
         outcome
+    }
+}
+
+fn rename(document: &mut Document, from: &str, to: &str) {
+    if let Some(layer) = document.layers.remove(from) {
+        document.layers.insert(to.into(), layer);
     }
 }
 

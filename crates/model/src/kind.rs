@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Annotation;
+
 /// Chooses a layer's editor, its measures and its place in a file. What is valid is up to the schema alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -37,8 +39,29 @@ impl LayerKind {
         }
     }
 
+    /// By its own name, or that of one of its presets.
     pub fn named(name: &str) -> Option<LayerKind> {
-        LayerKind::ALL.into_iter().find(|kind| kind.name() == name)
+        match name {
+            "morphology-sejong" | "morphology-ud" => Some(LayerKind::Morphology),
+            _ => LayerKind::ALL.into_iter().find(|kind| kind.name() == name),
+        }
+    }
+
+    /// Of a layer in a file. A project may have given it any name, so what it holds counts too.
+    pub fn in_file(name: &str, annotation: &Annotation) -> Option<LayerKind> {
+        use vocabulary::*;
+        let (spans, arcs) = (&annotation.spans, &annotation.arcs);
+        let has_only = |labels: &[&str]| spans.iter().all(|span| labels.contains(&span.label.as_str()));
+        let has_feature = |feature| spans.iter().any(|span| span.features.contains_key(feature));
+        let signs = [
+            (LayerKind::Morphology, &[WORD][..], has_feature(MORPHEMES)),
+            (LayerKind::Dependencies, &[WORD], arcs.iter().any(|arc| arc.from == ROOT)),
+            (LayerKind::Senses, &[SENSE], has_feature(SENSE)),
+            (LayerKind::Roles, &[PREDICATE, ARGUMENT], !arcs.is_empty()),
+            (LayerKind::ZeroAnaphora, &[SUBJECT, ANTECEDENT], arcs.iter().any(|arc| arc.label == REFERS_TO)),
+        ];
+        let held = || signs.into_iter().find(|(_, labels, is_shown)| *is_shown && has_only(labels));
+        LayerKind::named(name).or_else(|| Some(held()?.0))
     }
 
     /// The kind that it builds on, where a project has a layer of that kind.

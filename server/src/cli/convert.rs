@@ -6,7 +6,7 @@ use goldlens_lenses::{FileLenses, Lens};
 use goldlens_model::{Document, LayerKind};
 use goldlens_workbench::counted;
 
-use super::output::{Destination, Target, progress};
+use super::output::{Destination, Target, progress, spare_inputs};
 use super::sources::{Skipping, Sources};
 
 #[derive(clap::Args)]
@@ -111,6 +111,7 @@ impl Convert {
         texts_optional: bool,
         mut visit: impl FnMut(Document) -> Result<()>,
     ) -> Result<Vec<Finding>> {
+        self.skipping.report.iter().try_for_each(|report| spare_inputs(report, &self.sources.files))?;
         let reading = self.sources.open(self.layer.as_deref(), texts_optional)?;
         let (mut survey, mut findings, mut has_layer) = (Survey::default(), Vec::<Finding>::new(), false);
         for record in progress("documents", None).wrap_iter(reading) {

@@ -146,12 +146,6 @@ impl LinkFiles {
             Target::named(output, None).spare_databases()?;
             spare_inputs(output, files.iter().chain(&self.kb))?;
             let place = output.canonicalize().or_else(|_| std::path::absolute(output))?;
-            let is_read = |input: &PathBuf| input.canonicalize().is_ok_and(|input| place.starts_with(input));
-            ensure!(
-                !(place.is_file() && files.iter().any(is_read)),
-                "{} is in a folder to read; write to another file",
-                output.display()
-            );
             ensure!(!taken.contains(&place), "{option} needs a file of its own");
             taken.push(place);
         }

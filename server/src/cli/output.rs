@@ -61,9 +61,11 @@ impl Target {
     }
 }
 
+/// An input may be a folder, whose files are all read.
 pub fn spare_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let Some(target) = output.canonicalize().ok().filter(|target| target.is_file()) else { return Ok(()) };
-    let is_read = inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
+    let is_read =
+        inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| target.starts_with(input)));
     ensure!(!is_read, "{} is one of the files to read; write to another", output.display());
     Ok(())
 }

@@ -39,7 +39,7 @@ pub struct Predict {
     /// Any format that `convert` writes [default: by the name of OUT, or jsonl]
     #[arg(long, value_name = "FORMAT", value_parser = writable)]
     to: Option<Format>,
-    /// The name to give a layer of entities [default: the one that the model learnt, or entities]
+    /// The name to give the layer [default: the one that the model learnt, or entities]
     #[arg(long)]
     layer: Option<String>,
     /// Keep the files' predicates, mentions, targets or dropped subjects, and predict the rest of the layer
@@ -85,7 +85,7 @@ impl Predict {
         let (own, kind) = predictor.layer();
         let layer = self.layer.unwrap_or(own.into());
         ensure!(
-            LayerKind::named(&layer).unwrap_or_default() == kind,
+            LayerKind::named(&layer).is_none_or(|named| named == kind),
             "a model of {} cannot make a layer named \"{layer}\"",
             kind.name()
         );

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use goldlens_formats::Format;
-use goldlens_learn::{ModelFile, bases_of, words_covered};
+use goldlens_learn::{ModelFile, bases_of, name_in, words_covered};
 use goldlens_model::{Document, LayerKind};
 use goldlens_workbench::counted;
 
@@ -21,7 +21,7 @@ use super::sources::{Skipping, Sources};
 
 #[derive(clap::Args)]
 pub struct Train {
-    /// entities, morphology, senses, zero-anaphora, coreference, dependencies or roles. A layer of any other name is one of entities
+    /// entities, morphology, senses, zero-anaphora, coreference, dependencies or roles. Any other name is a layer in the files, such as one of a project
     #[arg(long)]
     layer: String,
     #[command(flatten)]
@@ -72,15 +72,12 @@ pub(super) fn check_can_be_given(kind: LayerKind) -> Result<()> {
 
 impl Train {
     pub fn run(self) -> Result<()> {
-        let (layer, kind) = (self.layer.as_str(), LayerKind::named(&self.layer).unwrap_or_default());
+        let layer = self.layer.as_str();
         let target = Target::named(&self.output, Some(Format::Jsonl));
         target.spare_databases()?;
         let inputs = self.sources.files.iter().chain(&self.test).chain(&self.kb).chain(&self.aids.inventory);
         spare_inputs(&self.output, inputs)?;
         ensure!(self.output != Path::new("-"), "a model is not text; name a file for it");
-        ensure!(self.kb.is_empty() || kind == LayerKind::Entities, "--kb is for a model of entities");
-        self.aids.suit(kind)?;
-        self.given.then(|| check_can_be_given(kind)).transpose()?;
 
         let mut output = Output::create(&self.output)?;
         let mut reading = Convert { sources: self.sources, skipping: self.skipping, target, layer: None };
@@ -88,7 +85,7 @@ impl Train {
         let mut read = |reading: &Convert, what: &str| -> Result<Vec<Document>> {
             let (mut documents, mut seen) = (Vec::new(), BTreeSet::new());
             let keep = |document| {
-                documents.extend(lesson(document, (layer, kind), &mut seen));
+                documents.extend(lesson(document, layer, &mut seen));
                 Ok(())
             };
             findings.extend(reading.each_document(false, keep)?);
@@ -100,11 +97,22 @@ impl Train {
         };
         let mut documents = read(&reading, "the files")?;
         reading.sources.files = self.test;
-        let tests = match self.hold_out {
-            Some(share) => testing::hold_out(&mut documents, kind.name(), share, self.seed)?,
-            None if reading.sources.files.is_empty() => Vec::new(),
-            None => read(&reading, "the test files")?,
+        let mut tests = match reading.sources.files.is_empty() {
+            true => Vec::new(),
+            false => read(&reading, "the test files")?,
         };
+        let shown =
+            documents.iter().find_map(|it| LayerKind::in_file(layer, &it.layers.get(layer)?.annotation));
+        let kind = shown.unwrap_or_default();
+        ensure!(self.kb.is_empty() || kind == LayerKind::Entities, "--kb is for a model of entities");
+        self.aids.suit(kind)?;
+        self.given.then(|| check_can_be_given(kind)).transpose()?;
+        for documents in [&mut documents, &mut tests] {
+            documents.retain_mut(|document| keep_to(document, layer, kind));
+        }
+        if let Some(share) = self.hold_out {
+            tests = testing::hold_out(&mut documents, kind.name(), share, self.seed)?;
+        }
         reading.skipping.tell(&findings)?;
 
         let knowledge = self.aids.knowledge(open_bases(&self.kb)?)?;
@@ -133,22 +141,30 @@ impl Train {
     }
 }
 
-/// With only the layer and its bases, each under its kind's name. `seen` gathers the names of all the layers.
-fn lesson(
-    mut document: Document,
-    (layer, kind): (&str, LayerKind),
-    seen: &mut BTreeSet<String>,
-) -> Option<Document> {
+/// Segmented, and with only the layers that cover something. `seen` gathers their names.
+fn lesson(mut document: Document, layer: &str, seen: &mut BTreeSet<String>) -> Option<Document> {
     goldlens_segmenter::segment(&mut document);
     let annotated: Vec<String> =
         document.layers.keys().filter(|name| words_covered(&document, name) > 0).cloned().collect();
-    let mut own = std::mem::take(&mut document.layers);
-    own.retain(|name, _| annotated.contains(name));
-    seen.extend(annotated);
-    document.layers.extend(own.remove(layer).map(|own| (kind.name().into(), own)));
-    document.layers.extend(bases_of(kind).iter().filter_map(|base| own.remove_entry(base.name())));
+    document.layers.retain(|name, _| annotated.contains(name));
+    if let Some(kind) = LayerKind::named(layer).filter(|_| !document.layers.contains_key(layer)) {
+        let own = name_in(&document, kind).to_owned();
+        let renamed = document.layers.remove(&own).map(|own| (layer.into(), own));
+        document.layers.extend(renamed);
+    }
+    seen.extend(document.layers.keys().cloned());
     (document.kept, document.versions) = Default::default();
     (!document.layers.is_empty()).then_some(document)
+}
+
+/// Leaves only the layer and its bases, each under its kind's name, and says whether there is any.
+fn keep_to(document: &mut Document, layer: &str, kind: LayerKind) -> bool {
+    let bases = bases_of(kind).iter().map(|base| (name_in(document, *base).to_owned(), *base));
+    let wanted = Vec::from_iter(bases.chain([(layer.into(), kind)]));
+    let mut own = std::mem::take(&mut document.layers);
+    let kept = wanted.iter().filter_map(|(name, kind)| Some((kind.name().into(), own.remove(name)?)));
+    document.layers.extend(kept);
+    !document.layers.is_empty()
 }
 
 fn described(ModelFile { layer, provenance, bases, .. }: &ModelFile) -> String {

@@ -59,7 +59,7 @@ fn mentions_are_found_linked_and_linked_again() {
         (&["-o", "news.txt"], "files to read"),
         (&["-o", "-", "--candidates", "news.txt"], "files to read"),
         (&["-o", "-", "--report", "base.kb"], "files to read"),
-        (&["-o", "texts/a.txt"], "folder to read"),
+        (&["-o", "texts/a.txt"], "files to read"),
         (&["-o", "new.jsonl", "--candidates", "./new.jsonl"], "a file of its own"),
     ] {
         let command = [&["link", "news.txt", "texts", "--kb", "base.kb"], outputs].concat();

@@ -227,3 +227,43 @@ fn a_public_transformer_tags_a_corpus_and_fills_a_run() {
     run(&site, "service call p bert --all --by document --run bert");
     assert_eq!(spans(&run(&site, "run download p bert -o -"), "entities", "label"), expected);
 }
+
+#[test]
+fn a_projects_own_layer_names_are_known_by_what_they_hold() {
+    let site = installation();
+    write(&site, "tree.conllu", treebank(30));
+    let usual = site.run(&words("convert tree.conllu --to jsonl -o -")).unwrap();
+    for name in ["morphology-ud", "tags"] {
+        let own = usual.replace("\"morphology\":", &format!("\"{name}\":"));
+        write(&site, "own.jsonl", &own);
+        write(&site, "spoilt.jsonl", own.replace("\"tag\":\"PROPN\"", "\"tag\":\"NOUN\""));
+        assert!(
+            site.run(&words("validate own.jsonl spoilt.jsonl --min-score 95 --no-silver")).is_err(),
+            "{name}"
+        );
+
+        site.run(&words(&format!("train --layer {name} own.jsonl -o tags.model"))).unwrap();
+        let tagged = site.run(&words("predict tags.model spoilt.jsonl -o -")).unwrap();
+        let first = &lines_of_json(&tagged)[0]["layers"][name]["spans"][0];
+        assert_eq!(first["features"]["morphemes"][0]["tag"], "PROPN");
+
+        site.run(&words("train --layer dependencies own.jsonl --no-bases -o tree.model")).unwrap();
+        let parsed = site.run(&words("predict tree.model own.jsonl -o -")).unwrap();
+        let layers = &lines_of_json(&parsed)[0]["layers"];
+        assert!(layers[name].is_object() && layers["morphology"].is_null());
+        write(&site, "raw.txt", "Ada likes Oslo");
+        assert!(refusal(&site, &words("predict tree.model raw.txt -o -")).contains("reads morphology"));
+    }
+}
+
+#[test]
+fn nothing_that_is_read_is_written_over() {
+    let site = installation();
+    std::fs::create_dir(site.path("gold")).unwrap();
+    write(&site, "gold/a.iob2", names(0..5));
+    for outputs in ["-o gold/a.iob2", "-o a.model --report gold/a.iob2"] {
+        let refused = refusal(&site, &words(&format!("train --layer entities gold {outputs}")));
+        assert!(refused.contains("one of the files to read"), "{refused}");
+    }
+    assert_eq!(std::fs::read_to_string(site.path("gold/a.iob2")).unwrap(), names(0..5));
+}

@@ -7,7 +7,7 @@ use goldlens_model::{Annotation, FeatureKind, FeatureSpec, Label, LayerKind, Sch
 /// A feature with more values than this is taken for free text.
 const MOST_TAGS: usize = 50;
 
-/// What to measure a file's layer by: the preset of its name or, for mentions and any other name, whatever arcs,
+/// What to measure a file's layer by: the preset of its kind or, for mentions and any other layer, whatever arcs,
 /// chains and features its annotations have. `style` is for those.
 pub fn schema_for<'a>(
     layer: &str,
@@ -20,6 +20,10 @@ pub fn schema_for<'a>(
     let (mut arc_labels, mut chains) = (BTreeSet::new(), false);
     let mut features: BTreeMap<&str, BTreeSet<Option<&str>>> = BTreeMap::new();
     for annotation in annotations {
+        if let Some(kind) = LayerKind::in_file(layer, annotation).filter(|kind| *kind != LayerKind::Entities)
+        {
+            return Schema::of_kind(kind);
+        }
         chains |= !annotation.chains.is_empty();
         arc_labels.extend(annotation.arcs.iter().map(|arc| arc.label.as_str()));
         for span in &annotation.spans {

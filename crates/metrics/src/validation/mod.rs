@@ -93,7 +93,14 @@ impl<S: DocumentStore> Validation<S> {
         for (name, layer) in
             gold.document.layers.iter().filter(|(name, _)| !self.rules.definitions.contains_key(*name))
         {
-            widen(self.schemas.entry(name.clone()).or_insert_with(|| first_schema(name)), &layer.annotation);
+            let schema = self.schemas.entry(name.clone()).or_insert_with(|| first_schema(name));
+            // A layer under a project's own name shows its kind in the first document that has anything in it.
+            if let Some(kind) =
+                LayerKind::in_file(name, &layer.annotation).filter(|_| schema.labels.is_empty())
+            {
+                *schema = first_schema(kind.name());
+            }
+            widen(schema, &layer.annotation);
         }
         self.sheets[2].add(&gold);
         self.gold.add(gold.document)

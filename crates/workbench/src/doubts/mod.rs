@@ -1,4 +1,4 @@
-//! What a layer's model is unsure of, and where it is sure that the gold is wrong.
+//! What a layer's model is unsure of, and where it contradicts the gold.
 //!
 //! `measure` and `contradicting` are the rules, as pure functions. In the background, `pool` scores fresh units for the
 //! `order` of work, and `checking` compares the gold with the model, for the `findings` in the audit.

@@ -112,8 +112,11 @@ fn first_gold(unit: UnitKind) -> u64 {
     }
 }
 
-pub(super) fn is_good_enough(score: &ModelScore, threshold: f64) -> bool {
-    score.held_out_items >= FEWEST_HELD_OUT_ITEMS && score.value >= threshold
+/// Scores move by chance, so suggestions that have begun stop only when a model is plainly below the threshold.
+pub(super) fn is_good_enough(score: &ModelScore, threshold: f64, has_begun: bool) -> bool {
+    let plausible =
+        score.interval.filter(|_| has_begun).map_or(score.value, |[_, high]| high.max(score.value));
+    score.held_out_items >= FEWEST_HELD_OUT_ITEMS && plausible >= threshold
 }
 
 #[cfg(test)]
@@ -122,6 +125,19 @@ mod tests {
 
     fn with_gold(gold: u64) -> Basis {
         Basis { gold, changes: gold, setup: String::new() }
+    }
+
+    #[test]
+    fn suggestions_start_at_the_threshold_and_stop_only_plainly_below_it() {
+        let score = |value: f64| ModelScore {
+            value,
+            interval: Some([value - 0.05, value + 0.05]),
+            held_out_units: 40,
+            held_out_items: 100,
+            labels: Vec::new(),
+        };
+        let verdicts = |value| [false, true].map(|has_begun| is_good_enough(&score(value), 0.7, has_begun));
+        assert_eq!([0.72, 0.67, 0.6].map(verdicts), [[true, true], [false, true], [false, false]]);
     }
 
     #[test]

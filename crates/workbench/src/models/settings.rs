@@ -57,6 +57,9 @@ impl Workbench {
             enabled.map(i64::from),
             threshold.map(|threshold| (threshold * 1000.0).round() as i64)
         ));
+        if threshold.is_some() {
+            tx.stage(query!("UPDATE layer SET suggesting_model = NULL WHERE id = $1", id));
+        }
         if enabled == Some(false) {
             tx.stage(query!("UPDATE model_settings SET requested = 0 WHERE layer = $1", id));
             tx.stage(query!("DELETE FROM model_training WHERE layer = $1", id));
@@ -88,7 +91,10 @@ pub(super) async fn choose_suggesting_model(tx: &mut Tx, layer: i64) -> Result<(
         layer
     );
     let latest: Option<(i64, Json<Report>)> = latest.optional(tx).await?;
-    let suggesting = latest.filter(|(_, Json(report))| enabled && is_good_enough(&report.score, threshold));
+    let has_begun: bool =
+        query!("SELECT COUNT(suggesting_model) FROM layer WHERE id = $1", layer).one(tx).await?;
+    let suggesting =
+        latest.filter(|(_, Json(report))| enabled && is_good_enough(&report.score, threshold, has_begun));
     tx.stage(query!(
         "UPDATE layer SET suggesting_model = $2 WHERE id = $1",
         layer,

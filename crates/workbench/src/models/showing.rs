@@ -15,7 +15,8 @@ pub(super) fn fit_to_show(
     mut shown: Annotation,
 ) -> Annotation {
     let rules = &schema.constraints;
-    if !rules.every_word {
+    // A mention's confidence includes its place in a chain, and leaving it out would break that too.
+    if !rules.every_word && !schema.chains {
         shown.retain_spans(|span| span.confidence.is_none_or(|sure| f64::from(sure) >= LEAST_CONFIDENCE));
     }
     for span in &mut shown.spans {

@@ -23,7 +23,7 @@ const SEED: u64 = 1;
 pub(super) type NamedLayers = BTreeMap<String, DocumentLayer>;
 
 pub(super) struct Learners {
-    /// Of the layers that have a definition.
+    /// By their definitions, or else by their gold.
     kinds: BTreeMap<String, LayerKind>,
     gold: Shelf,
     shelved: usize,
@@ -67,6 +67,9 @@ impl Learners {
 
     pub fn add_gold(&mut self, document: &Document, bases: NamedLayers) -> io::Result<()> {
         for (name, layer) in &document.layers {
+            if let Some(kind) = LayerKind::in_file(name, &layer.annotation) {
+                self.kinds.entry(name.clone()).or_insert(kind);
+            }
             let (stock, words) =
                 (self.stocks.entry(name.clone()).or_default(), words_covered(document, name));
             stock.documents.extend((words > 0).then_some((self.shelved, words)));
