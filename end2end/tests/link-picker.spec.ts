@@ -101,6 +101,8 @@ test("the gold's NIL cluster is offered, and a list at the foot of the page come
   const project = newProject(["Jo Brill spoke"], { language: "en" });
   addAtlas(project);
   for (const user of ["annotator-1", "annotator-2", "judge"]) await project.submitNext(user, [span("Jo Brill", "Jo Brill", "PER", "NIL:c7")]);
+  const lookUp = `${project.home}/entities?search=Brill`;
+  await expect.poll(() => project.server.api("judge", "GET", lookUp)).toMatchObject({ nil_clusters: [{ link: "NIL:c7" }] });
   const text = `Jo Brill came.\n${"and then more words.\n".repeat(15)}so to Lutetia`;
   project.server.run(["import", project.name, project.server.file("long.jsonl", JSON.stringify({ id: "long", text })), "--as", "text"]);
   const desk = await deskOf("annotator-1", project);

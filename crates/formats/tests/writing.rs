@@ -53,7 +53,7 @@ fn place(start: i32, end: i32) -> Vec<Span> {
 fn with_every_field() -> Document {
     let span = json!({
         "id": "a", "start": 0, "end": 8, "label": "X", "text": "Kim left", "link": "dbr:Kim", "other_links": ["NIL"],
-        "entity": "http://dbpedia.org/resource/Kim", "fragments": [[0, 3], [4, 8]], "morpheme": 0,
+        "entity": "http://dbpedia.org/resource/Kim", "fragments": [[0, 3], [4, 8]], "morpheme": 0, "confidence": 0.875,
         "features": {"morphemes": [{"form": "Kim", "tag": "N"}]},
         "parts": [{"start": 0, "end": 3, "label": "X", "link": "NIL", "head": true}],
     });

@@ -34,8 +34,8 @@ async fn redirects_and_same_as_ids_agree_whenever_the_base_came_or_went() {
         let agreed =
             if is_late { ONE_WAY } else { "Oslo|LOC|https://en.wikipedia.org/wiki/Oslo; Rome|LOC|Q220" };
         assert_eq!((check.stage, shown(&check)), (Stage::CrossCheck, vec![agreed.into()]));
-        world.send(&c, &check, ONE_WAY).await;
-        assert_eq!(world.outcome(check.unit).await, (ONE_WAY.into(), DecisionKind::Confirmed));
+        world.send(&c, &check, agreed).await;
+        assert_eq!(world.outcome(check.unit).await, (agreed.into(), DecisionKind::Confirmed));
         let report = world.agreement(&world.admin, &world.entities, Default::default()).await.unwrap();
         assert_eq!(report.agreement.measures.link_agreement.value, Some(1.0));
     }
