@@ -15,6 +15,8 @@ use crate::{cannot_load, invalid};
 
 /// The top layers of a masked language model serve its own task; those below say more about a word.
 const FEATURE_DEPTH: f32 = 2.0 / 3.0;
+/// In pieces. Models are tuned on sentences, and tag badly at positions far beyond those.
+const WINDOW: usize = 128;
 const MOST_PIECES_PER_WORD: usize = 24;
 
 /// A frozen encoder, as a source of features.
@@ -68,7 +70,7 @@ impl WordEncoder {
                     word_at.push((place == 0).then_some(number));
                 }
             }
-            for window in windows(pieces.len(), self.network.longest() - 2) {
+            for window in windows(pieces.len(), self.network.longest().min(WINDOW) - 2) {
                 let rows = window.taken.filter_map(|at| Some((at - window.read.start + 1, word_at[at]?)));
                 wanted.push((sentence, rows.collect::<Vec<_>>()));
                 sequences.push(self.pieces.enclose(&pieces[window.read]));

@@ -51,5 +51,7 @@ fn names_are_tagged_also_beyond_the_first_window() {
     // The figures that Transformers gives for the example on the model's card.
     assert!((chance(0, 3, "B-PER") - 0.999_014).abs() < 1e-5, "{}", chance(0, 3, "B-PER"));
     assert!((chance(0, 8, "B-LOC") - 0.999_645).abs() < 1e-5, "{}", chance(0, 8, "B-LOC"));
-    assert!(chance(1, 563, "B-PER") > 0.9 && chance(1, 568, "B-LOC") > 0.9 && chance(1, 567, "O") > 0.9);
+    for (word, label) in [(563, "B-PER"), (567, "O"), (568, "B-LOC")] {
+        assert!(chance(1, word, label) > 0.9, "{}: {}", long[word], chance(1, word, label));
+    }
 }
