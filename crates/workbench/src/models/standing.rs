@@ -143,7 +143,11 @@ impl ModelStanding {
             Some(score) => format!(
                 "{measure} on held-out gold is {:.2}, which {} the threshold of {threshold}.",
                 (score.value * 100.0 + 1e-9).floor() / 100.0,
-                if self.is_suggesting { "meets" } else { "is below" }
+                match (score.value >= threshold, self.is_suggesting) {
+                    (true, _) => "meets",
+                    (false, true) => "is within chance of",
+                    (false, false) => "is below",
+                }
             ),
         };
         state + &next
