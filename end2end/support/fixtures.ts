@@ -1,5 +1,6 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
 import { test as base, type BrowserContext, type BrowserContextOptions, expect, type Page } from "@playwright/test";
+import type * as Axe from "axe-core";
 import { Desk } from "./desk";
 import { Project, type ProjectOptions, TEAM } from "./project";
 import { PASSWORD, Server } from "./server";
@@ -57,9 +58,16 @@ export async function signIn(context: BrowserContext, server: Server, name: stri
   expect(response.status(), `signing in as ${name}`).toBe(303);
 }
 
+declare const axe: typeof Axe;
+const AXE_SOURCE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+
 /** Runs axe on the page as it stands, with its best practices as well as WCAG 2.2 AA. */
 export async function expectAccessible(page: Page): Promise<void> {
-  const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
-  const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
+  // Axe's own Playwright adapter takes twice as long, for the sake of frames, which no page has.
+  if (await page.evaluate(() => typeof axe === "undefined")) await page.evaluate(`${AXE_SOURCE}\n;undefined`);
+  const violations = await page.evaluate(async () => {
+    const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
+    return (await axe.run({ runOnly, resultTypes: ["violations"] })).violations;
+  });
   expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`))).toEqual([]);
 }
