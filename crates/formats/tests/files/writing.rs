@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-const SCHEMA: &str = include_str!("../../../docs/document.schema.json");
+const SCHEMA: &str = include_str!("../../../../docs/document.schema.json");
 
 fn written(format: Format, documents: &[Document]) -> (String, Vec<String>) {
     let mut writer = Writer::new(format, Vec::new()).unwrap();
