@@ -138,6 +138,7 @@ fn purpose(format: Format) -> &'static str {
         Format::Webanno => "For INCEpTION.",
         Format::LabelStudio | Format::Doccano | Format::Prodigy => "To go on working in that tool.",
         Format::Tac | Format::Neleval => "For scoring entity linkers.",
+        Format::Conll2012 => "OntoNotes columns, with names and chains.",
         _ => "",
     }
 }

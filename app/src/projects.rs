@@ -17,11 +17,7 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
     let body = match layers {
         [] if user.is_admin() => (
             heading("Projects", "", None),
-            empty(
-                "No projects yet",
-                "A project holds texts, the labels to mark in them, and the people who do it.",
-                create("primary"),
-            ),
+            empty("No projects yet", "A project holds texts, their labels and a team.", create("primary")),
         ),
         [] => (
             heading("Projects", "", None),

@@ -60,13 +60,14 @@ pub fn page(layer: &Layer, job: &Job, feedback: &Feedback) -> Page {
         None => unfinished(job),
     };
     let upkeep = job.expires_at.map(|expiry| {
-        let remove = if job.kind == JobKind::KnowledgeBase { "Remove the page now" } else { "Remove it now" };
+        let remove = if job.kind == JobKind::Export { "Remove it now" } else { "Remove the page now" };
         let remove = submit("", "remove", remove);
         let kept = match job.kind {
             JobKind::Call => "The run stays. This page is kept until ",
             JobKind::Linker => "What it made stays. This page is kept until ",
-            JobKind::KnowledgeBase => "This page is kept until ",
-            _ => "Kept until ",
+            JobKind::Import => "What was imported stays. This page is kept until ",
+            JobKind::Export => "Kept until ",
+            _ => "This page is kept until ",
         };
         view! { <div class="row job-upkeep"><p class="muted note">{kept}{time(expiry)}"."</p>{remove}</div> }
     });

@@ -51,7 +51,7 @@ pub(super) fn run_form(
         form.input(Input::optional(
             "run",
             "Run's name",
-            "By default, after the choices. It replaces a run of that name.",
+            "Left empty, it is named after your choices. It replaces a run of that name.",
         )),
     ));
 

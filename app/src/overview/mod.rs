@@ -147,7 +147,7 @@ fn first_steps(layer: &Layer, progress: &Progress) -> Html {
         step(
             "Import texts",
             false,
-            note("Plain text, JSONL, CSV, TSV, NIF or IOB. Work begins at once."),
+            note("Plain text, Word, tables, JSONL or another tool's files. Work begins at once."),
             go(has_team, "import", "Import texts"),
         ),
     ];

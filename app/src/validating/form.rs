@@ -13,7 +13,7 @@ use crate::{Feedback, Page};
 /// `layers` are those that the person manages.
 pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], feedback: &Feedback) -> Page {
     let form = feedback.form("upload");
-    let lead = "Check a corpus that someone else annotated: its format, its contents against your gold, its consistency, and whether its files fit together.";
+    let lead = "Check a corpus that someone else annotated: its format, accuracy and consistency.";
     let mut runs: Vec<_> = runs.iter().map(|run| (run.name.clone(), run.name.clone())).collect();
     runs.dedup();
     let run = (!runs.is_empty()).then(|| {
@@ -54,7 +54,7 @@ pub fn page(layer: &Layer, (layers, runs): (&[Layer], &[Run]), jobs: &[Job], fee
                 files("silver", "Silver set (optional)", "A system's annotations of the same texts. Without one, a model learns from your gold and makes it."),
                 files("texts", "Raw texts (optional)", "What the supplier was given. Without them, only text that has gold or is in two files is checked."),
             ))}
-            {columns((text("min_score", "Least score that passes", "From 0 to 100. Without one, any difference from the gold fails."), run, scope))}
+            {columns((run, text("min_score", "Least score that passes", "From 0 to 100. Without one, any difference from the gold fails."), scope))}
             {tucked_away("Ids, partitions and more", form.typed().is_some(), more)}
             {note("The report shows gold, so you will not be given this gold to annotate again.")}
             <div class="row"><button class="button primary">"Validate"</button></div>

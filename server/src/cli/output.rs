@@ -11,7 +11,8 @@ use tempfile::TempPath;
 
 #[derive(clap::Args)]
 pub struct Target {
-    /// jsonl, csv, tsv, xlsx, nif, brat, iob2, iob1, bioes, webanno, label-studio, doccano, prodigy, tac or neleval
+    /// jsonl, csv, tsv, xlsx, nif, brat, iob2, iob1, bioes, webanno, label-studio, doccano, prodigy, tac, neleval,
+    /// conllu, up, conll2012, wsd or semeval2015
     #[arg(long, value_name = "FORMAT", value_parser = writable)]
     pub to: Format,
     /// min, max or omax or, in an export, one of the layer's own [default: the annotations as they are]
