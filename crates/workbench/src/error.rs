@@ -51,3 +51,9 @@ impl From<sqlx::Error> for Error {
         Error::storage(error)
     }
 }
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        Error::storage(error)
+    }
+}

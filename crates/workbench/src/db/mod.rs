@@ -2,10 +2,14 @@
 //! text and bytes; whatever differs between the two databases lives in `engine`.
 
 mod engine;
+mod migrations;
+mod postgres;
 mod query;
+mod sqlite;
 mod writer;
 
-pub(crate) use engine::Connection;
+pub(crate) use engine::{Connection, Dialect};
+pub(crate) use migrations::LATEST_MIGRATION;
 pub(crate) use query::{
     Columns, FromRow, Json, Query, Source, Value, from_columns, json, query, stored_as_text,
 };
@@ -22,8 +26,18 @@ pub(crate) struct Database {
 impl Database {
     /// Opens a file path or a `postgres://` URL, and brings its tables up to date.
     pub async fn open(location: &str) -> Result<Database> {
+        Database::open_at(location, LATEST_MIGRATION).await
+    }
+
+    /// Runs no migration after this one.
+    pub async fn open_at(location: &str, migration: i64) -> Result<Database> {
         let (readers, writers) = engine::open(location).await?;
+        migrations::migrate(&writers, migration).await?;
         Ok(Database { readers, writer: writer::Writer::new(writers) })
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.readers.dialect()
     }
 
     pub async fn read(&self) -> Result<Connection> {

@@ -35,7 +35,8 @@ impl Query {
     }
 
     pub async fn all<T: FromRow>(self, source: &mut impl Source) -> Result<Vec<T>> {
-        source.fetch(self).await?.iter().map(|row| T::from_row(&mut Columns { row, position: 0 })).collect()
+        let rows = source.fetch(self).await?;
+        rows.into_iter().map(|mut row| T::from_row(&mut Columns { row: &mut row, position: 0 })).collect()
     }
 
     pub async fn optional<T: FromRow>(self, source: &mut impl Source) -> Result<Option<T>> {
@@ -101,7 +102,7 @@ pub(crate) fn json(value: &impl Serialize) -> String {
 
 /// A row's columns, taken from left to right.
 pub(crate) struct Columns<'a> {
-    row: &'a Row,
+    row: &'a mut Row,
     position: usize,
 }
 
@@ -110,9 +111,9 @@ impl Columns<'_> {
         T::from_row(self)
     }
 
-    fn advance(&mut self) -> usize {
+    fn next_with<T>(&mut self, read: impl FnOnce(&mut Row, usize) -> T) -> T {
         self.position += 1;
-        self.position - 1
+        read(self.row, self.position - 1)
     }
 }
 
@@ -133,7 +134,7 @@ impl<T: DeserializeOwned> FromRow for Json<T> {
 impl<T: FromRow> FromRow for Option<T> {
     fn from_row(columns: &mut Columns) -> Result<Self> {
         if columns.row.is_null(columns.position)? {
-            columns.advance();
+            columns.position += 1;
             return Ok(None);
         }
         columns.take().map(Some)
@@ -151,9 +152,9 @@ macro_rules! scalars {
 }
 
 scalars! {
-    i64 => |columns| columns.row.integer(columns.advance());
-    String => |columns| columns.row.text(columns.advance());
-    Vec<u8> => |columns| columns.row.bytes(columns.advance());
+    i64 => |columns| columns.next_with(|row, column| row.integer(column));
+    String => |columns| columns.next_with(Row::take_text);
+    Vec<u8> => |columns| columns.next_with(Row::take_bytes);
     bool => |columns| Ok(columns.take::<i64>()? != 0);
     u32 => |columns| columns.take::<i64>()?.try_into().map_err(Error::storage);
     u64 => |columns| columns.take::<i64>()?.try_into().map_err(Error::storage);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 
 use super::engine::{Connection, Pool, Row};
-use super::{Query, Source, Value};
+use super::{Query, Source, Value, query};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl Writer {
         let writer = self.clone();
         uninterrupted(async move {
             let mut connection = writer.pool.acquire().await?;
-            connection.begin_writing().await.inspect_err(|_| connection.discard())?;
+            connection.begin_writing().await?;
             *tx.group = Some(Group { connection, unfinished: false, outcome: watch::Sender::new(None) });
             tokio::spawn(writer.commit_group());
             Ok(tx)
@@ -54,7 +54,7 @@ impl Writer {
     async fn commit_group(self) {
         let mut turn = self.next_turn().await;
         if let Some(mut group) = turn.group.take() {
-            let outcome = group.connection.commit().await.inspect_err(|_| group.connection.discard());
+            let outcome = group.connection.commit().await;
             group.outcome.send_replace(Some(outcome));
         }
     }
@@ -62,7 +62,7 @@ impl Writer {
     async fn next_turn(&self) -> Tx {
         let mut tx = Tx { group: self.open.clone().lock_owned().await, staged: Vec::new() };
         if let Some(group) = tx.group.as_mut().filter(|group| group.unfinished) {
-            let undone = group.connection.control("ROLLBACK TO turn", "ROLLBACK TO turn").await;
+            let undone = group.connection.run(query!("ROLLBACK TO turn")).await;
             group.unfinished = false;
             // A failure has closed the group and told its members; the caller starts another.
             tx.or_abort(undone).ok();
@@ -121,7 +121,7 @@ impl Tx {
         self.staged.iter().chain([&query]).try_for_each(Query::check)?;
         let group = self.group()?;
         if !group.unfinished {
-            let saved = group.connection.control("SAVEPOINT turn", "SAVEPOINT turn").await;
+            let saved = group.connection.run(query!("SAVEPOINT turn")).await;
             self.or_abort(saved)?;
             self.group()?.unfinished = true;
         }
@@ -130,9 +130,10 @@ impl Tx {
     }
 
     async fn run_staged(&mut self) -> Result<()> {
-        let staged = std::mem::take(&mut self.staged);
-        let result = self.group()?.connection.run_all(staged).await;
-        self.or_abort(result)
+        for statement in std::mem::take(&mut self.staged) {
+            self.run(statement).await?;
+        }
+        Ok(())
     }
 
     async fn run(&mut self, query: Query) -> Result<Vec<Row>> {
@@ -147,9 +148,8 @@ impl Tx {
     /// After a database error nothing in the transaction can be trusted, so the whole group fails.
     fn or_abort<T>(&mut self, result: Result<T>) -> Result<T> {
         if let Err(error) = &result
-            && let Some(mut group) = self.group.take()
+            && let Some(group) = self.group.take()
         {
-            group.connection.discard();
             group.outcome.send_replace(Some(Err(error.clone())));
         }
         result

@@ -1,7 +1,7 @@
 //! A database that lasts for one test.
 
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, SqliteConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection};
 use tempfile::TempDir;
 
 pub enum Database {
@@ -38,18 +38,17 @@ impl Database {
 
     /// The one text column of a query, for what no use case shows.
     pub async fn texts(&self, sql: &str) -> Vec<String> {
-        let (sql, location) = (AssertSqlSafe(sql), self.location());
-        let rows = match self {
+        match self {
             Database::Sqlite(_) => {
-                sqlx::query_scalar(sql)
-                    .fetch_all(&mut SqliteConnection::connect(&location).await.unwrap())
-                    .await
+                let connection = rusqlite::Connection::open(self.location()).unwrap();
+                let mut statement = connection.prepare(sql).unwrap();
+                statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
             }
             Database::Postgres { .. } => {
-                sqlx::query_scalar(sql).fetch_all(&mut PgConnection::connect(&location).await.unwrap()).await
+                let mut connection = PgConnection::connect(&self.location()).await.unwrap();
+                sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap()
             }
-        };
-        rows.unwrap()
+        }
     }
 
     pub async fn count(&self, rows: &str) -> u64 {
