@@ -1,17 +1,37 @@
 //! One's own account, and the administrator's list of them all.
 
-use goldlens_workbench::{Account, Actor, ApiToken};
+mod ways_in;
 
-use crate::blocks::{Column, badge, heading, row, section, table, words};
+use goldlens_workbench::{Account, Actor};
+
+pub use ways_in::WaysIn;
+
+use crate::address::escaped;
+use crate::blocks::{Column, badge, button_link, heading, link, note, row, section, table};
 use crate::form::{Input, hidden, submit};
 use crate::sign_in::password_rule;
 use crate::view::*;
 use crate::wording::time;
 use crate::{Feedback, Page};
 
-pub fn page(user: &Actor, tokens: &[ApiToken], feedback: &Feedback) -> Page {
+pub fn page(ways_in: &WaysIn, feedback: &Feedback) -> Page {
+    let password = match ways_in.account.has_password {
+        true => password_form(feedback),
+        false => note("You have none. If you need one, an administrator can give you a link."),
+    };
+    let body = (
+        heading("Your account", &format!("Signed in as {}.", ways_in.account.name), None),
+        section("Password", password),
+        single_sign_on(ways_in, feedback),
+        section("Where you are signed in", ways_in.browsers("Sign out everywhere else", feedback)),
+        section("API tokens", api_tokens(ways_in, feedback)),
+    );
+    Page::column("Your account", body.rendered())
+}
+
+fn password_form(feedback: &Feedback) -> Html {
     let form = feedback.form("password");
-    let password = (
+    let controls = (
         form.input(Input::password("current", "Current password", "current-password")),
         form.input(Input {
             hint: &password_rule(),
@@ -19,24 +39,20 @@ pub fn page(user: &Actor, tokens: &[ApiToken], feedback: &Feedback) -> Page {
         }),
         submit("", "password", "Change password"),
     );
-    let body = (
-        heading("Your account", &format!("Signed in as {}.", user.name()), None),
-        section("Password", form.post("card stack", password)),
-        section("API tokens", api_tokens(tokens, feedback)),
-    );
-    Page::column("Your account", body.rendered())
+    form.post("card stack", controls)
 }
 
-fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> Html {
-    let rows = tokens.iter().map(|token| {
-        let revoke = (hidden("token", token.id), submit("quiet danger", "revoke", "Revoke"));
-        [
-            words(&token.name),
-            time(token.created_at),
-            feedback.form(format!("token-{}", token.id)).post("", revoke),
-        ]
+fn single_sign_on(ways_in: &WaysIn, feedback: &Feedback) -> Option<Html> {
+    let connections = ways_in.connections(ways_in.account.has_password, feedback);
+    let offer = ways_in.provider.filter(|_| !ways_in.is_connected()).map(|provider| {
+        let connect = submit("", "connect", &format!("Connect {}", provider.name()));
+        let lead = note("Sign in there once, and from then on it opens this account too.");
+        feedback.form("connect").post("card stack", (lead, connect))
     });
-    let columns = [Column::Wide("Name"), Column::Text("Made"), Column::Actions];
+    (connections.is_some() || offer.is_some()).then(|| section("Single sign-on", (connections, offer)))
+}
+
+fn api_tokens(ways_in: &WaysIn, feedback: &Feedback) -> Html {
     let form = feedback.form("token");
     let make = (form.input(Input::new("name", "What the token is for")), submit("", "token", "Make a token"));
     view! {
@@ -44,10 +60,26 @@ fn api_tokens(tokens: &[ApiToken], feedback: &Feedback) -> Html {
             "With a token, a script acts as you: send it as " <code>"Authorization: Bearer TOKEN"</code> ". "
             <a href="/api/v1/openapi.json">"OpenAPI"</a> " describes the calls."
         </p>
-        {(!tokens.is_empty()).then(|| table("API tokens", columns, rows))}
+        {ways_in.token_table(feedback)}
         {form.post("card row", make)}
     }
     .rendered()
+}
+
+/// Anyone's account, as an administrator sees it.
+pub fn administered_page(ways_in: &WaysIn, feedback: &Feedback) -> Page {
+    let Account { name, disabled, .. } = &ways_in.account;
+    let lead = match disabled {
+        true => "This account is disabled, so nobody can use it.",
+        false => "Ending a session or revoking a token takes effect at once.",
+    };
+    let body = (
+        heading(name, lead, Some(button_link("", "/accounts".into(), "All accounts"))),
+        ways_in.connections(true, feedback).map(|connections| section("Single sign-on", connections)),
+        section("Where they are signed in", ways_in.browsers("Sign out everywhere", feedback)),
+        section("API tokens", ways_in.token_table(feedback).unwrap_or_else(|| note("They have none."))),
+    );
+    Page::column(&format!("Account of {name}"), body.rendered())
 }
 
 pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Page {
@@ -55,13 +87,15 @@ pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Pag
         let states = [
             account.admin.then(|| badge("gold", "administrator")),
             account.disabled.then(|| badge("error", "disabled")),
-            (!account.has_password && !account.disabled).then(|| badge("", "invited")),
+            (account.is_invited() && !account.disabled).then(|| badge("", "invited")),
+            account.has_provider.then(|| badge("", "single sign-on")),
         ];
         let actions = match account.name == user.name() {
             true => view! { <a class="button quiet" href="/account">"Your account"</a> }.rendered(),
             false => actions(account, feedback),
         };
-        [row((words(&account.name), Vec::from(states))), time(account.created_at), actions]
+        let name = link(format!("/accounts/{}", escaped(&account.name)), &account.name);
+        [row((name, Vec::from(states))), time(account.created_at), actions]
     });
     let form = feedback.form("add");
     let password = Input::password("password", "Password", "new-password");
@@ -83,7 +117,11 @@ pub fn list_page(user: &Actor, accounts: &[Account], feedback: &Feedback) -> Pag
         submit("primary", "add", "Add account"),
     );
     let body = (
-        heading("Accounts", "Everyone who can sign in. Roles are given in each layer, under People.", None),
+        heading(
+            "Accounts",
+            "Open a name for its sessions and tokens. Roles are given in each layer, under People.",
+            None,
+        ),
         table("Accounts", [Column::Wide("Name"), Column::Text("Added"), Column::Actions], rows),
         section("Add an account", form.post("card stack", add)),
     );
@@ -97,7 +135,7 @@ fn actions(account: &Account, feedback: &Feedback) -> Html {
     let buttons = match account.disabled {
         true => submit("quiet", "enable", "Enable"),
         false => view! {
-            {submit("quiet", "link", if account.has_password { "Reset link" } else { "New invitation link" })}
+            {submit("quiet", "link", if account.is_invited() { "New invitation link" } else { "Reset link" })}
             {submit("quiet", change, change_label)}
             <button class="button quiet danger" name="do" value="disable" data-confirm=warning>
                 "Disable"

@@ -28,10 +28,11 @@ pub struct Refusal {
     is_shown: AtomicBool,
 }
 
-/// Shown once, since only its hash is kept.
+/// Shown once.
 pub enum Secret {
     PasswordLink { name: String, link: String },
     Token(String),
+    Webhook(String),
 }
 
 /// A success. It travels in the address as a code, so that a link cannot put words on a page.
@@ -43,6 +44,9 @@ pub enum Done {
     Removed,
     PasswordChanged,
     Revoked,
+    SessionEnded,
+    Connected,
+    Disconnected,
     Answered,
     Reported,
     Reassigned,
@@ -68,6 +72,9 @@ pub enum Done {
     DocumentWithdrawn,
     DocumentRestored,
     DocumentPurged,
+    TestDelivered,
+    Sending,
+    Skipped,
 }
 
 impl Done {
@@ -79,6 +86,9 @@ impl Done {
             Done::Removed => "Removed. Their work stays, and the tasks that they held are back in the pool.",
             Done::PasswordChanged => "Your password is changed, and other browsers are signed out.",
             Done::Revoked => "The token is revoked.",
+            Done::SessionEnded => "Signed out there.",
+            Done::Connected => "Connected. You can now sign in with it.",
+            Done::Disconnected => "Disconnected. It no longer opens this account.",
             Done::Answered => "Your answer is sent.",
             Done::Reported => "Thank you. A judge will look at it.",
             Done::Reassigned => "Reassigned. It is among that person's next tasks.",
@@ -104,6 +114,9 @@ impl Done {
             Done::DocumentWithdrawn => "The document is withdrawn. You can restore it here.",
             Done::DocumentRestored => "The document is back, with all its work.",
             Done::DocumentPurged => "The document is purged.",
+            Done::TestDelivered => "The receiver accepted the test.",
+            Done::Sending => "Messages that wait are sent in a moment.",
+            Done::Skipped => "The message is skipped.",
         }
     }
 }
@@ -179,6 +192,11 @@ impl Secret {
                  It works once, for seven days, and is not shown again.",
             ),
             Secret::Token(token) => ("Your new token".into(), token, "Copy it now: it is not shown again."),
+            Secret::Webhook(secret) => (
+                "The webhook's secret".into(),
+                secret,
+                "The receiver checks each message's signature with it. Copy it now: it is not shown again.",
+            ),
         };
         view! {
             <div class="notice success secret" role="status">

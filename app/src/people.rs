@@ -77,7 +77,7 @@ fn member(person: &Member, feedback: &Feedback) -> Html {
         {hidden("name", &person.name)}
         <div class="row">
             <strong>{words(&person.name)}</strong>
-            {(!person.has_password).then(|| badge("", "invited"))}
+            {person.invited.then(|| badge("", "invited"))}
         </div>
         {row(Vec::from(roles))}
         {form.input(languages)}

@@ -2,9 +2,10 @@
 
 use goldlens_workbench::{Invitation, MIN_PASSWORD_CHARS};
 
+use crate::blocks::button_link;
 use crate::form::{Input, hidden, submit};
 use crate::view::*;
-use crate::{Feedback, Page};
+use crate::{Feedback, Page, Refusal};
 
 /// What the demo offers: each account's name, with what it does.
 pub struct Demo<'a> {
@@ -12,17 +13,23 @@ pub struct Demo<'a> {
     pub accounts: &'a [(&'static str, &'static str)],
 }
 
-pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedback) -> Page {
+pub fn page(
+    next: &str,
+    needs_setup: bool,
+    demo: Option<Demo>,
+    provider: Option<&str>,
+    feedback: &Feedback,
+) -> Page {
     let form = feedback.form("sign-in");
     let controls = (
         hidden("next", next),
         form.input(Input {
             autocomplete: Some("username"),
-            focus: demo.is_none(),
+            focus: demo.is_none() && provider.is_none(),
             ..Input::new("name", "Name")
         }),
         form.input(Input::password("password", "Password", "current-password")),
-        submit("primary", "sign-in", "Sign in"),
+        submit(if provider.is_some() { "" } else { "primary" }, "sign-in", "Sign in"),
     );
     let advice = match needs_setup {
         true => view! {
@@ -39,10 +46,35 @@ pub fn page(next: &str, needs_setup: bool, demo: Option<Demo>, feedback: &Feedba
     let body = view! {
         <h1>"Sign in"</h1>
         {demo.map(|demo| demo_accounts(demo, next))}
+        {provider.map(|provider| provider_form("Sign in", provider, next, feedback))}
         {form.post("card stack", controls)}
         {advice}
     };
     Page::narrow("Sign in", body.rendered())
+}
+
+/// Stands above the form that takes a password.
+fn provider_form(verb: &str, provider: &str, next: &str, feedback: &Feedback) -> Html {
+    let controls = (hidden("next", next), submit("primary", "provider", &format!("{verb} with {provider}")));
+    view! {
+        {feedback.form("provider").post("card stack", controls)}
+        <p class="muted aside">"Or with a password:"</p>
+    }
+    .rendered()
+}
+
+/// Seen only for a moment, unless the browser does not move on by itself.
+pub fn leaving_page(provider: &str, address: &str) -> Page {
+    let title = format!("Going to {provider}");
+    let onward = button_link("primary", address.into(), "Continue");
+    Page::narrow(&title, view! { <div class="empty"><h1>{title.clone()}</h1>{onward}</div> }.rendered())
+}
+
+pub fn refused_page(provider: &str, back: String, feedback: &Feedback) -> Page {
+    let title = format!("Not signed in with {provider}");
+    let reason = feedback.refusal.as_ref().and_then(Refusal::notice);
+    let body = view! { <h1>{title.clone()}</h1>{reason}{button_link("", back, "Go back")} };
+    Page::narrow(&title, body.rendered())
 }
 
 fn demo_accounts(demo: Demo, next: &str) -> Html {
@@ -66,7 +98,7 @@ fn demo_accounts(demo: Demo, next: &str) -> Html {
     .rendered()
 }
 
-pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
+pub fn join_page(invitation: &Invitation, provider: Option<&str>, feedback: &Feedback) -> Page {
     let (title, lead, action, name) = match invitation {
         Invitation::FirstAdministrator => (
             "Set up Goldlens",
@@ -75,7 +107,9 @@ pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
             None,
         ),
         Invitation::Welcome { name } => {
-            ("Welcome to Goldlens", "Choose a password, and you are in.", "Join", Some(name))
+            let lead = provider
+                .map_or("Choose a password, and you are in.", |_| "Choose how to sign in, and you are in.");
+            ("Welcome to Goldlens", lead, "Join", Some(name))
         }
         Invitation::Reset { name } => (
             "Choose a new password",
@@ -93,19 +127,23 @@ pub fn join_page(invitation: &Invitation, feedback: &Feedback) -> Page {
             </div>
         }
         .rendered(),
-        None => {
-            form.input(Input { autocomplete: Some("username"), focus: true, ..Input::new("name", "Name") })
-        }
+        None => form.input(Input {
+            autocomplete: Some("username"),
+            focus: provider.is_none(),
+            ..Input::new("name", "Name")
+        }),
     };
     let password = Input::password("password", "Password", "new-password");
     let controls = (
         who,
-        form.input(Input { hint: &password_rule(), focus: name.is_some(), ..password }),
-        submit("primary", "join", action),
+        form.input(Input { hint: &password_rule(), focus: name.is_some() && provider.is_none(), ..password }),
+        submit(if provider.is_some() { "" } else { "primary" }, "join", action),
     );
+    let provider = provider.map(|provider| provider_form("Continue", provider, "", feedback));
     Page::narrow(
         title,
-        view! { <h1>{title}</h1><p class="muted">{lead}</p>{form.post("card stack", controls)} }.rendered(),
+        view! { <h1>{title}</h1><p class="muted">{lead}</p>{provider}{form.post("card stack", controls)} }
+            .rendered(),
     )
 }
 

@@ -17,9 +17,9 @@ export class Server {
   private readonly tokens = new Map<string, string>();
 
   /** Starts on a free port; after `kill`, on the same one again. */
-  async start(): Promise<void> {
+  async start(...options: string[]): Promise<void> {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const child = spawn(BINARY, [...this.database, "serve", "--listen", address]);
+    const child = spawn(BINARY, [...this.database, "serve", "--listen", address, ...options]);
     this.process = child;
     let log = "";
     child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));

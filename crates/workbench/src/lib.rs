@@ -7,6 +7,8 @@ mod access;
 mod accounts;
 mod activity;
 mod agreement;
+mod archives;
+mod backups;
 mod batches;
 mod clock;
 mod db;
@@ -15,11 +17,13 @@ mod doubts;
 mod error;
 mod events;
 mod export;
+mod gold_stamp;
 mod guidelines;
 mod import;
 mod inbox;
 mod inventories;
 mod jobs;
+mod kept_results;
 mod knowledge;
 mod layers;
 mod lenses;
@@ -45,24 +49,33 @@ mod scores;
 mod search;
 mod services;
 mod shaping;
+mod stopping;
 mod test_units;
+mod threads;
 mod transformers;
 mod unit;
 mod unit_history;
 mod unit_lists;
 mod validating;
+mod vitals;
+mod webhooks;
 mod work;
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use goldlens_model::Schema;
 use tokio::sync::Semaphore;
 
 pub use access::{Actor, LayerName};
-pub use accounts::{Account, ApiToken, Invitation, MIN_PASSWORD_CHARS, SESSION_LIFETIME};
+pub use accounts::*;
 pub use activity::*;
 pub use agreement::*;
+pub use archives::{ArrivedPerson, OpenedProject, OpeningOptions, OpeningProgress};
+pub use backups::{BackupSource, BackupStream};
 pub use batches::Batch;
 pub use clock::{Clock, Timestamp};
 pub use documents::{DOCUMENTS_PER_PAGE, RemovedDocument, Standing};
@@ -75,6 +88,7 @@ pub use import::*;
 pub use inbox::*;
 pub use inventories::*;
 pub use jobs::*;
+pub use kept_results::{ScoreProgress, Scored};
 pub use knowledge::*;
 pub use layers::*;
 pub use lenses::{Example, LensQueue, PROPOSALS_PER_PAGE, Proposal, ProposalStatus, Ruling};
@@ -103,6 +117,8 @@ pub use transformers::*;
 pub use unit_history::{Decision, DecisionKind, UnitHistory, Version};
 pub use unit_lists::{UNITS_PER_PAGE, UnitFilter, UnitList, UnitStatus, UnitSummary};
 pub use validating::*;
+pub use vitals::{LayerVitals, Vitals};
+pub use webhooks::*;
 pub use work::*;
 
 /// By layer and version. A version never changes, so an entry cannot go stale.
@@ -115,15 +131,16 @@ pub struct Workbench {
     clock: Clock,
     schemas: Arc<Mutex<SchemaCache>>,
     search: search::SearchIndexes,
-    scores: scores::ScoreCache,
+    results: kept_results::KeptResults,
     link_verdicts: PerLayer<KeptVerdicts>,
-    nil_surveys: PerLayer<Option<Arc<NilSurvey>>>,
     jobs: jobs::JobRunners,
     remotes: Arc<remote_bases::Remotes>,
     base_copies: knowledge::BaseCopies,
     model: knowledge::LoadedModel,
     loaded_models: LoadedModels,
     model_upkeep: ModelUpkeep,
+    stopping: stopping::Stopping,
+    credential_uses: accounts::CredentialUses,
     /// Each password hash takes 19 MiB, so only a few run at once.
     hashers: Arc<Semaphore>,
     /// Each export keeps a connection, so they must not take them all.
@@ -138,15 +155,16 @@ impl Workbench {
             clock: Clock::default(),
             schemas: Arc::default(),
             search: Default::default(),
-            scores: Default::default(),
+            results: Default::default(),
             link_verdicts: Default::default(),
-            nil_surveys: Default::default(),
             jobs: Default::default(),
             remotes: Arc::default(),
             base_copies: knowledge::BaseCopies::new(database),
             model: Default::default(),
             loaded_models: Default::default(),
             model_upkeep: Default::default(),
+            stopping: Default::default(),
+            credential_uses: Default::default(),
             hashers: Arc::new(Semaphore::new(2)),
             exporters: Arc::new(Semaphore::new(4)),
         })
@@ -164,29 +182,45 @@ impl Workbench {
     /// Does the work that no request waits for: it ends what was interrupted, and brings the statistics, the
     /// search and the lenses up to date.
     /// A server calls it every second or so; whatever depends on it also catches up by itself.
+    /// Every step gets its turn, and the first failure is returned.
     pub async fn tend(&self) -> Result<()> {
-        self.tidy_imports().await?;
-        self.finish_document_changes().await?;
-        self.resume_added_layers().await?;
-        self.tend_bases().await?;
-        self.tend_jobs().await?;
-        self.tend_knowledge().await?;
-        self.tidy_releases().await?;
-        self.tidy_inventories().await?;
-        self.tidy_runs().await?;
-        self.tidy_remote_replies().await?;
-        self.resume_set_changes().await?;
-        self.tend_activity().await?;
-        self.tend_agreement().await?;
-        self.tend_search().await?;
-        self.tend_doubts().await?;
-        self.tend_models().await?;
-        self.refresh_all_lenses().await
+        let outcomes = [
+            attempt(self.tidy_imports()).await,
+            attempt(self.finish_document_changes()).await,
+            attempt(self.resume_added_layers()).await,
+            attempt(self.tend_bases()).await,
+            attempt(self.tend_jobs()).await,
+            attempt(self.tend_webhooks()).await,
+            attempt(self.tend_knowledge()).await,
+            attempt(self.tidy_releases()).await,
+            attempt(self.tidy_inventories()).await,
+            attempt(self.tidy_runs()).await,
+            attempt(self.tend_openings()).await,
+            attempt(self.tidy_remote_replies()).await,
+            attempt(self.resume_set_changes()).await,
+            attempt(self.store_credential_uses()).await,
+            attempt(self.tend_activity()).await,
+            attempt(self.tend_agreement()).await,
+            attempt(self.tend_search()).await,
+            attempt(self.tend_doubts()).await,
+            attempt(self.tend_models()).await,
+            attempt(self.refresh_all_lenses()).await,
+        ];
+        outcomes.into_iter().collect()
     }
 
     pub async fn close(&self) {
         self.db.close().await;
     }
+}
+
+/// A panic must not end a server's background work for good.
+fn attempt<'a, T: 'a>(step: impl Future<Output = Result<T>> + Send + 'a) -> BoxFuture<'a, Result<()>> {
+    let panicked = |_| Err(Error::storage("background work panicked"));
+    AssertUnwindSafe(step)
+        .catch_unwind()
+        .map(move |outcome| outcome.unwrap_or_else(panicked).map(drop))
+        .boxed()
 }
 
 /// Trims free text from a user, and refuses it when it is empty or too long.

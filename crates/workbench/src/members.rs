@@ -25,8 +25,9 @@ pub struct Member {
     pub holding: u64,
     /// When they last took a task, to the minute.
     pub active_at: Option<Timestamp>,
-    /// False until their invitation has been accepted.
     pub has_password: bool,
+    /// True until their invitation has been accepted, with a password or at a provider.
+    pub invited: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
@@ -161,7 +162,8 @@ pub(crate) async fn members_of(source: &mut impl Source, seat: &Seat) -> Result<
         "SELECT a.name, m.annotator, m.judge, m.manager, m.languages, m.cap, m.annotated, m.reviewed, m.skipped,
             (SELECT COUNT(*) FROM task t
              WHERE t.layer = m.layer AND t.account = m.account AND (t.state = 'held' OR t.state = 'parked')),
-            m.active_at, a.password_hash IS NOT NULL
+            m.active_at, a.password_hash IS NOT NULL,
+            a.password_hash IS NULL AND NOT EXISTS (SELECT 1 FROM provider_identity i WHERE i.account = a.id)
          FROM member m JOIN account a ON a.id = m.account
          WHERE m.layer = $1 AND a.id > 0 AND m.annotator + m.judge + m.manager + m.annotated + m.reviewed > 0
          ORDER BY a.folded_name",
@@ -186,6 +188,7 @@ impl FromRow for Member {
             holding,
             active_at,
             has_password,
+            invited: columns.take()?,
         })
     }
 }

@@ -21,7 +21,24 @@ pub enum UserCommand {
         site: SiteUrl,
     },
     /// Print a new API token, and nothing else
-    Token { name: String },
+    Token {
+        name: String,
+        /// What the token is for
+        #[arg(long, value_name = "TEXT", default_value = "made by command")]
+        label: String,
+    },
+    /// List an account's tokens: id, label, when made, when last used
+    Tokens { name: String },
+    /// List an account's sessions: id, browser, address, when made, when last used
+    Sessions { name: String },
+    /// Revoke an account's tokens, or end its sessions
+    Revoke {
+        name: String,
+        #[command(flatten)]
+        what: Revocation,
+    },
+    /// Stop the OpenID Connect provider from opening an account
+    Disconnect { name: String },
     /// Print a one-time link with which someone chooses a new password
     Reset {
         name: String,
@@ -34,6 +51,20 @@ pub enum UserCommand {
     Enable { name: String },
     /// List the accounts
     List,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+pub struct Revocation {
+    /// A token's id, from `user tokens`
+    #[arg(long, value_name = "ID")]
+    token: Vec<i64>,
+    /// A session's id, from `user sessions`
+    #[arg(long, value_name = "ID")]
+    session: Vec<String>,
+    /// Every token and every session
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(clap::Args)]
@@ -60,10 +91,14 @@ impl UserCommand {
                 print_link(workbench, &name, site).await?;
             }
             UserCommand::Reset { name, site } => print_link(workbench, &name, site).await?,
-            UserCommand::Token { name } => {
+            UserCommand::Token { name, label } => {
                 let owner = workbench.act_as(&operator, &name).await?;
-                writeln!(std::io::stdout(), "{}", workbench.create_token(&owner, "made by command").await?)?;
+                writeln!(std::io::stdout(), "{}", workbench.create_token(&owner, &label).await?)?;
             }
+            UserCommand::Tokens { name } => print_tokens(workbench, &name).await?,
+            UserCommand::Sessions { name } => print_sessions(workbench, &name).await?,
+            UserCommand::Revoke { name, what } => revoke(workbench, &name, what).await?,
+            UserCommand::Disconnect { name } => workbench.disconnect_provider(&operator, &name).await?,
             UserCommand::Disable { name } => workbench.set_disabled(&operator, &name, true).await?,
             UserCommand::Enable { name } => workbench.set_disabled(&operator, &name, false).await?,
             UserCommand::List => {
@@ -71,7 +106,8 @@ impl UserCommand {
                     let notes = [
                         (account.admin, "administrator"),
                         (account.disabled, "disabled"),
-                        (!account.has_password, "invited"),
+                        (account.is_invited(), "invited"),
+                        (account.has_provider, "single sign-on"),
                     ];
                     let notes: Vec<&str> =
                         notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
@@ -81,6 +117,53 @@ impl UserCommand {
         }
         Ok(())
     }
+}
+
+async fn print_tokens(workbench: &Workbench, name: &str) -> Result<()> {
+    for token in workbench.tokens(&Actor::command_line(), name).await? {
+        let label = token.name.replace(char::is_control, " ");
+        writeln!(
+            std::io::stdout(),
+            "{}\t{label}\t{}\t{}",
+            token.id,
+            token.created_at,
+            or_dash(token.used_at)
+        )?;
+    }
+    Ok(())
+}
+
+async fn print_sessions(workbench: &Workbench, name: &str) -> Result<()> {
+    for session in workbench.sessions(&Actor::command_line(), name, None).await? {
+        let (browser, address, used_at) =
+            (or_dash(session.browser), or_dash(session.address), or_dash(session.used_at));
+        writeln!(
+            std::io::stdout(),
+            "{}\t{browser}\t{address}\t{}\t{used_at}",
+            session.id,
+            session.created_at
+        )?;
+    }
+    Ok(())
+}
+
+fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+async fn revoke(workbench: &Workbench, name: &str, what: Revocation) -> Result<()> {
+    let operator = Actor::command_line();
+    for id in what.token {
+        workbench.revoke_token(&operator, name, id).await?;
+    }
+    for id in what.session {
+        workbench.revoke_session(&operator, name, &id).await?;
+    }
+    if what.all {
+        workbench.revoke_tokens(&operator, name).await?;
+        workbench.revoke_sessions(&operator, name, None).await?;
+    }
+    Ok(())
 }
 
 async fn print_link(workbench: &Workbench, name: &str, site: SiteUrl) -> Result<()> {

@@ -68,10 +68,16 @@ impl FromRequestParts<Site> for ClientAddress {
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<ClientAddress, Infallible> {
         let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|info| info.ip());
         // Only a proxy that we were told of is believed, and only for the address that it added itself.
-        let forwarded = header(&parts.headers, "x-forwarded-for").filter(|_| site.public_url.is_some());
-        let forwarded = forwarded.and_then(|list| list.rsplit(',').next()?.trim().parse::<IpAddr>().ok());
+        let forwarded = site.public_url.as_ref().and_then(|_| last_forwarded(&parts.headers));
         Ok(ClientAddress(forwarded.or(peer).map(|address| address.to_string()).unwrap_or_default()))
     }
+}
+
+/// Some proxies add a line of their own, and some a port. What stands before is the client's, and may be any bytes.
+fn last_forwarded(headers: &HeaderMap) -> Option<IpAddr> {
+    let line = headers.get_all("x-forwarded-for").iter().next_back()?;
+    let entry = str::from_utf8(line.as_bytes().rsplit(|&byte| byte == b',').next()?).ok()?.trim();
+    entry.parse().ok().or_else(|| entry.parse::<SocketAddr>().ok().map(|address| address.ip()))
 }
 
 impl FromRequestParts<Site> for BaseUrl {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use goldlens_workbench::{Actor, Error, Result, SESSION_LIFETIME, Workbench};
 use tower_sessions::cookie::SameSite;
@@ -9,26 +10,65 @@ use tower_sessions::cookie::time::OffsetDateTime;
 use tower_sessions::session::{Id, Record};
 use tower_sessions::{Expiry, Session, SessionManagerLayer, SessionStore, session_store};
 
-use super::Site;
+use super::identity::{ClientAddress, header};
+use super::{Failure, Site};
 
 const ACCOUNT: &str = "account";
+const USER_AGENT: &str = "user-agent";
+const ADDRESS: &str = "address";
+
+impl Site {
+    pub fn is_behind_tls(&self) -> bool {
+        self.public_url.as_ref().is_some_and(|url| url.starts_with("https:"))
+    }
+}
 
 pub fn layer(site: &Site) -> SessionManagerLayer<Store> {
     SessionManagerLayer::new(Store(site.workbench.clone()))
         .with_name("goldlens_session")
         .with_same_site(SameSite::Lax)
-        .with_secure(site.public_url.as_ref().is_some_and(|url| url.starts_with("https:")))
+        .with_secure(site.is_behind_tls())
 }
 
-/// Always under a new id, so that one planted beforehand is worth nothing.
-pub async fn start_session(session: &Session, actor: &Actor) -> Result<()> {
-    session.cycle_id().await.map_err(failed)?;
-    session.set_expiry(Some(Expiry::AtDateTime(OffsetDateTime::now_utc() + SESSION_LIFETIME)));
-    session.insert(ACCOUNT, actor.id()).await.map_err(failed)
+/// What sent a request, whether or not anyone is signed in there.
+pub struct Browser {
+    pub address: String,
+    user_agent: String,
+    session: Session,
 }
 
-pub async fn end_session(session: &Session) -> Result<()> {
-    session.flush().await.map_err(failed)
+impl FromRequestParts<Site> for Browser {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Browser, Failure> {
+        let Ok(ClientAddress(address)) = ClientAddress::from_request_parts(parts, site).await;
+        let session = Session::from_request_parts(parts, site).await;
+        let session = session.map_err(|(_, reason)| Error::Storage(reason.into()))?;
+        Ok(Browser {
+            address,
+            user_agent: header(&parts.headers, USER_AGENT).unwrap_or_default().into(),
+            session,
+        })
+    }
+}
+
+impl Browser {
+    /// Always under a new id, so that one planted beforehand is worth nothing.
+    pub async fn sign_in(&self, actor: &Actor) -> Result<()> {
+        self.session.cycle_id().await.map_err(failed)?;
+        self.session.set_expiry(Some(Expiry::AtDateTime(OffsetDateTime::now_utc() + SESSION_LIFETIME)));
+        self.session.insert(USER_AGENT, &self.user_agent).await.map_err(failed)?;
+        self.session.insert(ADDRESS, &self.address).await.map_err(failed)?;
+        self.session.insert(ACCOUNT, actor.id()).await.map_err(failed)
+    }
+
+    pub async fn sign_out(&self) -> Result<()> {
+        self.session.flush().await.map_err(failed)
+    }
+
+    pub fn session_secret(&self) -> Option<String> {
+        self.session.id().map(|id| id.to_string())
+    }
 }
 
 /// Asks the workbench directly, which gives the account in the same query.
@@ -56,7 +96,11 @@ impl SessionStore for Store {
         let Some(account) = record.data.get(ACCOUNT).and_then(serde_json::Value::as_i64) else {
             return Ok(());
         };
-        self.0.create_session(&record.id.to_string(), account).await.map_err(backend)
+        let text = |key: &str| record.data.get(key).and_then(serde_json::Value::as_str).unwrap_or_default();
+        self.0
+            .create_session(&record.id.to_string(), account, text(USER_AGENT), text(ADDRESS))
+            .await
+            .map_err(backend)
     }
 
     async fn save(&self, _: &Record) -> session_store::Result<()> {

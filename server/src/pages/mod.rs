@@ -4,6 +4,7 @@
 
 mod accounts;
 mod agreement;
+mod archives;
 mod documents;
 mod doubts;
 mod guidelines;
@@ -20,6 +21,7 @@ mod models;
 mod nil_clusters;
 mod overview;
 mod projects;
+mod provider;
 mod reading;
 mod releases;
 mod remote_bases;
@@ -33,6 +35,7 @@ mod transfer;
 mod units;
 mod validating;
 mod visit;
+mod webhooks;
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -76,14 +79,18 @@ pub fn router() -> Router<Site> {
         .merge(transfer::routes());
     Router::new()
         .route("/sign-in", get(sign_in::show_sign_in).post(sign_in::sign_in))
+        .route("/sign-in/provider", get(provider::come_back))
         .route("/sign-out", post(sign_in::sign_out))
         .route("/join/{secret}", get(sign_in::show_invitation).post(sign_in::accept_invitation))
         .route("/", get(projects::show_projects))
         .route("/account", get(accounts::show_account).post(accounts::change_account))
         .route("/accounts", get(accounts::show_accounts).post(accounts::change_accounts))
+        .route("/accounts/{name}", get(accounts::show_administered).post(accounts::change_administered))
+        .merge(archives::site_routes())
         .merge(services::site_routes())
         .merge(knowledge::site_routes())
         .merge(remote_bases::site_routes())
+        .merge(webhooks::site_routes())
         .route("/projects/new", get(projects::show_new_project).post(projects::create_project))
         .route("/projects/{project}", get(projects::show_project))
         .nest("/projects/{project}/layers/{layer}", layer)

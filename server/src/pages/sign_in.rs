@@ -4,10 +4,11 @@ use axum::Form;
 use axum::extract::{Path, Query, State};
 use goldlens_app::address::on_this_site;
 use goldlens_app::{self as app, Fields};
-use tower_sessions::Session;
+use goldlens_workbench::{SignInErrand, SignInProvider};
 
+use super::provider;
 use super::visit::{Answer, Reply, go_to};
-use crate::http::{self, ClientAddress, Site};
+use crate::http::{BaseUrl, Browser, Site};
 
 pub async fn show_sign_in(State(site): State<Site>, Query(query): Query<Fields>) -> Reply {
     sign_in_page(&site, query.get("next"), Answer::default()).await
@@ -15,21 +16,31 @@ pub async fn show_sign_in(State(site): State<Site>, Query(query): Query<Fields>)
 
 pub async fn sign_in(
     State(site): State<Site>,
-    session: Session,
-    ClientAddress(address): ClientAddress,
+    base: BaseUrl,
+    browser: Browser,
     Form(fields): Form<Fields>,
 ) -> Reply {
-    match site.workbench.sign_in(fields.get("name"), fields.get("password"), &address).await {
-        Ok(actor) => {
-            http::start_session(&session, &actor).await?;
-            Ok(go_to(on_this_site(fields.get("next"))))
+    let next = fields.get("next");
+    let outcome = async {
+        if fields.get("do") == "provider" {
+            return provider::leave(&site, &base, &browser, provider::signing_in(next)).await;
         }
-        Err(error) => sign_in_page(&site, fields.get("next"), Answer::refusing(error, fields.clone())).await,
+        let actor =
+            site.workbench.sign_in(fields.get("name"), fields.get("password"), &browser.address).await?;
+        browser.sign_in(&actor).await.map(|()| go_to(on_this_site(next)))
+    };
+    match outcome.await {
+        Ok(response) => Ok(response),
+        Err(error) => {
+            // Not the name, since people type their password there.
+            tracing::warn!(client = %browser.address, reason = %error, "sign-in refused");
+            sign_in_page(&site, next, Answer::refusing(error, fields.clone())).await
+        }
     }
 }
 
-pub async fn sign_out(session: Session) -> Reply {
-    http::end_session(&session).await?;
+pub async fn sign_out(browser: Browser) -> Reply {
+    browser.sign_out().await?;
     Ok(go_to("/sign-in"))
 }
 
@@ -39,17 +50,28 @@ pub async fn show_invitation(State(site): State<Site>, Path(secret): Path<String
 
 pub async fn accept_invitation(
     State(site): State<Site>,
-    session: Session,
+    base: BaseUrl,
+    browser: Browser,
     Path(secret): Path<String>,
     Form(fields): Form<Fields>,
 ) -> Reply {
-    match site.workbench.accept_invitation(&secret, fields.get("name"), fields.get("password")).await {
-        Ok(actor) => {
-            http::start_session(&session, &actor).await?;
-            Ok(go_to("/"))
+    let outcome = async {
+        if fields.get("do") == "provider" {
+            return provider::leave(&site, &base, &browser, SignInErrand::Join { secret: secret.clone() })
+                .await;
         }
-        Err(error) => invitation_page(&site, &secret, Answer::refusing(error, fields)).await,
+        let actor =
+            site.workbench.accept_invitation(&secret, fields.get("name"), fields.get("password")).await?;
+        browser.sign_in(&actor).await.map(|()| go_to("/"))
+    };
+    match outcome.await {
+        Ok(response) => Ok(response),
+        Err(error) => invitation_page(&site, &secret, Answer::refusing(error, fields.clone())).await,
     }
+}
+
+fn provider_name(site: &Site) -> Option<&str> {
+    site.provider.as_deref().map(SignInProvider::name)
 }
 
 async fn sign_in_page(site: &Site, next: &str, answer: Answer) -> Reply {
@@ -58,10 +80,10 @@ async fn sign_in_page(site: &Site, next: &str, answer: Answer) -> Reply {
         .demo
         .as_ref()
         .map(|demo| app::sign_in::Demo { password: &demo.password, accounts: &demo.accounts });
-    Ok(answer.show(app::sign_in::page(next, needs_setup, demo, &answer.feedback), None))
+    Ok(answer.show(app::sign_in::page(next, needs_setup, demo, provider_name(site), &answer.feedback), None))
 }
 
 async fn invitation_page(site: &Site, secret: &str, answer: Answer) -> Reply {
     let invitation = site.workbench.invitation(secret).await?;
-    Ok(answer.show(app::sign_in::join_page(&invitation, &answer.feedback), None))
+    Ok(answer.show(app::sign_in::join_page(&invitation, provider_name(site), &answer.feedback), None))
 }

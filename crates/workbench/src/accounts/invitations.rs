@@ -79,8 +79,12 @@ impl Workbench {
         secret
     }
 
-    /// The link's account and whether it has a password; `None` for the first administrator's link.
-    async fn invited(&self, source: &mut impl Source, secret: &str) -> Result<Option<(Actor, bool)>> {
+    /// The link's account and whether it has been joined; `None` for the first administrator's link.
+    pub(super) async fn invited(
+        &self,
+        source: &mut impl Source,
+        secret: &str,
+    ) -> Result<Option<(Actor, bool)>> {
         let link = query!(
             "SELECT account FROM invitation WHERE hash = $1 AND expires_at > $2",
             digest(secret),
@@ -88,7 +92,9 @@ impl Workbench {
         );
         match link.optional::<Option<AccountId>>(source).await? {
             Some(Some(id)) => {
-                query!("SELECT id, name, admin, password_hash IS NOT NULL FROM account WHERE id = $1", id)
+                query!(
+                    "SELECT id, name, admin, password_hash IS NOT NULL OR id IN (SELECT account FROM provider_identity)
+                     FROM account WHERE id = $1", id)
                     .optional(source)
                     .await
             }

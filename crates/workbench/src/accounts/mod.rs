@@ -1,19 +1,29 @@
 //! Accounts, and the ways to prove that one holds one.
 
+mod browsers;
+mod identities;
 mod invitations;
 mod passwords;
+mod provider;
 mod secrets;
 mod sessions;
 mod throttle;
 mod tokens;
+mod uses;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use identities::ProviderIdentity;
 pub use invitations::Invitation;
 pub use passwords::MIN_PASSWORD_CHARS;
-pub use sessions::SESSION_LIFETIME;
+pub use provider::{
+    PENDING_SIGN_IN_LIFETIME, PendingSignIn, ProviderAnswer, ProviderSettings, SignInErrand, SignInProvider,
+    SignInVisit, SignUpRule,
+};
+pub use sessions::{BrowserSession, SESSION_LIFETIME};
 pub use tokens::ApiToken;
+pub(crate) use uses::CredentialUses;
 
 use crate::db::{Source, Tx, from_columns, query};
 use crate::routing::AccountId;
@@ -24,11 +34,22 @@ pub struct Account {
     pub name: String,
     pub admin: bool,
     pub disabled: bool,
-    /// False until an invitation has been accepted.
     pub has_password: bool,
+    /// Whether it is connected to someone at an OpenID Connect provider.
+    pub has_provider: bool,
     pub created_at: Timestamp,
 }
-from_columns!(Account { name, admin, disabled, has_password, created_at });
+from_columns!(Account { name, admin, disabled, has_password, has_provider, created_at });
+
+const ACCOUNTS: &str = "SELECT name, admin, disabled, password_hash IS NOT NULL,
+    EXISTS (SELECT 1 FROM provider_identity i WHERE i.account = a.id), created_at FROM account a";
+
+impl Account {
+    /// Whether it still waits for its invitation to be accepted.
+    pub fn is_invited(&self) -> bool {
+        !self.has_password && !self.has_provider
+    }
+}
 
 impl Workbench {
     /// Without a password, the account waits for an invitation link to be used.
@@ -51,12 +72,13 @@ impl Workbench {
 
     pub async fn accounts(&self, actor: &Actor) -> Result<Vec<Account>> {
         actor.require_admin()?;
-        query!(
-            "SELECT name, admin, disabled, password_hash IS NOT NULL, created_at FROM account
-             WHERE id > 0 ORDER BY folded_name"
-        )
-        .all(&mut self.db.read().await?)
-        .await
+        query!(format!("{ACCOUNTS} WHERE id > 0 AND name NOT LIKE '.%' ORDER BY folded_name")).all(&mut self.db.read().await?).await
+    }
+
+    pub async fn account(&self, actor: &Actor, name: &str) -> Result<Account> {
+        let mut reader = self.db.read().await?;
+        let account = own_or_administered(&mut reader, actor, name).await?;
+        query!(format!("{ACCOUNTS} WHERE id = $1"), account.id).one(&mut reader).await
     }
 
     /// Lets a command act as one of the users.
@@ -79,10 +101,15 @@ impl Workbench {
     /// A disabled account loses its sessions, tokens, links and roles. Its work stays.
     pub async fn set_disabled(&self, actor: &Actor, name: &str, disabled: bool) -> Result<()> {
         let (mut tx, account) = self.change_other_account(actor, name).await?;
+        let was_disabled: bool =
+            query!("SELECT disabled FROM account WHERE id = $1", account.id).one(&mut tx).await?;
         tx.stage(query!("UPDATE account SET disabled = $2 WHERE id = $1", account.id, disabled));
-        if disabled {
+        // On enabling too, since a request that was under way may have made one just after the disabling.
+        if disabled || was_disabled {
             end_sign_ins(&mut tx, account.id);
-            tx.stage(query!("DELETE FROM api_token WHERE account = $1", account.id));
+            tokens::revoke_all(&mut tx, account.id);
+        }
+        if disabled {
             self.leave_every_layer(&mut tx, actor, &account).await?;
         }
         tx.commit().await
@@ -106,9 +133,7 @@ impl Workbench {
         password_hash: Option<String>,
     ) -> Result<Actor> {
         let name = crate::short_text("A user name", name, 64)?;
-        if !name.starts_with(char::is_alphanumeric)
-            || !name.chars().all(|c| c.is_alphanumeric() || "._-@+".contains(c))
-        {
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_name_character) {
             return Err(Error::invalid(format!(
                 "\"{name}\" cannot be a user name: start with a letter or a digit, and use only those and . _ - @ +"
             )));
@@ -133,6 +158,10 @@ impl Workbench {
     }
 }
 
+fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || "._-@+".contains(c)
+}
+
 fn folded(name: &str) -> String {
     name.trim().to_lowercase()
 }
@@ -153,6 +182,14 @@ pub(crate) async fn find_account(source: &mut impl Source, name: &str) -> Result
         Some(_) => Err(Error::conflict(format!("The account \"{name}\" is disabled."))),
         None => Err(no_account(name)),
     }
+}
+
+/// The account, if it is the actor's own or the actor is an administrator. Nobody else learns whether it exists.
+async fn own_or_administered(source: &mut impl Source, actor: &Actor, name: &str) -> Result<Actor> {
+    if folded(name) != folded(&actor.name) {
+        actor.require_admin()?;
+    }
+    account_named(source, name).await?.map(|(account, _)| account).ok_or_else(|| no_account(name))
 }
 
 fn no_account(name: &str) -> Error {

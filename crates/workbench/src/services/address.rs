@@ -23,7 +23,7 @@ pub(crate) fn parse(template: &str, language: &str) -> Result<Url> {
     Ok(url)
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     let address: std::net::IpAddr = match url.host() {
         Some(Host::Ipv4(address)) => address.into(),
         Some(Host::Ipv6(address)) => address.to_canonical(),

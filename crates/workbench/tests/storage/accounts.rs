@@ -13,7 +13,7 @@ async fn with_account() -> (World, Actor) {
     let world = World::new().await;
     world.add_account(&world.admin, "user", false, Some(PASSWORD)).await.unwrap();
     let user = world.act_as(&world.admin, "user").await.unwrap();
-    world.create_session("the cookie", user.id()).await.unwrap();
+    world.create_session("the cookie", user.id(), "curl/8.5", "here").await.unwrap();
     (world, user)
 }
 
@@ -101,15 +101,44 @@ async fn no_secret_is_stored_as_it_is() {
 }
 
 #[tokio::test]
-async fn only_its_holder_revokes_a_token() {
+async fn only_its_holder_or_an_administrator_revokes_a_token_and_no_id_comes_back() {
     let (world, user) = with_account().await;
     let token = world.create_token(&user, "script").await.unwrap();
-    let id = world.tokens(&user).await.unwrap()[0].id;
-    world.revoke_token(&world.judge().await, id).await.unwrap();
+    let id = world.tokens(&user, "user").await.unwrap()[0].id;
+    let judge = world.judge().await;
+    assert_refused(world.revoke_token(&judge, "user", id).await, "Forbidden", "administrator");
+    assert_refused(world.revoke_token(&judge, judge.name(), id).await, "NotFound", "no token");
     assert_eq!(world.token_holder(&token).await.unwrap(), user);
 
-    world.revoke_token(&user, id).await.unwrap();
+    world.revoke_token(&user, "user", id).await.unwrap();
     assert_refused(world.token_holder(&token).await, "Unauthenticated", "revoked");
+    let next = world.create_token(&user, "script").await.unwrap();
+    world.revoke_token(&world.admin, "user", id).await.unwrap();
+    assert_eq!(world.token_holder(&next).await.unwrap(), user);
+}
+
+#[tokio::test]
+async fn a_use_is_stored_later_and_once_an_hour() {
+    let (world, user) = with_account().await;
+    let token = world.create_token(&user, "script").await.unwrap();
+    let stored = async || {
+        let session = world.sessions(&user, "user", None).await.unwrap()[0].used_at;
+        (session, world.tokens(&user, "user").await.unwrap()[0].used_at)
+    };
+    let use_after = async |minutes: u64| {
+        world.clock().advance(Duration::from_secs(minutes * 60));
+        let before = stored().await;
+        world.token_holder(&token).await.unwrap();
+        world.session("the cookie").await.unwrap();
+        assert_eq!(stored().await, before);
+        world.tend().await.unwrap();
+        stored().await
+    };
+    assert_eq!(stored().await.1, None);
+    let first = use_after(0).await;
+    assert_eq!(use_after(50).await, first);
+    let later = use_after(11).await;
+    assert!(first.1.is_some() && later.0 > first.0 && later.1 > first.1, "{first:?} {later:?}");
 }
 
 #[tokio::test]
@@ -123,10 +152,12 @@ async fn disabling_an_account_ends_every_way_in_for_good() {
     world.set_disabled(&world.admin, "user", true).await.unwrap();
     assert_refused(world.sign_in("user", PASSWORD, "here").await, "Unauthenticated", "do not match");
     assert_eq!(world.stages().await.fresh, 1);
+    let late = world.create_token(&user, "made by a request that was under way").await.unwrap();
 
     world.set_disabled(&world.admin, "user", false).await.unwrap();
     assert_eq!(world.session("the cookie").await.unwrap(), None);
     assert_refused(world.token_holder(&token).await, "Unauthenticated", "revoked");
+    assert_refused(world.token_holder(&late).await, "Unauthenticated", "revoked");
     assert_refused(world.invitation(&link).await, "NotFound", "has been used");
     assert!(world.projects(&user).await.unwrap().is_empty());
 }

@@ -51,7 +51,7 @@ async fn the_first_administrator_signs_in_and_makes_a_token() {
     let admin = world.accept_invitation(&secret, "admin", "a long password").await.unwrap();
 
     assert_eq!(world.sign_in("Admin", "a long password", "here").await.unwrap(), admin);
-    world.create_session("cookie", admin.id()).await.unwrap();
+    world.create_session("cookie", admin.id(), "", "").await.unwrap();
     assert_eq!(world.session("cookie").await.unwrap().unwrap().0, admin);
     let token = world.create_token(&admin, "script").await.unwrap();
     assert_eq!(world.token_holder(&token).await.unwrap(), admin);
