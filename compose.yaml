@@ -19,7 +19,6 @@ services:
       - files:/var/lib/goldlens
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 60s
 
   postgres:
     image: postgres:17
