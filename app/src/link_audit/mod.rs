@@ -77,12 +77,12 @@ fn summary(audit: &LinkAudit) -> Html {
     let (counts, total) = (audit.counts, audit.counts.total());
     let remote = audit.remote_bases.iter().map(|name| format!("{name} (its cached answers)"));
     let bases = Vec::from_iter(audit.local_bases.iter().cloned().chain(remote)).join(", ");
-    let share = format!(
-        "{} of {} fine ({})",
-        number(counts.fine),
-        amount(total, "distinct link"),
-        percent(counts.fine, total)
-    );
+    let links = amount(total, "distinct link");
+    let share = if counts.unjudged == total {
+        format!("{links}, which these bases cannot judge")
+    } else {
+        format!("{} of {links} fine ({})", number(counts.fine), percent(counts.fine, total))
+    };
     let told = view! { <p><strong>{share}</strong><span class="muted">" · looked up in "<bdi>{bases}</bdi></span></p> };
     (total > 0).then(|| view! { <div class="card link-summary">{told}{shares(counts)}</div> }).rendered()
 }

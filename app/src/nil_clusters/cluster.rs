@@ -3,7 +3,7 @@
 use goldlens_workbench::{BulkFix, HITS_PER_PAGE, Layer, MentionTally, NilClusterDetail, NilGroup};
 
 use super::{PATH, address, cluster_address, extent};
-use crate::blocks::{button_link, columns, empty, heading, note, pager, row, section};
+use crate::blocks::{button_link, columns, empty, heading, note, pager, row, section, tucked_away};
 use crate::form::{Input, submit};
 use crate::knowledge::links_page;
 use crate::link_audit::parts::{candidates, last_fix, mention};
@@ -59,20 +59,34 @@ fn as_a_whole(detail: &NilClusterDetail, feedback: &Feedback) -> Html {
     columns(view! { <div class="card stack">{naming}</div><div class="card stack">{linking}</div> })
 }
 
+/// More would push the mentions off the screen.
+const SPELLINGS_ON_SHOW: usize = 12;
+
 fn splitting(layer: &Layer, cluster: &NilGroup, page: u32, feedback: &Feedback) -> Html {
     let form = feedback.form("split");
-    let is_ticked =
-        |name, value: &str| form.typed().is_some_and(|typed| typed.all(name).any(|sent| sent == value));
-    let spellings = cluster.spellings.iter().map(|MentionTally { name, count }| {
+    let is_ticked = |name: &'static str, value: &str| {
+        form.typed().is_some_and(|typed| typed.all(name).any(|sent| sent == value))
+    };
+    let tick = |MentionTally { name, count }: &MentionTally| {
         view! {
             <label>
                 <input type="checkbox" name="spelling" value=name.clone() checked=is_ticked("spelling", name) />
                 <bdi>{name.clone()}</bdi>" "<span class="muted">{number(*count)}</span>
             </label>
         }
+        .rendered()
+    };
+    let ticks = |legend: &'static str, spellings: &[MentionTally]| {
+        let ticks = spellings.iter().map(tick).collect_view();
+        view! { <fieldset class="spelling-ticks"><legend>{legend}</legend>{ticks}</fieldset> }.rendered()
+    };
+    let (common, rare) = cluster.spellings.split_at(cluster.spellings.len().min(SPELLINGS_ON_SHOW));
+    let more = (!rare.is_empty()).then(|| {
+        let rest = cluster.more_spellings;
+        let rest = (rest > 0).then(|| note(&format!("And {} rarer.", number(rest))));
+        let is_open = rare.iter().any(|spelling| is_ticked("spelling", &spelling.name));
+        tucked_away("More spellings", is_open, (ticks("Rarer spellings", rare), rest))
     });
-    let more =
-        (cluster.more_spellings > 0).then(|| note(&format!("And {} rarer.", number(cluster.more_spellings))));
     let lines = cluster.lines.iter().zip(u64::from(page) * HITS_PER_PAGE as u64 + 1..).map(|(line, place)| {
         let name = format!("Mention {place}, in {}", line.document);
         view! {
@@ -89,7 +103,8 @@ fn splitting(layer: &Layer, cluster: &NilGroup, page: u32, feedback: &Feedback) 
         ..Input::optional("into", "Into the cluster", "")
     };
     let controls = view! {
-        <fieldset class="spelling-ticks"><legend>"Tick whole spellings, or single mentions below"</legend>{spellings.collect_view()}{more}</fieldset>
+        {ticks("Tick whole spellings, or single mentions below", common)}
+        {more}
         <div class="fix-controls">{form.input(into)}{row(submit("", "split", "Split off ticked"))}</div>
         <ul class="keyword-lines" aria-label="Mentions">{lines.collect_view()}</ul>
     };
