@@ -14,6 +14,7 @@ mod wording;
 pub mod account;
 pub mod address;
 pub mod agreement;
+pub mod archives;
 pub mod documents;
 pub mod doubts;
 pub mod export;
@@ -47,6 +48,7 @@ pub mod sign_in;
 pub mod unit;
 pub mod units;
 pub mod validating;
+pub mod webhooks;
 pub mod work;
 
 pub use feedback::{Done, Feedback, Fields, Refusal, Secret};

@@ -14,9 +14,10 @@ use crate::{Feedback, Page, address, stage_chart};
 
 pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
     let create = |look| user.is_admin().then(|| button_link(look, "/projects/new".into(), "New project"));
+    let archives = || button_link("quiet", "/archives".into(), "Archives");
     let body = match layers {
         [] if user.is_admin() => (
-            heading("Projects", "", None),
+            heading("Projects", "", Some(archives())),
             empty("No projects yet", "A project holds texts, their labels and a team.", create("primary")),
         ),
         [] => (
@@ -27,7 +28,7 @@ pub fn page(user: &Actor, layers: &[(Layer, Workload)]) -> Page {
                 None,
             ),
         ),
-        _ => (heading("Projects", "", create("")), projects(layers)),
+        _ => (heading("Projects", "", create("").map(|create| row((archives(), create)))), projects(layers)),
     };
     Page::wide("Projects", body.rendered())
 }

@@ -3,6 +3,8 @@
 mod accounts;
 mod activity;
 mod agreement;
+mod archives;
+mod credentials;
 mod documents;
 mod doubts;
 mod extract;
@@ -22,6 +24,7 @@ mod projects;
 mod reading;
 mod releases;
 mod remote_bases;
+mod routing;
 mod runs;
 pub(crate) mod scores;
 mod search;
@@ -30,9 +33,13 @@ mod shaping;
 mod transfer;
 mod units;
 mod validating;
+mod webhooks;
 mod work;
 
+use std::sync::{Arc, LazyLock};
+
 use axum::Router;
+use axum::body::Bytes;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{any, get};
 use goldlens_model::ErrorBody;
@@ -40,8 +47,8 @@ use goldlens_workbench::Error;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
-use utoipa_axum::router::OpenApiRouter;
 
+use self::routing::ApiRouter;
 use crate::http::{Failure, Site};
 
 type Reply<T> = Result<T, Failure>;
@@ -57,8 +64,10 @@ struct Description;
 pub fn router() -> Router<Site> {
     let routes = [
         accounts::routes(),
+        credentials::routes(),
         projects::routes(),
         transfer::routes(),
+        archives::routes(),
         work::routes(),
         units::routes(),
         documents::routes(),
@@ -67,6 +76,7 @@ pub fn router() -> Router<Site> {
         validating::routes(),
         scores::routes(),
         services::routes(),
+        webhooks::routes(),
         runs::routes(),
         reading::routes(),
         inventories::routes(),
@@ -87,12 +97,15 @@ pub fn router() -> Router<Site> {
         agreement::routes(),
         activity::routes(),
     ];
-    let routes = routes.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge);
-    let (router, mut description) =
-        OpenApiRouter::with_openapi(Description::openapi()).nest("/api/v1", routes).split_for_parts();
-    describe_what_all_share(&mut description);
-    let description = axum::body::Bytes::from(description.to_json().expect("the description is plain data"));
-    router.route("/api/v1/openapi.json", get(([(CONTENT_TYPE, "application/json")], description))).route(
+    let (router, describe) = routes.into_iter().fold(ApiRouter::new(), ApiRouter::merge).split("/api/v1");
+    let description = Arc::new(LazyLock::new(move || {
+        let mut description = describe(Description::openapi());
+        describe_what_all_share(&mut description);
+        Bytes::from(description.to_json().expect("the description is plain data"))
+    }));
+    let show_description =
+        move || std::future::ready(([(CONTENT_TYPE, "application/json")], Bytes::clone(&description)));
+    router.route("/api/v1/openapi.json", get(show_description)).route(
         "/api/{*rest}",
         any(async || Failure(Error::NotFound("There is no such call; see /api/v1/openapi.json.".into()))),
     )
@@ -111,7 +124,9 @@ fn describe_what_all_share(description: &mut utoipa::openapi::OpenApi) {
             .into_iter()
             .flatten()
         {
-            operation.responses.responses.insert("4XX".into(), refusal.clone().into());
+            for status in ["4XX", "503"] {
+                operation.responses.responses.insert(status.into(), refusal.clone().into());
+            }
         }
     }
 }

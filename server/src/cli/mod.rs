@@ -1,7 +1,10 @@
 //! The command line. Results go to standard output; progress and notes go to standard error.
 
 mod agree;
+mod archive;
+mod backup;
 mod check;
+mod completions;
 mod convert;
 mod document;
 mod export;
@@ -16,6 +19,7 @@ mod model;
 mod output;
 mod predict;
 mod project;
+mod provider;
 mod release;
 mod remote;
 mod run;
@@ -27,6 +31,7 @@ mod sources;
 mod train;
 mod user;
 mod validate;
+mod webhook;
 
 use std::path::Path;
 
@@ -47,6 +52,8 @@ pub struct Cli {
         default_value = "goldlens.db"
     )]
     database: String,
+    #[command(flatten)]
+    log: crate::logging::LogOptions,
     #[command(subcommand)]
     command: Command,
 }
@@ -73,6 +80,10 @@ enum Command {
     Import(import::Import),
     /// Write a project's gold to a file
     Export(export::Export),
+    /// Write the whole installation to one file, also while it is being served
+    Backup(backup::Backup),
+    /// Fill an empty database from a backup. It may be of the other kind
+    Restore(backup::Restore),
     /// Draw samples, splits and core sets, and show a corpus's statistics
     #[command(subcommand)]
     Set(set::SetCommand),
@@ -103,6 +114,9 @@ enum Command {
     /// Register outside systems, and call them on a project's documents
     #[command(subcommand)]
     Service(service::ServiceCommand),
+    /// Have signed messages sent when gold or a release is made
+    #[command(subcommand)]
+    Webhook(webhook::WebhookCommand),
     /// Convert files to another format or lens, without a database
     Convert(convert::Convert),
     /// Link the mentions in files to entities, or find them too, without a database
@@ -119,13 +133,18 @@ enum Command {
     Score(score::Score),
     /// Validate a delivered corpus against gold, without a database. Exits with 1 where it fails
     Validate(validate::Validate),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Cli {
     pub async fn run(self) -> Result<()> {
+        self.log.start(matches!(self.command, Command::Serve(_)));
         let database = &self.database;
         match self.command {
             Command::Demo(address) => serve::demo(address).await,
+            Command::Backup(backup) => backup.run(database).await,
+            Command::Restore(restore) => restore.run(database).await,
             Command::Convert(convert) => convert.run(),
             Command::Link(link) => link.run(),
             Command::Train(train) => train.run(),
@@ -135,6 +154,7 @@ impl Cli {
             Command::Agree(agree) => agree.run(),
             Command::Score(score) => score.run(),
             Command::Validate(validate) => validate.run(),
+            Command::Completions(completions) => completions.run(),
             Command::Serve(address) => {
                 on_database(database, true, async |workbench| serve::serve(workbench, address).await).await
             }
@@ -142,6 +162,7 @@ impl Cli {
                 on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
             }
             Command::Project(command) => {
+                command.spare_databases()?;
                 on_database(database, command.creates(), async |workbench| command.run(workbench).await).await
             }
             Command::Layer(command) => {
@@ -179,6 +200,9 @@ impl Cli {
             Command::Service(command) => {
                 on_database(database, false, async |workbench| command.run(workbench).await).await
             }
+            Command::Webhook(command) => {
+                on_database(database, false, async |workbench| command.run(workbench).await).await
+            }
             Command::Import(import) => {
                 on_database(database, false, async |workbench| import.run(workbench).await).await
             }
@@ -196,16 +220,25 @@ async fn on_database(
     create: bool,
     work: impl AsyncFnOnce(&Workbench) -> Result<()>,
 ) -> Result<()> {
-    let is_url = database.contains("://");
-    if !create && !is_url && !Path::new(database).exists() {
-        bail!("there is no database at {database}; name one with --database or GOLDLENS_DATABASE");
+    if !create {
+        require_database(database)?;
     }
-    // A URL may hold a password, so it is not repeated.
-    let name = if is_url { "the database" } else { database };
-    let workbench = Workbench::open(database).await.with_context(|| format!("cannot open {name}"))?;
+    let workbench = Workbench::open(database).await.with_context(|| cannot_open(database))?;
     let outcome = work(&workbench).await;
     tokio::time::timeout(std::time::Duration::from_secs(10), workbench.close()).await.ok();
     outcome
+}
+
+fn require_database(database: &str) -> Result<()> {
+    if !database.contains("://") && !Path::new(database).exists() {
+        bail!("there is no database at {database}; name one with --database or GOLDLENS_DATABASE");
+    }
+    Ok(())
+}
+
+/// A URL may hold a password, so it is not repeated.
+fn cannot_open(database: &str) -> String {
+    format!("cannot open {}", if database.contains("://") { "the database" } else { database })
 }
 
 /// Reads one of a plain enum's values by the name that it has in JSON.

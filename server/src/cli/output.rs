@@ -50,16 +50,25 @@ impl Target {
         Ok(start(self.to, destination)?)
     }
 
-    /// Call it before a database is opened: closing any handle on its file drops this process's locks.
     pub fn spare_databases(&self) -> Result<()> {
-        let name = self.output.to_string_lossy();
-        let main = Path::new(name.strip_suffix("-wal").or(name.strip_suffix("-shm")).unwrap_or(&name));
-        let mut start = [0; 16];
-        let is_read =
-            main.is_file() && File::open(main).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        ensure!(!(is_read && start == *b"SQLite format 3\0"), "{name} is a database; write to another file");
-        Ok(())
+        spare_database(&self.output)
     }
+}
+
+/// Call it before a database is opened: closing any handle on its file drops this process's locks.
+pub fn is_sqlite(path: &Path) -> bool {
+    let mut start = [0; 16];
+    let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    is_read && start == *b"SQLite format 3\0"
+}
+
+/// Likewise.
+pub fn spare_database(output: &Path) -> Result<()> {
+    let target = output.canonicalize().unwrap_or_else(|_| output.into());
+    let name = target.to_string_lossy();
+    let main = Path::new(name.strip_suffix("-wal").or(name.strip_suffix("-shm")).unwrap_or(&name));
+    ensure!(!is_sqlite(main), "{} is a database; write to another file", output.display());
+    Ok(())
 }
 
 /// An input may be a folder, whose files are all read.
@@ -150,10 +159,15 @@ pub struct Output {
 
 impl Output {
     pub fn create(path: &Path) -> Result<Output> {
-        Output::open(path).with_context(|| format!("cannot write {}", path.display()))
+        Output::open(path, false).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn open(path: &Path) -> io::Result<Output> {
+    /// Readable only by its owner.
+    pub fn private(path: &Path) -> Result<Output> {
+        Output::open(path, true).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn open(path: &Path, is_private: bool) -> io::Result<Output> {
         let direct = |writer: Box<dyn Write + Send>| Output {
             writer: BufWriter::with_capacity(1 << 16, writer),
             rename: None,
@@ -166,10 +180,12 @@ impl Output {
             return Ok(direct(Box::new(File::create(path)?)));
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let draft = tempfile::Builder::new()
-            .prefix(".goldlens-")
-            .make_in(path.parent().unwrap_or(&path), |at| File::create_new(at))?;
-        if let Ok(old) = path.metadata() {
+        let (mut builder, folder) = (tempfile::Builder::new(), path.parent().unwrap_or(&path));
+        let draft = match is_private {
+            true => builder.prefix(".goldlens-").tempfile_in(folder)?,
+            false => builder.prefix(".goldlens-").make_in(folder, |at| File::create_new(at))?,
+        };
+        if !is_private && let Ok(old) = path.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }
         let (file, draft) = draft.into_parts();
@@ -177,18 +193,39 @@ impl Output {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.writer.flush()?;
+        self.flush()?;
         Ok(self.rename.map_or(Ok(()), |(draft, path)| draft.persist(path))?)
+    }
+
+    /// Says which file, and so which disk is full.
+    fn placed(&self, error: io::Error) -> io::Error {
+        match &self.rename {
+            Some((_, path)) => {
+                io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+            }
+            None => error,
+        }
+    }
+
+    /// Returns once the file and its name are on disk.
+    pub fn finish_durably(mut self) -> io::Result<()> {
+        self.writer.flush()?;
+        let Some((draft, path)) = self.rename else { return Ok(()) };
+        File::options().write(true).open(&draft)?.sync_all()?;
+        draft.persist(&path)?;
+        #[cfg(unix)]
+        File::open(path.parent().unwrap_or(&path))?.sync_all()?;
+        Ok(())
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
+        self.writer.write(bytes).map_err(|error| self.placed(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.writer.flush().map_err(|error| self.placed(error))
     }
 }
 

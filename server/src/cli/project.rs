@@ -10,8 +10,10 @@ use goldlens_workbench::{
     Roles, Workbench, counted, units_of,
 };
 
+use super::archive::{Archive, Open};
 use super::by_name;
 use super::layer::{named_definition, names_a_file};
+use super::output::{is_sqlite, spare_database};
 use crate::http::label_mapping;
 
 #[derive(clap::Subcommand)]
@@ -85,6 +87,10 @@ pub enum ProjectCommand {
     },
     /// List the projects, each with its layers
     List,
+    /// Write a project with all its work to one file, for any installation to open
+    Archive(Archive),
+    /// Add the project in an archive, whole or not at all
+    Open(Open),
 }
 
 #[derive(clap::Args)]
@@ -117,7 +123,21 @@ fn role(name: &str) -> Result<Roles, &'static str> {
 
 impl ProjectCommand {
     pub fn creates(&self) -> bool {
-        matches!(self, ProjectCommand::Create { .. })
+        matches!(self, ProjectCommand::Create { .. } | ProjectCommand::Open(_))
+    }
+
+    pub fn spare_databases(&self) -> Result<()> {
+        match self {
+            ProjectCommand::Archive(archive) => spare_database(&archive.output)?,
+            ProjectCommand::Open(open) => {
+                ensure!(
+                    !is_sqlite(&open.input),
+                    "this is a database; make an archive with `project archive`"
+                );
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     pub async fn run(self, workbench: &Workbench) -> Result<()> {
@@ -184,6 +204,8 @@ impl ProjectCommand {
                     writeln!(std::io::stdout(), "{}", serde_json::json!({ "layers": all }))?;
                 }
             }
+            ProjectCommand::Archive(archive) => archive.run(workbench).await?,
+            ProjectCommand::Open(open) => open.run(workbench).await?,
             ProjectCommand::List => {
                 for project in workbench.projects(&operator).await? {
                     let layers: Vec<String> = project.layers.into_iter().map(|layer| layer.name).collect();

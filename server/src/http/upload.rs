@@ -1,5 +1,6 @@
 //! Receives the files and options of an import. Files go to disk, so their size does not matter to memory.
 
+mod archive;
 mod delivery;
 mod knowledge_base;
 
@@ -13,11 +14,12 @@ use goldlens_workbench::{
 };
 use tokio::io::AsyncWriteExt;
 
+pub use self::archive::open_archive;
 pub use self::delivery::receive_delivery;
 pub use self::knowledge_base::receive_knowledge_base;
 use super::Failure;
 
-const MOST_BYTES: u64 = 4 << 30;
+pub(super) const MOST_BYTES: u64 = 4 << 30;
 /// For all the fields together.
 const OPTION_BYTES: usize = 1 << 20;
 const UNKNOWN: &str = "an import has no such option";
@@ -39,7 +41,11 @@ impl Upload {
             match field.file_name().map(str::to_owned) {
                 // A browser sends this for a file input that was left empty.
                 Some(name) if name.is_empty() => {}
-                Some(name) => store(field, &mut upload.spool, name).await?,
+                Some(name) => {
+                    if let Err(failure) = store(field, &mut upload.spool, name).await {
+                        return Err(heard_out(&mut form, failure).await);
+                    }
+                }
                 None => {
                     let name = field.name().unwrap_or_default().to_owned();
                     option_bytes += name.len();
@@ -145,6 +151,14 @@ async fn store(mut field: Field<'_>, spool: &mut UploadSpool, name: String) -> R
         file.write_all(&chunk).await.map_err(UploadSpool::fault)?;
     }
     Ok(file.flush().await.map_err(UploadSpool::fault)?)
+}
+
+/// A browser that is still sending would see a broken connection, and never hear that the disk is full.
+async fn heard_out(form: &mut Multipart, failure: Failure) -> Failure {
+    if let Error::DiskFull(_) = failure.0 {
+        while let Ok(Some(_)) = form.next_field().await {}
+    }
+    failure
 }
 
 async fn option_value(mut field: Field<'_>, used: &mut usize) -> Result<String, Failure> {

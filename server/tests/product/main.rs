@@ -3,15 +3,22 @@
 
 mod access;
 mod agree;
+mod backups;
 mod checking;
+mod cluster;
 mod commands;
 mod corpus;
+mod credentials;
 mod demo;
 mod durability;
+mod full_disk;
 mod jobs;
 mod knowledge_files;
+mod limits;
 mod link;
+mod operating;
 mod releases;
+mod routes;
 mod runs;
 mod score;
 mod scores;

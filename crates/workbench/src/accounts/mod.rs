@@ -72,7 +72,9 @@ impl Workbench {
 
     pub async fn accounts(&self, actor: &Actor) -> Result<Vec<Account>> {
         actor.require_admin()?;
-        query!(format!("{ACCOUNTS} WHERE id > 0 AND name NOT LIKE '.%' ORDER BY folded_name")).all(&mut self.db.read().await?).await
+        query!(format!("{ACCOUNTS} WHERE id > 0 AND name NOT LIKE '.%' ORDER BY folded_name"))
+            .all(&mut self.db.read().await?)
+            .await
     }
 
     pub async fn account(&self, actor: &Actor, name: &str) -> Result<Account> {

@@ -17,7 +17,7 @@ macro_rules! migration {
 }
 
 /// Name, then the SQLite and the PostgreSQL text, in order from version 1.
-const MIGRATIONS: [(&str, &str, &str); 21] = [
+const MIGRATIONS: [(&str, &str, &str); 22] = [
     migration!("0001", "initial"),
     migration!("0002", "guidelines"),
     migration!("0003", "search"),
@@ -39,6 +39,7 @@ const MIGRATIONS: [(&str, &str, &str); 21] = [
     migration!("0019", "sign_in"),
     migration!("0020", "webhooks"),
     migration!("0021", "speed"),
+    migration!("0022", "openings"),
 ];
 
 pub(crate) const LATEST_MIGRATION: i64 = MIGRATIONS.len() as i64;
@@ -103,7 +104,7 @@ async fn applied(connection: &mut Connection) -> Result<i64> {
     }
 }
 
-fn scripts(dialect: Dialect) -> impl Iterator<Item = (i64, &'static str, &'static str)> {
+pub(super) fn scripts(dialect: Dialect) -> impl Iterator<Item = (i64, &'static str, &'static str)> {
     (1..).zip(MIGRATIONS).map(move |(version, (name, sqlite, postgres))| {
         (version, name, if dialect == Dialect::Sqlite { sqlite } else { postgres })
     })

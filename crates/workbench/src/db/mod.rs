@@ -1,15 +1,22 @@
 //! One query layer over SQLite and PostgreSQL. Each query is written once, in `$N` form, over integers,
 //! text and bytes; whatever differs between the two databases lives in `engine`.
 
+mod catalogue;
 mod engine;
 mod migrations;
+mod outage;
+mod pages;
 mod postgres;
 mod query;
 mod sqlite;
 mod writer;
 
+use std::sync::Arc;
+
+pub(crate) use catalogue::{Catalogue, Column, ColumnType, Table};
 pub(crate) use engine::{Connection, Dialect};
 pub(crate) use migrations::LATEST_MIGRATION;
+pub(crate) use pages::{Cell, PAGE_ROWS, Page, Pager};
 pub(crate) use query::{
     Columns, FromRow, Json, Query, Source, Value, from_columns, json, query, stored_as_text,
 };
@@ -21,6 +28,7 @@ use crate::Result;
 pub(crate) struct Database {
     readers: engine::Pool,
     writer: writer::Writer,
+    condition: Option<Arc<dyn Fn() -> Query + Send + Sync>>,
 }
 
 impl Database {
@@ -33,7 +41,7 @@ impl Database {
     pub async fn open_at(location: &str, migration: i64) -> Result<Database> {
         let (readers, writers) = engine::open(location).await?;
         migrations::migrate(&writers, migration).await?;
-        Ok(Database { readers, writer: writer::Writer::new(writers) })
+        Ok(Database { readers, writer: writer::Writer::new(writers), condition: None })
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -51,7 +59,18 @@ impl Database {
 
     /// Waits for the write lock. Writes are serial, so what a transaction reads stays true until it commits.
     pub async fn write(&self) -> Result<Tx> {
-        self.writer.begin().await
+        let mut tx = self.writer.begin().await?;
+        if let Some(condition) = &self.condition
+            && !condition().one::<bool>(&mut tx).await?
+        {
+            return Err(crate::Error::conflict("This work has passed to another server."));
+        }
+        Ok(tx)
+    }
+
+    /// The same database, which refuses to write once the condition is false.
+    pub fn writing_only_if(&self, condition: impl Fn() -> Query + Send + Sync + 'static) -> Database {
+        Database { condition: Some(Arc::new(condition)), ..self.clone() }
     }
 
     /// Commits one statement.

@@ -52,7 +52,7 @@ impl Workbench {
         let language = routing_language(language.transpose().map_err(Error::invalid)?.as_deref());
         let mut tx = self.db.write().await?;
         let seat = self.seat_to_load(&mut tx, actor, layer).await?;
-        let id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM inventory").one(&mut tx).await?;
+        let id = crate::archives::next_id(&mut tx, "inventory").await?;
         let row = "INSERT INTO inventory VALUES ($1, $2, $3, $4, 'filling', 0, 0, $5, $6)";
         tx.stage(query!(row, id, seat.layer, &language, new.file.name(), actor.id, self.clock.now()));
         tx.commit().await?;

@@ -83,7 +83,7 @@ impl Workbench {
         layers: &[PlannedLayer],
     ) -> Result<i64> {
         let mut siblings = self.siblings(tx, actor, project).await?;
-        let first: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM layer").one(tx).await?;
+        let first = crate::archives::next_id(tx, "layer").await?;
         for (id, PlannedLayer { name, schema, unit, .. }) in (first..).zip(layers) {
             tx.stage(query!(
                 "INSERT INTO layer (id, project, name, unit, adjudicators, schema_version) VALUES ($1, $2, $3, $4, $5, 1)",

@@ -38,12 +38,12 @@ pub(crate) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    fn name_id(self, surface: &str) -> i64 {
+    pub fn name_id(self, surface: &str) -> i64 {
         self.hash(&[surface])
     }
 
     /// `span` carries a label id. What a knowledge base said of its link has no say, so a ruling outlasts that.
-    fn mention_id(self, surface: &str, span: &Span) -> i64 {
+    pub fn mention_id(self, surface: &str, span: &Span) -> i64 {
         self.hash(&[surface, &span.label, &span.link.as_ref().map(Link::resolved).unwrap_or_default()])
     }
 
@@ -70,7 +70,9 @@ impl Scope<'_> {
 pub(crate) struct Decompositions(HashMap<i64, (ProposalStatus, Vec<Part>)>);
 
 impl Decompositions {
-    pub async fn load(source: &mut impl Source, mentions: Vec<i64>) -> Result<Decompositions> {
+    pub async fn load(source: &mut impl Source, mut mentions: Vec<i64>) -> Result<Decompositions> {
+        mentions.sort_unstable();
+        mentions.dedup();
         let rows = query!(
             "SELECT id, status, parts FROM mention WHERE id = ANY($1) AND (status <> 'whole' OR stale = 0)",
             mentions

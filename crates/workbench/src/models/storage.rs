@@ -174,6 +174,7 @@ pub(super) fn delete_file(tx: &mut Tx, layer: i64) {
 /// What a training that was cut short has left.
 pub(super) fn delete_stray_chunks(tx: &mut Tx) {
     tx.stage(query!(
-        "DELETE FROM model_chunk WHERE token NOT IN (SELECT token FROM model_file UNION ALL SELECT token FROM model_training)"
+        "DELETE FROM model_chunk WHERE token NOT IN (SELECT token FROM model_file UNION ALL SELECT token FROM model_training)
+            AND NOT EXISTS (SELECT 1 FROM reserved_range WHERE subject = 'model_file' AND token BETWEEN first_id AND last_id)"
     ));
 }

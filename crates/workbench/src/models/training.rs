@@ -144,7 +144,7 @@ impl Workbench {
         if outcome.as_ref().is_ok_and(|trained| removed.iter().any(|id| trained.documents.contains(id))) {
             return Err(Error::conflict("A document was withdrawn during the training. Train again."));
         }
-        let id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM model").one(tx).await?;
+        let id = crate::archives::next_id(tx, "model").await?;
         let (report, failure) =
             (outcome.as_ref().ok().map(|it| json(&it.report)), outcome.as_ref().err().cloned());
         tx.stage(query!(

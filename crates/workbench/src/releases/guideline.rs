@@ -60,6 +60,11 @@ impl FrozenGuideline {
         Ok(FrozenGuideline { version: source.version, text: source.text, sections })
     }
 
+    pub(crate) fn quoted_documents(&mut self) -> impl Iterator<Item = &mut i64> {
+        let examples = self.sections.iter_mut().flat_map(|section| &mut section.examples);
+        examples.filter_map(|(quoted, _)| quoted.as_mut())
+    }
+
     /// Whether any example quoted the document.
     pub(super) fn forget(&mut self, document: i64) -> bool {
         let quotes = |(quoted, _): &mut (Option<i64>, GuideExample)| *quoted == Some(document);

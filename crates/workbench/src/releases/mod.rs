@@ -22,13 +22,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use changes::{
-    ChangeCounts, ChangeExample, ChangedDocuments, MentionChange, ReleaseChanges, ReleaseLayerChanges,
+    ChangeCounts, ChangeExample, ChangedDocuments, MentionChange, RecentReleaseChanges, ReleaseChanges,
+    ReleaseLayerChanges,
 };
 pub(crate) use custom_lenses::StoredLens;
 pub use custom_lenses::{CustomLens, CustomLensExample, CustomLensPreview, CustomLensRule, LINK_TABLE_BYTES};
 pub use download::ReleaseDownload;
 pub(crate) use forgetting::forget_in_releases;
-pub(crate) use storage::{ChunkReader, StoredRelease};
+pub(crate) use storage::{ChunkReader, Manifest, StoredRelease};
 
 use crate::access::Seat;
 use crate::db::{Json, from_columns, query};
@@ -243,10 +244,4 @@ fn writable(formats: &[Format]) -> Result<Vec<Format>> {
 
 fn date(at: Timestamp) -> String {
     at.to_string().chars().take_while(|c| *c != 'T').collect()
-}
-
-pub(crate) async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::storage)?
 }

@@ -43,7 +43,7 @@ pub(crate) async fn begin_run(tx: &mut Tx, seat: &Seat, new: NewRun<'_>, now: Ti
     } else if others >= RUNS_PER_LAYER {
         return Err(Error::conflict(format!("A layer has at most {RUNS_PER_LAYER} runs. Delete one first.")));
     }
-    let id: i64 = query!("SELECT COALESCE(MAX(id), 0) + 1 FROM run").one(tx).await?;
+    let id = crate::archives::next_id(tx, "run").await?;
     tx.stage(query!(
         "INSERT INTO run (id, layer, name, source, granularity, state, expected, account, created_at)
          VALUES ($1, $2, $3, $4, $5, 'under_way', $6, $7, $8)",
@@ -121,11 +121,11 @@ pub(crate) async fn finish_run(tx: &mut Tx, run: i64) -> Result<bool> {
 }
 
 /// It is gone at once, and its rows are cleared in the background.
-pub(crate) async fn discard_run(tx: &mut Tx, run: i64) -> Result<()> {
-    if is_alive(tx, run).await? {
-        tx.stage(query!("UPDATE run SET state = 'discarded', expires_at = NULL WHERE id = $1", run));
-    }
-    Ok(())
+pub(crate) fn discard_run(tx: &mut Tx, run: i64) {
+    tx.stage(query!(
+        "UPDATE run SET state = 'discarded', expires_at = NULL WHERE id = $1 AND state IN ('under_way', 'ready')",
+        run
+    ));
 }
 
 async fn is_alive(tx: &mut Tx, run: i64) -> Result<bool> {

@@ -92,7 +92,7 @@ impl Workbench {
     }
 
     /// Starts the work, unless some process is at it or has just been.
-    pub(super) async fn start_chore(
+    pub(crate) async fn start_chore(
         &self,
         name: String,
         work: impl Future<Output = Result<()>> + Send + 'static,
