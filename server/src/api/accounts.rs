@@ -7,15 +7,14 @@ use axum::response::NoContent;
 use goldlens_workbench::Account;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{BaseUrl, Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_accounts, add_account))
         .routes(routes!(change_account))
         .routes(routes!(create_password_link))

@@ -5,15 +5,14 @@ use axum::extract::State;
 use goldlens_workbench::{Activity, ActivityStep, LayerName};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(get_activity))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(get_activity))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -3,15 +3,14 @@
 use axum::Json;
 use axum::extract::State;
 use goldlens_workbench::{AgreementCases, AgreementCell, AgreementFilter, AgreementReport, LayerName};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(get_agreement)).routes(routes!(list_agreement_cases))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(get_agreement)).routes(routes!(list_agreement_cases))
 }
 
 /// How far the annotators agree, and how each compares with the gold. For judges and managers.

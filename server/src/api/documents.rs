@@ -6,15 +6,14 @@ use axum::response::NoContent;
 use goldlens_workbench::{RemovedDocument, Standing};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(set_standing)).routes(routes!(list_removed_documents))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(set_standing)).routes(routes!(list_removed_documents))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -6,15 +6,14 @@ use axum::response::NoContent;
 use goldlens_workbench::{
     ContradictionQuery, ContradictionRuling, Contradictions, DoubtStanding, LayerName, WorkOrderChange,
 };
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(show_work_order, set_work_order))
         .routes(routes!(list_contradictions))
         .routes(routes!(rule_on_contradiction))

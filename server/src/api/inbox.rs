@@ -5,15 +5,14 @@ use axum::extract::State;
 use goldlens_workbench::{Inbox, InboxKind, LayerName, OutcomeFilter, Outcomes, PilotBatch, PilotRulings};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(get_inbox))
         .routes(routes!(list_outcomes))
         .routes(routes!(list_pilots))

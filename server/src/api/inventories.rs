@@ -7,17 +7,15 @@ use goldlens_model::Entry;
 use goldlens_workbench::{Error, INVENTORY_BYTES, Inventory, InventoryReport, LayerName};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, Upload};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
-        .routes(routes!(list_inventories, load_inventory))
-        .layer(DefaultBodyLimit::max(INVENTORY_BYTES))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
+        .routes(routes!(list_inventories, load_inventory).layer(DefaultBodyLimit::max(INVENTORY_BYTES)))
         .routes(routes!(remove_inventory))
         .routes(routes!(find_entries))
 }

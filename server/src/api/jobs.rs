@@ -13,14 +13,13 @@ use goldlens_formats::{Format, findings_csv};
 use goldlens_workbench::{Error, ExportOptions, Job, JobFile, JobState};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
+pub fn routes() -> ApiRouter {
     imports::routes()
         .routes(routes!(list_jobs))
         .routes(routes!(start_export))

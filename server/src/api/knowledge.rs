@@ -9,16 +9,15 @@ use goldlens_linker::Settings;
 use goldlens_workbench::{EmbeddingModel, Error, Job, LayerName, LocalKnowledgeBase};
 use serde::Deserialize;
 use utoipa::ToSchema;
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path};
 use super::jobs::download;
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, receive_knowledge_base, upload_limit};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_knowledge_bases, add_knowledge_base).layer(upload_limit()))
         .routes(routes!(move_knowledge_base, remove_knowledge_base))
         .routes(routes!(download_knowledge_base))

@@ -8,15 +8,14 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use goldlens_workbench::{Layer, LayerChange, LayerDefinition, LayerName, NewLayer};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Failure, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(add_layer)).routes(routes!(get_definition, put_definition))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(add_layer)).routes(routes!(get_definition, put_definition))
 }
 
 #[derive(serde::Serialize, utoipa::ToSchema)]

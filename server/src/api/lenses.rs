@@ -7,15 +7,14 @@ use goldlens_model::Offset;
 use goldlens_workbench::{LayerName, LensQueue, Proposal, ProposalStatus, Ruling};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_proposals))
         .routes(routes!(get_proposal, rule_on_proposal))
         .routes(routes!(list_unit_proposals))

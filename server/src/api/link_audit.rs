@@ -5,16 +5,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use goldlens_workbench::{BulkFix, Job, LayerName, LinkAudit, LinkAuditQuery, LinkReplacement, RedirectMend};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
 use super::scores::download;
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(audit_links))
         .routes(routes!(download_link_audit))
         .routes(routes!(check_links))

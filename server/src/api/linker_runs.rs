@@ -11,18 +11,17 @@ use axum::response::{IntoResponse, Response};
 use goldlens_workbench::{Actor, Job, LayerName, LinkerOrder, LinkerRun};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Failure, Site};
 
 const TURTLE: &str = "text/turtle";
 const OLD_TURTLE: &str = "application/x-turtle";
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(list_linker_runs, start_linker)).routes(routes!(link_nif))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(list_linker_runs, start_linker)).routes(routes!(link_nif))
 }
 
 /// The runs that the linker made, each with its settings. For a judge or a manager.

@@ -4,15 +4,14 @@ use axum::Json;
 use axum::extract::State;
 use goldlens_model::{LinkOffers, LinkQuery};
 use goldlens_workbench::{EntityQuery, LayerName};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(list_candidates)).routes(routes!(find_entities))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(list_candidates)).routes(routes!(find_entities))
 }
 
 /// The entities and NIL clusters that some words of one's own task may stand for, the likeliest first.

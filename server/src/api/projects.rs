@@ -10,16 +10,15 @@ use goldlens_workbench::{
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::accounts::PasswordLink;
 use super::extract::{Body, InLayer, Path};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{BaseUrl, Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_projects, create_project))
         .routes(routes!(get_project))
         .routes(routes!(get_layer, change_layer))

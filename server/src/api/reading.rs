@@ -3,15 +3,14 @@
 use axum::Json;
 use axum::extract::State;
 use goldlens_workbench::{DocumentReading, LayerName, ReadingQuery};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(read_document))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(read_document))
 }
 
 /// A document's gold in every layer that you belong to, 20 sentences a page. You cannot annotate a unit that is shown, should it be reopened.

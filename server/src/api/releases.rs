@@ -12,16 +12,15 @@ use goldlens_workbench::{
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
 use super::transfer::{attachment, streamed};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Failure, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_releases, create_release))
         .routes(routes!(get_release, delete_release))
         .routes(routes!(download_release))

@@ -7,15 +7,14 @@ use axum::response::NoContent;
 use goldlens_workbench::{
     LayerName, RemoteBase, RemoteBaseSettings, RemoteBaseUse, RemoteTrial, RemoteTrialQuery,
 };
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_remote_bases, add_remote_base))
         .routes(routes!(change_remote_base, remove_remote_base))
         .routes(routes!(try_remote_base))

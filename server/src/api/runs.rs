@@ -13,16 +13,15 @@ use goldlens_workbench::{
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
 use super::transfer::{Chunks, attachment, streamed};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, Upload, upload_limit};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_runs))
         .routes(routes!(show_run, upload_run, delete_run).layer(upload_limit()))
         .routes(routes!(list_run_failures))

@@ -8,16 +8,15 @@ use goldlens_workbench::{
     LayerName, RunComparison, RunErrors, RunScores, ScoreFile, ScoreProgress, ScoreQuery, Scored,
     SystemScores,
 };
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
 use super::transfer::attachment;
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(get_system_scores))
         .routes(routes!(get_run_scores))
         .routes(routes!(compare_runs))

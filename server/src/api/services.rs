@@ -7,15 +7,14 @@ use axum::response::NoContent;
 use goldlens_workbench::{
     Job, LayerName, OfferedService, Service, ServiceCall, ServiceSettings, ServiceTrial, TrialText,
 };
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_services, add_service))
         .routes(routes!(change_service, remove_service))
         .routes(routes!(try_service))

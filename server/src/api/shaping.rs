@@ -7,15 +7,14 @@ use axum::response::NoContent;
 use goldlens_workbench::{CorpusReport, DocumentSet, LayerName, PartitionMove, SetDetails, SetRecipe};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(get_corpus))
         .routes(routes!(list_sets, draw_sets))
         .routes(routes!(get_set, delete_set))

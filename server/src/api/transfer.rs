@@ -11,19 +11,18 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
 /// A download that takes nothing for this long is dropped, since it keeps a snapshot of the database open.
 const STALLED: Duration = Duration::from_secs(120);
 const ESCAPED_IN_FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(export_gold))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(export_gold))
 }
 
 /// An empty value counts as none.

@@ -7,15 +7,14 @@ use goldlens_model::Task;
 use goldlens_workbench::{LayerName, Mend, Question, UnitFilter, UnitHistory, UnitSummary};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, InLayer, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(list_units))
         .routes(routes!(get_unit))
         .routes(routes!(reveal_unit))

@@ -8,16 +8,15 @@ use goldlens_metrics::validation::Report;
 use goldlens_workbench::{Error, Job, ValidationOptions};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Path, Query};
 use super::jobs::{attachment, download};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, receive_delivery, upload_limit};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new().routes(routes!(start_validation).layer(upload_limit())).routes(routes!(get_report))
+pub fn routes() -> ApiRouter {
+    ApiRouter::new().routes(routes!(start_validation).layer(upload_limit())).routes(routes!(get_report))
 }
 
 #[derive(ToSchema)]

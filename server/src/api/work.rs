@@ -7,15 +7,14 @@ use goldlens_model::{Asking, Draft, Lease, Receipt, Submission, Task, Waiting};
 use goldlens_workbench::{HistoryEntry, LayerName, NextOptions, Workload};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(next_task))
         .routes(routes!(get_waiting))
         .routes(routes!(get_workload))

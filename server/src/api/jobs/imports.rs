@@ -9,17 +9,16 @@ use goldlens_workbench::{
     Actor, Error, ImportAs, ImportOptions, ImportReport, Job, RunGranularity, UploadPreview,
 };
 use utoipa::ToSchema;
-use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
-use utoipa_axum::routes;
 
 use crate::api::Reply;
 use crate::api::extract::Path;
+use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, Upload, upload_limit};
 
 type Form = Result<Multipart, MultipartRejection>;
 
-pub fn routes() -> OpenApiRouter<Site> {
-    OpenApiRouter::new()
+pub fn routes() -> ApiRouter {
+    ApiRouter::new()
         .routes(routes!(import_files).layer(upload_limit()))
         .routes(routes!(start_import).layer(upload_limit()))
         .routes(routes!(upload_files).layer(upload_limit()))
