@@ -154,8 +154,12 @@ async fn a_bad_id_token_is_refused_with_its_fault_and_a_new_key_is_followed() {
 
     let by_old_key: fn(&Value) -> String = |claims| signed(claims, 1);
     let by_secret: fn(&Value) -> String = |claims| {
-        jsonwebtoken::encode(&Header::default(), claims, &EncodingKey::from_secret(SECRET.as_bytes()))
-            .unwrap()
+        jsonwebtoken::encode(
+            &Header::default(),
+            claims,
+            &EncodingKey::from_secret(SECRET.as_bytes()).unwrap(),
+        )
+        .unwrap()
     };
     let unsigned: fn(&Value) -> String = |claims| {
         format!(
