@@ -7,6 +7,8 @@ pub fn page(status: u16, message: String) -> Page {
     let title = match status {
         403 => "Not open to you",
         404 => "Not found",
+        503 => "Back in a moment",
+        507 => "The disk is full",
         500.. => "Something went wrong",
         _ => "That did not work",
     };

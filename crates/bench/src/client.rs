@@ -1,5 +1,7 @@
 //! A small HTTP client that keeps its connection open.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
@@ -21,8 +23,21 @@ pub struct Reply {
 impl Client {
     /// It follows no redirect and uses no proxy, so it only ever talks to `base`.
     pub fn new(base: &str) -> Client {
+        Client::giving_up_after(base, None)
+    }
+
+    pub(crate) fn giving_up_after(base: &str, timeout: Option<Duration>) -> Client {
         let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
-        Client { agent: config.build().into(), base: base.into(), headers: Vec::new() }
+        Client {
+            agent: config.timeout_recv_response(timeout).build().into(),
+            base: base.into(),
+            headers: Vec::new(),
+        }
+    }
+
+    /// The same client for another server, with the connections that it has.
+    pub(crate) fn at(&self, base: &str) -> Client {
+        Client { base: base.into(), ..self.clone() }
     }
 
     /// A client that also sends this header.

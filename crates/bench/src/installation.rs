@@ -41,6 +41,11 @@ impl Installation {
         self.folder.path().join(name)
     }
 
+    /// A path, or a `postgres://` URL.
+    pub fn database(&self) -> &str {
+        &self.database
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(arguments).current_dir(self.folder.path()).env("GOLDLENS_DATABASE", &self.database);
@@ -64,7 +69,11 @@ impl Installation {
 
     /// Starts `serve` or `demo`, with any further arguments, on a free port.
     pub fn start(&self, arguments: &[&str]) -> Result<Server> {
-        let mut command = self.command(arguments);
+        self.launch(self.command(arguments))
+    }
+
+    /// The same, for a command that has been changed or wrapped.
+    pub fn launch(&self, mut command: Command) -> Result<Server> {
         // A demo that is killed cannot clear its scratch database away.
         let mut process = command
             .args(["--listen", "127.0.0.1:0"])
@@ -103,6 +112,10 @@ impl Server {
     /// The next line of its standard output.
     pub fn next_line(&mut self) -> Result<String> {
         Ok(self.output.next().context("the server has stopped")??)
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     /// A figure such as `VmRSS` in MiB, where the system has `/proc`.

@@ -43,7 +43,7 @@ pub async fn save(mut stream: BackupStream, path: &Path) -> Result<String> {
     );
     let (mut output, bar, mut bytes) = (Output::private(path)?, progress("rows", None), 0);
     // As words only: a pipe that closes early is no fault in other commands, but here it is.
-    let unwritten = |error: io::Error| anyhow::anyhow!("cannot write {}: {error}", path.display());
+    let unwritten = |error: io::Error| anyhow::anyhow!("the file is not whole: {error}");
     while let Some(chunk) = stream.next_chunk().await? {
         output.write_all(&chunk).map_err(unwritten)?;
         bytes += chunk.len() as u64;

@@ -209,7 +209,7 @@ impl Output {
 
     /// Returns once the file and its name are on disk.
     pub fn finish_durably(mut self) -> io::Result<()> {
-        self.writer.flush()?;
+        self.flush()?;
         let Some((draft, path)) = self.rename else { return Ok(()) };
         File::options().write(true).open(&draft)?.sync_all()?;
         draft.persist(&path)?;

@@ -1,8 +1,8 @@
 //! A refusal as HTTP.
 
 use axum::Json;
-use axum::http::StatusCode;
 use axum::http::header::RETRY_AFTER;
+use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use goldlens_model::ErrorBody;
 use goldlens_workbench::Error;
@@ -27,13 +27,15 @@ impl Failure {
 
     /// Safe to show. A database's own words go to the log instead.
     pub fn message(&self) -> String {
-        match &self.0 {
-            Error::Storage(cause) => {
-                tracing::error!("database: {cause}");
-                "The server could not do this; its log says why. It is safe to try again.".into()
-            }
-            Error::Invalid { message, .. } => message.clone(),
-            other => other.to_string(),
+        self.0.reported()
+    }
+
+    /// Seconds after which to try again, where that is known.
+    pub fn retry_after(&self) -> Option<[(HeaderName, u64); 1]> {
+        match self.0 {
+            Error::Throttled { seconds } => Some([(RETRY_AFTER, seconds)]),
+            Error::Unavailable(_) => Some([(RETRY_AFTER, 2)]),
+            _ => None,
         }
     }
 
@@ -54,6 +56,8 @@ impl Failure {
             Error::Invalid { .. } => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             Error::Throttled { .. } => (StatusCode::TOO_MANY_REQUESTS, "throttled"),
             Error::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal"),
+            Error::Unavailable(_) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+            Error::DiskFull(_) => (StatusCode::INSUFFICIENT_STORAGE, "disk_full"),
         }
     }
 }
@@ -69,8 +73,6 @@ impl IntoResponse for Failure {
         let (status, kind) = self.kind();
         let body =
             ErrorBody { error: kind.into(), message: self.message(), problems: self.problems().to_vec() };
-        let retry =
-            if let Error::Throttled { seconds } = self.0 { Some([(RETRY_AFTER, seconds)]) } else { None };
-        (status, retry, Json(body)).into_response()
+        (status, self.retry_after(), Json(body)).into_response()
     }
 }

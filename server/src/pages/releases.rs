@@ -61,7 +61,7 @@ async fn freeze(visit: &LayerVisit, fields: &Fields) -> Result<Outcome> {
         (visit.workbench.clone(), visit.actor.clone(), visit.name.project.clone());
     let freezing = tokio::spawn(async move {
         let made = workbench.create_release(&actor, &project, new, |_, _| {}).await;
-        if let Err(Error::Storage(cause)) = &made {
+        if let Err(Error::Storage(cause) | Error::Unavailable(cause) | Error::DiskFull(cause)) = &made {
             tracing::error!("release: {cause}");
         }
         made
@@ -80,8 +80,11 @@ async fn show_changes(visit: LayerVisit) -> Reply {
         from => from,
     };
     let to = visit.query.has("to").then_some(visit.query.get("to"));
-    let found = workbench.release_changes(actor, &layer.project, from, to).await?;
-    visit.show(changes::page(&visit.layer, &releases, &found))
+    let found = workbench.recent_release_changes(actor, &layer.project, from, to).await?;
+    visit.show(match found {
+        Ok(found) => changes::page(&visit.layer, &releases, &found),
+        Err(progress) => changes::under_way(&visit.layer, progress),
+    })
 }
 
 async fn show_lenses(visit: LayerVisit) -> Reply {

@@ -212,7 +212,8 @@ impl IntoResponse for Detour {
             Detour::Failure(failure) => {
                 let status = failure.status();
                 let page = goldlens_app::failure::page(status.as_u16(), failure.message());
-                Answer { status, ..Answer::default() }.show(page, None)
+                (failure.retry_after(), Answer { status, ..Answer::default() }.show(page, None))
+                    .into_response()
             }
         }
     }

@@ -1,50 +1,59 @@
-use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use goldlens_bench::Client;
-use serde_json::{Value, json};
+use goldlens_bench::{Balancer, Crowd, Habits, Installation, ask_postgres};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
 
-use crate::world::{LAYER, Person, World, installation, span, write};
+use crate::world::{LAYER, Person, installation, write};
+
+const TIRELESS: Habits = Habits {
+    pause: Duration::ZERO,
+    drafts: 2,
+    idle_pause: Duration::from_millis(10),
+    backoff: Duration::from_micros(500),
+};
+
+/// The rows of a query's one column.
+pub fn ask_sqlite(site: &Installation, query: &str) -> anyhow::Result<Vec<String>> {
+    let database = rusqlite::Connection::open(site.database())?;
+    let rows: rusqlite::Result<_> = database.prepare(query)?.query_map([], |row| row.get(0))?.collect();
+    Ok(rows?)
+}
 
 #[test]
-fn killing_the_server_under_load_loses_no_acknowledged_submit() {
-    let texts: Vec<String> = (0..600).map(|n| format!("Oslo won game {n}")).collect();
-    let World { mut server, site } = World::with_texts(&texts);
-    let tokens: Vec<String> =
-        (0..6).map(|n| site.add_member("p", &format!("w{n}"), "annotator").unwrap()).collect();
-    let acknowledged: Mutex<Vec<(&String, Value)>> = Mutex::default();
-    let spans = json!([span(0, 4, "LOC")]);
-
-    for round in 1..=5 {
-        let url = server.url.clone();
-        let work = |token| -> anyhow::Result<()> {
-            let client = Client::with_token(&url, String::as_str(token));
-            loop {
-                let id = client.post(&format!("{LAYER}/next"), &json!(null))?.ok()?.json()["id"].clone();
-                client.post(&format!("/api/v1/tasks/{id}/submit"), &json!({ "spans": spans }))?.ok()?;
-                acknowledged.lock().unwrap().push((token, id));
-            }
-        };
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = tokens.iter().map(|token| scope.spawn(|| work(token))).collect();
-            while acknowledged.lock().unwrap().len() < round * 37 {
-                assert!(!workers.iter().any(|worker| worker.is_finished()), "a worker was refused");
-                std::thread::sleep(Duration::from_millis(1));
-            }
+fn a_hundred_kills_under_load_lose_no_draft_submission_or_decision() {
+    let site = installation();
+    let is_postgres = site.database().contains("://");
+    // There it is not the killed process that writes to disk.
+    let rounds = if is_postgres { 5 } else { 100 };
+    let (mut crowd, mut server) = Crowd::gather(&site, 6, 3000).unwrap();
+    let (balancer, mut random) = (Balancer::over([&server]), StdRng::seed_from_u64(9));
+    let killing = crowd.work(&balancer, TIRELESS, |shift| {
+        shift.wait_for_submissions(30)?;
+        for _ in 0..rounds {
+            shift.wait_for_submissions(shift.submissions.load(Relaxed) + 1)?;
+            std::thread::sleep(Duration::from_micros(random.random_range(0..20_000)));
+            balancer.remove(&server);
             // Dropping it sends SIGKILL.
             drop(server);
-        });
-        server = site.start(&["serve"]).unwrap();
-    }
+            server = site.start(&["serve"])?;
+            balancer.add(&server);
+        }
+        shift.wait_for_submissions(shift.submissions.load(Relaxed) + 6)?;
+        Ok((server, shift.retries.load(Relaxed)))
+    });
+    let (server, retries) = killing.unwrap();
+    drop(server);
 
-    for (token, id) in acknowledged.into_inner().unwrap() {
-        let task = Person::new(&server, token).get(&format!("/api/v1/tasks/{id}")).json();
-        assert_eq!(
-            (&task["submitted"]["revision"], &task["submitted"]["spans"]),
-            (&json!(1), &spans),
-            "task {id}"
-        );
-    }
+    let ask = |query: &str| {
+        if is_postgres { ask_postgres(site.database(), query) } else { ask_sqlite(&site, query) }
+    };
+    crowd.audit(ask).unwrap();
+    assert!(retries >= rounds, "the kills cut only {retries} requests short");
+    assert!(!ask("SELECT kind FROM decision").unwrap().is_empty());
+    assert!(is_postgres || ask("PRAGMA integrity_check").unwrap() == ["ok"]);
 }
 
 #[test]

@@ -36,11 +36,11 @@ pub use self::report::*;
 pub use self::run::{ImportedRun, ImportedRunLayer, RunSuggestions};
 pub(crate) use self::sharing::{Reach, positions};
 use crate::access::Seat;
-use crate::db::query;
+use crate::db::{Tx, query};
 use crate::routing::People;
 use crate::test_units::check_test_limit;
 use crate::unit::{add_to_partition, add_to_tally};
-use crate::{Actor, Error, Result, Workbench};
+use crate::{Actor, Error, JobResult, Result, Workbench};
 
 const HEARTBEAT: Duration = Duration::from_millis(500);
 /// An import that stops lists this many of its faults.
@@ -71,10 +71,15 @@ impl Workbench {
         let batch = self.open_batch(actor, seats[0].project, &name, &options).await?;
         let mut filling = Filling::new(batch, seats, &options);
         filling.links = links;
-        let outcome = match self.fill(&mut filling, preparer, files, on_progress).await {
-            Ok(schemas) => self.release_batch(actor, &filling, &schemas).await,
-            Err(error) => Err(error),
+        let importing = async {
+            let schemas = self.fill(&mut filling, preparer, files, on_progress).await?;
+            let (summary, details) = self.summarise_import(&filling.report).await?;
+            let (mut tx, added) = self.stage_release(actor, &filling, &schemas).await?;
+            let result = JobResult::Import(ImportReport { added_labels: added.clone(), ..summary });
+            self.note_job_result(&mut tx, &result, &details);
+            tx.commit().await.map(|()| added)
         };
+        let outcome = importing.await;
         if outcome.is_err() {
             self.abandon(batch).await?;
         }
@@ -151,13 +156,13 @@ impl Workbench {
         Ok(schemas)
     }
 
-    /// Returns the labels that it added.
-    async fn release_batch(
+    /// The transaction that releases the batch, and the labels that it adds.
+    async fn stage_release(
         &self,
         actor: &Actor,
         filling: &Filling,
         schemas: &[Schema],
-    ) -> Result<Vec<String>> {
+    ) -> Result<(Tx, Vec<String>)> {
         let mut tx = self.continue_batch(filling).await?;
         let mut added = Vec::new();
         for (seat, schema) in filling.seats.iter().zip(schemas) {
@@ -193,6 +198,10 @@ impl Workbench {
             add_to_partition(&mut tx, *layer, partition, *status, *units);
         }
         tx.stage(query!("UPDATE batch SET state = 'released' WHERE id = $1", filling.batch));
-        tx.commit().await.map(|()| added)
+        if filling.kind != ImportAs::Tests && filling.report.gold_units > 0 {
+            self.announce_import(&mut tx, &filling.seats[0], filling.batch, filling.report.gold_units)
+                .await?;
+        }
+        Ok((tx, added))
     }
 }

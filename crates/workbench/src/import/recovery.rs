@@ -88,6 +88,20 @@ impl Workbench {
         Ok(())
     }
 
+    /// Hands over the gold and versions that released batches still hold for units that were there before.
+    pub(crate) async fn finish_deliveries(&self, project: &str) -> Result<()> {
+        let delivering = query!(
+            "SELECT b.id FROM batch b JOIN project p ON p.id = b.project WHERE p.name = $1 AND b.state = 'released'
+                AND (EXISTS (SELECT 1 FROM arriving_gold WHERE batch = b.id) OR EXISTS (SELECT 1 FROM arriving_version WHERE batch = b.id))",
+            project
+        );
+        let delivering: Vec<i64> = delivering.all(&mut self.db.read().await?).await?;
+        for batch in delivering {
+            self.finish_batch(batch).await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn finish_batch(&self, batch: i64) -> Result<()> {
         let state = query!("SELECT state, account FROM batch WHERE id = $1", batch);
         let (state, importer): (String, AccountId) = state.one(&mut self.db.read().await?).await?;
@@ -123,6 +137,7 @@ impl Workbench {
         ] {
             tx.stage(query!(statement, documents.clone()));
         }
+        crate::webhooks::rewind_webhooks(&mut tx).await?;
         let suggested =
             query!("SELECT unit FROM suggestion WHERE batch = $1 LIMIT $2", batch, DOCUMENTS_AT_ONCE);
         let suggested: Vec<i64> = suggested.all(&mut tx).await?;

@@ -42,7 +42,7 @@ impl Workbench {
             if (earlier.service, &earlier.request, &earlier.basis) == (service.id, &call, &basis) {
                 return self.go_on(tx, actor, layer, begun.id, earlier).await;
             } else if !earlier.is_under_way {
-                discard_run(&mut tx, begun.id).await?;
+                discard_run(&mut tx, begun.id);
             }
         }
         let source = match call.gold_spans {

@@ -1,13 +1,15 @@
 //! Takes jobs up, holds their leases, and records how they end. Any server may take any job.
 
+use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 
+use super::fence::{Turn, noted_product};
 use super::spool::clear_abandoned;
 use super::uploads::LocalCopies;
 use super::{JOBS_KEPT_FOR, JobDetails, JobResult, JobState, Request};
@@ -26,12 +28,28 @@ pub(crate) struct JobRunners {
     places: Arc<Semaphore>,
     sweeper: Arc<Semaphore>,
     pub(super) copies: LocalCopies,
+    /// The run that this workbench acts for.
+    pub(super) turn: Option<Turn>,
+    short_of_room: Arc<Mutex<HashMap<Turn, Error>>>,
 }
 
 impl Default for JobRunners {
     fn default() -> JobRunners {
         let (places, sweeper) = (Arc::new(Semaphore::new(AT_ONCE)), Arc::new(Semaphore::new(1)));
-        JobRunners { places, sweeper, copies: LocalCopies::default() }
+        JobRunners {
+            places,
+            sweeper,
+            copies: LocalCopies::default(),
+            turn: None,
+            short_of_room: Arc::default(),
+        }
+    }
+}
+
+impl JobRunners {
+    /// Runs whose end a full disk kept from being recorded. They are taken up again once there is room.
+    pub(super) fn short_of_room(&self) -> MutexGuard<'_, HashMap<Turn, Error>> {
+        self.short_of_room.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -48,6 +66,8 @@ pub(super) struct Run {
     pub stop: Arc<AtomicBool>,
     request: Request,
     is_disabled: bool,
+    /// An earlier attempt took effect, and only its end was not recorded.
+    is_applied: bool,
     progress: [AtomicU64; 2],
 }
 
@@ -119,10 +139,16 @@ impl Workbench {
     /// A runner takes one job after another until none is left.
     pub(super) fn start_runner(&self) {
         let Ok(place) = self.jobs.places.clone().try_acquire_owned() else { return };
-        let workbench = self.clone();
+        let (workbench, mut duty) = (self.clone(), self.duty());
         tokio::spawn(async move {
-            while let Ok(Some(run)) = workbench.take_job().await.map_err(log) {
-                workbench.run_job(&run).await.unwrap_or_else(log);
+            while !workbench.is_stopping()
+                && let Ok(Some(run)) = workbench.take_job().await.map_err(log)
+            {
+                tracing::info!(job = run.job, kind = ?run.request.kind(), attempt = run.attempt, "job started");
+                tokio::select! {
+                    outcome = workbench.run_job(&run) => outcome.unwrap_or_else(log),
+                    () = duty.called_off() => workbench.hand_job_back(&run).await.unwrap_or_else(log),
+                }
             }
             drop(place);
         });
@@ -132,17 +158,19 @@ impl Workbench {
         let mut tx = self.db.write().await?;
         let now = self.clock.now();
         let Some(job) = next_job(now).optional::<i64>(&mut tx).await? else { return Ok(None) };
+        // A run that has taken effect keeps its number, and with it its file.
         tx.stage(query!(
-            "UPDATE job SET state = 'running', run = run + 1, attempts = attempts + 1, done = 0, heartbeat_at = $2,
-                started_at = COALESCE(started_at, $2) WHERE id = $1",
+            "UPDATE job SET state = 'running', run = CASE WHEN result IS NULL THEN run + 1 ELSE run END, attempts = attempts + 1,
+                done = 0, heartbeat_at = $2, started_at = COALESCE(started_at, $2) WHERE id = $1",
             job, now
         ));
         let taken = query!(
-            "SELECT j.run, j.attempts, j.stop, j.started_at, j.request, p.name, a.id, a.name, a.admin, a.disabled = 1 AND a.id > 0
+            "SELECT j.run, j.attempts, j.stop, j.started_at, j.request, p.name, a.id, a.name, a.admin, a.disabled = 1 AND a.id > 0,
+                j.result IS NOT NULL
              FROM job j JOIN project p ON p.id = j.project JOIN account a ON a.id = j.account WHERE j.id = $1",
             job
         );
-        let ((number, attempt, stop, started_at, Json(request)), project, actor, is_disabled) =
+        let ((number, attempt, stop, started_at, Json(request)), project, actor, is_disabled, is_applied) =
             taken.one(&mut tx).await?;
         tx.commit().await?;
         let (stop, progress) = (Arc::new(AtomicBool::new(stop)), Default::default());
@@ -156,25 +184,36 @@ impl Workbench {
             stop,
             request,
             is_disabled,
+            is_applied,
             progress,
         }))
     }
 
     async fn run_job(&self, run: &Run) -> Result<()> {
+        self.jobs.short_of_room().retain(|turn, _| turn.job != run.job);
+        let fenced = self.fenced(run.turn());
         let outcome = tokio::select! {
-            outcome = AssertUnwindSafe(self.perform(run)).catch_unwind() => outcome,
+            outcome = AssertUnwindSafe(fenced.perform(run)).catch_unwind() => outcome,
             never = self.keep_lease(run) => match never {},
         };
-        let outcome = match outcome.unwrap_or_else(|_| Err(Error::storage("the job panicked"))) {
+        let ending = match outcome.unwrap_or_else(|_| Err(Error::storage("the job panicked"))) {
             // Its lease runs out, and it is tried again.
-            Err(error @ Error::Storage(_)) if run.attempt < MOST_ATTEMPTS => return Err(error),
-            Err(error) => self.salvage(run, &error).await?.ok_or(error),
-            done => done,
+            Err(error @ (Error::Storage(_) | Error::Unavailable(_))) if run.attempt < MOST_ATTEMPTS => {
+                Err(error)
+            }
+            outcome => self.end_run(run, outcome).await,
         };
-        self.end_run(run, outcome).await
+        if let Err(error @ Error::DiskFull(_)) = &ending {
+            self.jobs.short_of_room().insert(run.turn(), error.clone());
+        }
+        ending
     }
 
     async fn perform(&self, run: &Run) -> Result<Product> {
+        if run.is_applied {
+            self.finish_deliveries(&run.project).await?;
+            return self.applied_product(run).await;
+        }
         run.check_wanted()?;
         if run.attempt > MOST_ATTEMPTS {
             return Err(Error::conflict(format!(
@@ -195,14 +234,13 @@ impl Workbench {
         }
     }
 
-    /// What took effect although this run did not succeed.
-    async fn salvage(&self, run: &Run, error: &Error) -> Result<Option<Product>> {
-        match &run.request {
-            Request::Import(_) if run.attempt > 1 || matches!(error, Error::Storage(_)) => {
-                self.salvage_import(run).await
-            }
-            _ => Ok(None),
-        }
+    /// Ends the lease. Stops do not add up to a job's failure, though the first shows in its attempts.
+    async fn hand_job_back(&self, run: &Run) -> Result<()> {
+        run.stop.store(true, Ordering::Relaxed);
+        let ending = "UPDATE job SET heartbeat_at = 0, attempts = $3 WHERE id = $1 AND run = $2 AND state = 'running'";
+        self.db.execute(query!(ending, run.job, run.number, run.attempt.saturating_sub(1).max(1))).await?;
+        tracing::info!(job = run.job, "job handed back");
+        Ok(())
     }
 
     async fn keep_lease(&self, run: &Run) -> std::convert::Infallible {
@@ -228,13 +266,18 @@ impl Workbench {
         tx.commit().await
     }
 
-    /// Only the latest run is recorded.
+    /// Only the latest run is recorded. What has taken effect is done, whatever went wrong afterwards.
     async fn end_run(&self, run: &Run, outcome: Result<Product>) -> Result<()> {
         let mut tx = self.db.write().await?;
-        let held = query!("SELECT stop, kept FROM job WHERE id = $1 AND run = $2", run.job, run.number);
+        let held = query!(
+            "SELECT stop, kept FROM job WHERE id = $1 AND run = $2 AND state = 'running'",
+            run.job,
+            run.number
+        );
         let Some((was_stopped, is_kept)) = held.optional::<(bool, bool)>(&mut tx).await? else {
             return Ok(());
         };
+        let outcome = noted_product(&mut tx, run.job).await?.map_or(outcome, Ok);
         let (state, result, message, details) = match outcome {
             Ok((result, details)) => (JobState::Done, Some(json(&result)), None, details),
             Err(_) if was_stopped => (JobState::Cancelled, None, None, JobDetails::default()),
@@ -251,6 +294,7 @@ impl Workbench {
             self.clock.now() + JOBS_KEPT_FOR
         ));
         tx.commit().await?;
+        tracing::info!(job = run.job, ?state, ms = self.clock.now().0 - run.started_at.0, "job ended");
         // A job that did not succeed keeps its upload, to be tried again.
         self.delete_chunks(run.job, if is_done { 0..=run.number - 1 } else { 1..=run.number }).await
     }
@@ -259,11 +303,7 @@ impl Workbench {
 fn explained(error: Error) -> (String, Vec<String>) {
     match error {
         Error::Invalid { message, problems } => (message, problems),
-        Error::Storage(_) => {
-            log(error);
-            ("The server could not do this; its log says why. It is safe to try again.".into(), Vec::new())
-        }
-        other => (other.to_string(), Vec::new()),
+        other => (other.reported(), Vec::new()),
     }
 }
 

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::chunks::ChunkWriter;
 use super::engine::{Product, Run};
+use super::fence::Turn;
 use super::{JobDetails, JobFile, JobResult};
 use crate::db::query;
 use crate::{Actor, Error, ImportOptions, ImportReport, Result, Workbench};
@@ -60,66 +61,37 @@ impl Workbench {
 
     pub(super) async fn run_import(&self, run: &Run, options: &ImportOptions) -> Result<Product> {
         let spool = self.local_copy(run.job).await?;
-        // The batch bears the job's title, by which a later run can find it.
         let title = options.batch_name(&spool.import_files())?;
         self.db.execute(query!("UPDATE job SET title = $2 WHERE id = $1", run.job, title)).await?;
-        let earlier = if run.attempt > 1 { self.released_by(run).await? } else { None };
 
         let options = ImportOptions { stop: run.stop.clone(), ..options.clone() };
         let on_progress = |report: &ImportReport| run.report(report.bytes_read, report.bytes_total);
-        let mut report =
-            self.import(&run.actor, &run.project, spool.import_files(), options, on_progress).await?;
-        // What an earlier run brought in was not "already there".
-        if let Some(earlier) = earlier.filter(|_| report.documents == 0) {
-            report.unchanged = report.unchanged.saturating_sub(earlier.documents);
-            (report.documents, report.units) = (earlier.documents, earlier.units);
-            report.gold_units += earlier.gold_units;
-            report.test_units += earlier.test_units;
-        }
-        self.keep_report(run, report).await
+        self.import(&run.actor, &run.project, spool.import_files(), options, on_progress).await?;
+        self.applied_product(run).await
     }
 
-    /// An import whose batch was released has happened, whatever became of its job afterwards.
-    pub(super) async fn salvage_import(&self, run: &Run) -> Result<Option<Product>> {
-        Ok(self.released_by(run).await?.map(|report| (JobResult::Import(report), JobDetails::default())))
-    }
-
-    /// The counts of a batch that a run of this job released before its end could be recorded.
-    async fn released_by(&self, run: &Run) -> Result<Option<ImportReport>> {
-        let mut reader = self.db.read().await?;
-        let batch = query!(
-            "SELECT b.id, b.documents, b.units FROM job j JOIN batch b ON b.project = j.project AND b.account = j.account
-             WHERE j.id = $1 AND b.name = j.title AND b.state = 'released' AND b.created_at >= $2 ORDER BY b.id LIMIT 1",
-            run.job, run.started_at
-        );
-        let Some((batch, documents, units)) = batch.optional::<(i64, _, _)>(&mut reader).await? else {
-            return Ok(None);
-        };
-        let gold = query!(
-            "SELECT COUNT(*), COUNT(CASE WHEN u.test = 1 THEN 1 END) FROM document d JOIN unit u ON u.document = d.id
-                JOIN decision g ON g.id = u.decision WHERE d.batch = $1 AND g.kind = 'imported'",
-            batch
-        );
-        let (gold_units, test_units) = gold.one(&mut reader).await?;
-        Ok(Some(ImportReport { documents, units, gold_units, test_units, ..ImportReport::default() }))
-    }
-
-    async fn keep_report(&self, run: &Run, mut report: ImportReport) -> Result<Product> {
-        let findings = std::mem::take(&mut report.findings);
-        let mut passed_over = std::mem::take(&mut report.passed_over);
-        passed_over.truncate(FILES_SHOWN);
-        report.problems.clear();
-        let mut list = ChunkWriter::new(self, run.job, run.number);
+    /// What a job keeps of an import that is about to take effect. In a job, it also stores the list of findings.
+    pub(crate) async fn summarise_import(&self, report: &ImportReport) -> Result<(ImportReport, JobDetails)> {
+        let Some(Turn { job, number }) = self.jobs.turn else { return Ok(Default::default()) };
+        let mut list = ChunkWriter::new(self, job, number);
         let keeping = async {
-            list.write(&findings_csv(&findings)).await?;
+            list.write(&findings_csv(&report.findings)).await?;
             list.finish().await
         };
         match keeping.await {
-            // After a purge the list is not wanted, and the import has happened all the same.
+            // After a purge the list is not wanted.
             Ok(_) | Err(Error::Conflict(_)) => {}
             Err(error) => return Err(error),
         }
-        let details = JobDetails { findings: FindingGroup::of(&findings), passed_over, problems: Vec::new() };
-        Ok((JobResult::Import(report), details))
+        let passed_over = report.passed_over.iter().take(FILES_SHOWN).cloned().collect();
+        let details =
+            JobDetails { findings: FindingGroup::of(&report.findings), passed_over, problems: Vec::new() };
+        let summary = ImportReport {
+            findings: Vec::new(),
+            passed_over: Vec::new(),
+            problems: Vec::new(),
+            ..report.clone()
+        };
+        Ok((summary, details))
     }
 }

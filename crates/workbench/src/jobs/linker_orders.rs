@@ -49,7 +49,7 @@ impl Workbench {
             if earlier.is_under_way && earlier.order == order {
                 return self.resume_linker(tx, actor, layer, earlier).await;
             } else if !earlier.is_under_way && begun.state == RunState::UnderWay {
-                discard_run(&mut tx, begun.id).await?;
+                discard_run(&mut tx, begun.id);
             }
         }
         let new = NewRun { name, source: &order.description(), granularity: None, expected: Some(expected) };

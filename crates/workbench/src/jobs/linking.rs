@@ -12,10 +12,10 @@ use super::engine::{Product, Run};
 use super::filling::{Filled, RunFilling, run_deleted};
 use super::{CallOrder, JobDetails, JobResult};
 use crate::access::Seat;
-use crate::db::{json, query};
+use crate::db::{Tx, json, query};
 use crate::linker_runs::{Answerer, LinkerInput, StoredLinkerRun, documents_to_link};
 use crate::runs::{discard_run, read_run_documents};
-use crate::{Error, LayerName, Result, Workbench};
+use crate::{Error, LayerName, Result, RunSuggestions, Workbench};
 
 /// What has been linked is stored about this often.
 const STEP: Duration = Duration::from_millis(250);
@@ -146,21 +146,38 @@ impl Workbench {
     ) -> Result<Product> {
         let filled = self.finish_filling(&filling).await?;
         let (run, answered, failed) = (Some(filled.run.clone()), filled.answered, filled.failed);
-        let mut report = LinkerReport { run, answered, failed, suggested_units: None, notes: Vec::new() };
-        if suggests {
-            let offered = self.suggest_run(&filling.job.actor, layer, &filled.run, Default::default()).await;
-            if !matches!(offered, Err(Error::Storage(_))) {
-                let mut tx = self.db.write().await?;
-                discard_run(&mut tx, filling.run).await?;
-                tx.commit().await?;
-            }
-            let offered = offered.map_err(|error| match error {
-                Error::Invalid { problems, .. } => Error::Invalid { message: NOTHING_FOUND.into(), problems },
-                other => other,
-            })?;
-            (report.run, report.suggested_units, report.notes) = (None, Some(offered.units), offered.notes());
+        let report = LinkerReport { run, answered, failed, suggested_units: None, notes: Vec::new() };
+        let details = JobDetails { problems: filling.problems, ..JobDetails::default() };
+        if !suggests {
+            return Ok((JobResult::Linker(report), details));
         }
-        Ok((JobResult::Linker(report), JobDetails { problems: filling.problems, ..JobDetails::default() }))
+        let (job, run) = (filling.job, filling.run);
+        let conclude = |tx: &mut Tx, offered: &RunSuggestions| {
+            let report = LinkerReport {
+                run: None,
+                suggested_units: Some(offered.units),
+                notes: offered.notes(),
+                ..report
+            };
+            self.note_job_result(tx, &JobResult::Linker(report), &details);
+            discard_run(tx, run);
+        };
+        match self.suggest_run_and(&job.actor, layer, &filled.run, Default::default(), conclude).await {
+            Ok(_) => self.applied_product(job).await,
+            // The next attempt needs the run.
+            Err(error @ (Error::Storage(_) | Error::Unavailable(_))) => Err(error),
+            Err(error) => {
+                let mut tx = self.db.write().await?;
+                discard_run(&mut tx, run);
+                tx.commit().await?;
+                Err(match error {
+                    Error::Invalid { problems, .. } => {
+                        Error::Invalid { message: NOTHING_FOUND.into(), problems }
+                    }
+                    other => other,
+                })
+            }
+        }
     }
 }
 

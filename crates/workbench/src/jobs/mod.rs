@@ -1,13 +1,15 @@
 //! Long work that outlives its request and its server. A job is its maker's alone, and acts as them.
 //!
 //! `engine` runs jobs of any kind, `chunks` keeps their files, and `upkeep` removes them. A new kind is a variant
-//! of `JobKind`, `Request` and `JobResult`, and a function from a `Run` to its `Product`.
+//! of `JobKind`, `Request` and `JobResult`, and a function from a `Run` to its `Product`. A kind that changes a
+//! project calls `note_job_result` as it does so; see `fence`.
 
 mod call_orders;
 mod calling;
 mod chunks;
 mod engine;
 mod exporting;
+mod fence;
 mod filling;
 mod importing;
 mod knowledge_bases;
@@ -147,7 +149,8 @@ macro_rules! select_job {
     ($details:literal, $rest:literal) => {
         concat!(
             "SELECT j.id, p.name, j.kind, j.title, j.state, j.done, j.total, j.attempts, j.stop = 1 AND j.state = 'running',
-                j.files IS NOT NULL AND j.state IN ('uploaded', 'failed', 'cancelled'), j.kept, j.message, j.result, ",
+                j.files IS NOT NULL AND j.state IN ('uploaded', 'failed', 'cancelled'), j.kept, j.message,
+                CASE WHEN j.state = 'done' THEN j.result END, ",
             $details,
             ", j.created_at, j.expires_at, j.request, j.run FROM job j JOIN project p ON p.id = j.project
              WHERE j.state NOT IN ('receiving', 'removed') AND j.account = $1 AND ",
@@ -251,7 +254,11 @@ impl Workbench {
     }
 
     pub async fn job(&self, actor: &Actor, id: i64) -> Result<Job> {
-        Job::find(&mut self.db.read().await?, actor, id).await
+        let job = Job::find(&mut self.db.read().await?, actor, id).await?;
+        match self.jobs.short_of_room().get(&fence::Turn { job: id, number: job.run }) {
+            Some(error) if job.state == JobState::Running => Err(error.clone()),
+            _ => Ok(job),
+        }
     }
 
     /// The job once it has ended, or as it is when `patience` (a minute at most) runs out.
@@ -259,7 +266,8 @@ impl Workbench {
         let start = Instant::now();
         loop {
             let job = self.job(actor, id).await?;
-            if !job.is_under_way() || start.elapsed() >= patience.min(MOST_PATIENCE) {
+            let most = if self.is_stopping() { Duration::from_secs(1) } else { MOST_PATIENCE };
+            if !job.is_under_way() || start.elapsed() >= patience.min(most) {
                 return Ok(job);
             }
             tokio::time::sleep(

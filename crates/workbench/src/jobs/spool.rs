@@ -77,7 +77,7 @@ impl UploadSpool {
     }
 
     pub fn fault(error: std::io::Error) -> Error {
-        Error::storage(format!("cannot keep an upload in the temporary folder: {error}"))
+        Error::of_file("an upload in the temporary folder", &error)
     }
 
     pub(crate) fn folder(&self) -> &Path {

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncReadExt;
 use tokio::sync::watch;
 
-use super::copies::{Draft, StoredBase, blocking, file_fault};
+use super::copies::{Draft, StoredBase, file_fault};
 use super::loading::Loading;
 use super::{KnowledgeBaseReport, random_id};
 use crate::access::Seat;
 use crate::db::{Source, json, query};
 use crate::jobs::{CHUNK_BYTES, ChunkWriter};
 use crate::projects::checked_name;
-use crate::{Actor, Error, Result, Workbench};
+use crate::threads::try_off_thread;
+use crate::{Actor, Error, JobDetails, JobResult, Result, Workbench};
 
 /// In one project.
 pub const MOST_KNOWLEDGE_BASES: usize = 20;
@@ -72,14 +73,23 @@ impl Workbench {
         let (draft, report) = build(self.base_copies.draft()?, inputs, options, watcher).await?;
         let bytes = draft.path().metadata().map_err(file_fault)?.len();
         let base = StoredBase { id: random_id(), name, bytes };
-        let (described, now) = (json(&KnowledgeBaseReport::from(report.clone())), self.clock.now());
+        let (described, now) = (KnowledgeBaseReport::from(report.clone()), self.clock.now());
         let row = "INSERT INTO knowledge_base VALUES ($1, $2, $3, 'filling', 0, $4, $5, $6, $7)";
         self.db
-            .execute(query!(row, base.id, project_id, &base.name, bytes as i64, described, actor.id, now))
+            .execute(query!(
+                row,
+                base.id,
+                project_id,
+                &base.name,
+                bytes as i64,
+                json(&described),
+                actor.id,
+                now
+            ))
             .await?;
 
         let outcome = match self.fill_base(&base, draft, watcher).await {
-            Ok(()) => self.release_base(actor, project, &base).await,
+            Ok(()) => self.release_base(actor, project, &base, described).await,
             failure => failure,
         };
         if outcome.is_err() {
@@ -107,12 +117,18 @@ impl Workbench {
         }
         chunks.finish().await?;
         let (copies, stored) = (self.base_copies.clone(), base.clone());
-        let opened = blocking(move || copies.adopt(draft, &stored)).await?;
+        let opened = try_off_thread(move || copies.adopt(draft, &stored)).await?;
         self.base_copies.open().insert(base.id, Loading::of(opened));
         Ok(())
     }
 
-    async fn release_base(&self, actor: &Actor, project: &str, base: &StoredBase) -> Result<()> {
+    async fn release_base(
+        &self,
+        actor: &Actor,
+        project: &str,
+        base: &StoredBase,
+        report: KnowledgeBaseReport,
+    ) -> Result<()> {
         let mut tx = self.db.write().await?;
         let project = place_for(&mut tx, actor, project, &base.name).await?;
         let filling =
@@ -138,6 +154,7 @@ impl Workbench {
             position,
             self.clock.now()
         ));
+        self.note_job_result(&mut tx, &JobResult::KnowledgeBase(report), &JobDetails::default());
         tx.commit().await
     }
 }

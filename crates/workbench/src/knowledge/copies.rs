@@ -16,9 +16,12 @@ use tokio::sync::Semaphore;
 
 use super::loading::{Gauge, Loading};
 use crate::db::from_columns;
+use crate::threads::try_off_thread;
 use crate::{Error, Result, UploadSpool, Workbench};
 
 const RETRY_AFTER: Duration = Duration::from_secs(60);
+/// Between tries, while the database is away.
+const WHILE_AWAY: Duration = Duration::from_secs(1);
 const EXTENSION: &str = "kb";
 
 pub(super) type BaseCopy = Loading<Arc<KnowledgeBase>>;
@@ -115,10 +118,17 @@ impl Workbench {
         }
         let (workbench, stored) = (self.clone(), base.clone());
         let copy = Loading::start(|gauge| async move {
-            workbench.fetch_base(&stored, gauge).await.map_err(|error| {
+            let fetched = loop {
+                match workbench.fetch_base(&stored, gauge.clone()).await {
+                    Err(Error::Unavailable(_)) => tokio::time::sleep(WHILE_AWAY).await,
+                    fetched => break fetched,
+                }
+            };
+            fetched.map_err(|error| {
                 tracing::warn!("the knowledge base \"{}\" cannot be opened: {error}", stored.name);
                 match error {
                     Error::Storage(_) => "the server could not copy it; its log says why".to_owned(),
+                    Error::DiskFull(_) => "the server's disk is full".to_owned(),
                     other => other.to_string(),
                 }
             })
@@ -129,7 +139,7 @@ impl Workbench {
 
     async fn fetch_base(&self, base: &StoredBase, gauge: Gauge) -> Result<Arc<KnowledgeBase>> {
         let (copies, stored) = (self.base_copies.clone(), base.clone());
-        if let Some(kept) = blocking(move || Ok(copies.open_kept(&stored))).await? {
+        if let Some(kept) = try_off_thread(move || Ok(copies.open_kept(&stored))).await? {
             return Ok(kept);
         }
         let draft = self.base_copies.draft()?;
@@ -141,20 +151,16 @@ impl Workbench {
         }
         file.flush().await.map_err(file_fault)?;
         let (copies, stored) = (self.base_copies.clone(), base.clone());
-        blocking(move || copies.adopt(draft, &stored)).await
+        try_off_thread(move || copies.adopt(draft, &stored)).await
     }
-}
-
-pub(super) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::storage)?
 }
 
 /// The system's own words may hold a path, so they go to the log.
 pub(super) fn file_fault(error: io::Error) -> Error {
     if error.kind() == io::ErrorKind::InvalidData {
         return Error::conflict(error.to_string());
+    } else if let full @ Error::DiskFull(_) = Error::of_file("a knowledge base's file", &error) {
+        return full;
     }
     tracing::error!("knowledge base file: {error}");
     Error::conflict(format!("A file of the knowledge base cannot be read or written: {}.", error.kind()))

@@ -202,7 +202,7 @@ impl Workbench {
             return Err(missing(name));
         }
         for run in named {
-            discard_run(&mut tx, run).await?;
+            discard_run(&mut tx, run);
         }
         tx.commit().await
     }

@@ -233,6 +233,6 @@ fn failure(error: io::Error) -> Error {
     };
     match error.kind() {
         io::ErrorKind::InvalidInput => Error::TooLarge(format!("Too large: {error}.")),
-        _ => Error::storage(format!("cannot keep documents in the temporary folder: {error}")),
+        _ => Error::of_file("documents in the temporary folder", &error),
     }
 }

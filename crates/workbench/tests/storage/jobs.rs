@@ -148,18 +148,43 @@ async fn a_job_is_taken_up_when_its_lease_runs_out_and_not_for_ever() {
 async fn an_import_that_happened_before_its_server_died_is_reported_as_such() {
     for is_cancelled in [false, true] {
         let world = World::new().await;
-        let id = upload_documents(&world, &gold(), as_gold()).await;
+        let documents = [gold_document("g", "Oslo beat Rome.", "Oslo|LOC; Rome|TEAM")];
+        let id = upload_documents(&world, &documents, ImportOptions { skip_bad: true, ..as_gold() }).await;
+        let first = run(&world, &world.admin, id, None).await;
         strand(&world, id, 1).await;
-        let first = world.add_gold(&gold()).await;
+        assert!(world.job(&world.admin, id).await.unwrap().result.is_none(), "a running job shows no result");
         if is_cancelled {
             world.cancel_job(&world.admin, id).await.unwrap();
         }
         let job = take_up(&world, &world.admin, id).await;
-        let counts =
-            |report: &ImportReport| (report.documents, report.units, report.gold_units, report.unchanged);
-        assert_eq!(counts(report(&job)), counts(&first));
-        assert_eq!(world.stages().await.total, 1);
+        assert_eq!((job.state, report(&job)), (JobState::Done, report(&first)));
+        assert!(content(world.job_findings(&world.admin, id).await).await.contains("unknown label,TEAM"));
+        assert_eq!(world.database.count("batch").await, 1);
     }
+}
+
+#[tokio::test]
+async fn a_run_that_has_lost_its_job_writes_nothing_more() {
+    let world = World::with_units(1).await;
+    let id = upload_documents(&world, &documents("more", 3), ImportOptions::default()).await;
+    // It waits behind what looks like another import, and meanwhile another server takes the job up.
+    let change = async |sql: &str| world.database.texts(&format!("{sql} RETURNING state")).await;
+    change(&format!("UPDATE batch SET state = 'filling', heartbeat_at = {}", i64::MAX / 2)).await;
+    world.start_upload(&world.admin, id, None).await.unwrap();
+    while change("UPDATE job SET run = 2 WHERE run = 1").await.is_empty() {}
+    change("UPDATE batch SET state = 'released'").await;
+    let job = world.await_job(&world.admin, id, Duration::from_millis(1500)).await.unwrap();
+    assert_eq!((job.state, world.database.count("batch").await), (JobState::Running, 1));
+    assert_eq!(report(&take_up(&world, &world.admin, id).await).documents, 3);
+}
+
+#[tokio::test]
+async fn a_failing_step_of_background_work_does_not_starve_the_later_ones() {
+    let world = World::new().await;
+    world.add_gold(&gold()).await;
+    world.database.texts("ALTER TABLE service_call RENAME TO unreadable").await;
+    assert!(matches!(world.tend().await, Err(Error::Storage(_))));
+    assert_eq!(world.database.count("unit WHERE search_stale = 1").await, 0);
 }
 
 #[tokio::test]

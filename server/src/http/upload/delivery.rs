@@ -3,7 +3,7 @@
 use axum::extract::Multipart;
 use goldlens_workbench::{DeliveryPart, Error, UploadSpool, ValidationOptions};
 
-use super::{flag, option_value, parsed, store, unreadable};
+use super::{flag, heard_out, option_value, parsed, store, unreadable};
 use crate::http::Failure;
 
 /// `typed` is given the fields that are not files, for a form to show again.
@@ -31,8 +31,10 @@ pub async fn receive_delivery(
             }
         };
         // A browser sends an empty name for a file input that was left empty.
-        if !file.is_empty() {
-            store(field, &mut spool, part.spooled(&file)).await?;
+        if !file.is_empty()
+            && let Err(failure) = store(field, &mut spool, part.spooled(&file)).await
+        {
+            return Err(heard_out(&mut form, failure).await);
         }
     }
     let mut options = ValidationOptions::default();

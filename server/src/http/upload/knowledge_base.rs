@@ -3,7 +3,7 @@
 use axum::extract::Multipart;
 use goldlens_workbench::{Error, NewKnowledgeBase, UploadSpool};
 
-use super::{flag, option_value, store, unreadable};
+use super::{flag, heard_out, option_value, store, unreadable};
 use crate::http::Failure;
 
 /// `typed` is given the fields that are not files, for a form to show again.
@@ -16,7 +16,11 @@ pub async fn receive_knowledge_base(
         match field.file_name().map(str::to_owned) {
             // A browser sends this for a file input that was left empty.
             Some(file) if file.is_empty() => {}
-            Some(file) => store(field, &mut spool, file).await?,
+            Some(file) => {
+                if let Err(failure) = store(field, &mut spool, file).await {
+                    return Err(heard_out(&mut form, failure).await);
+                }
+            }
             None => {
                 let name = field.name().unwrap_or_default().to_owned();
                 option_bytes += name.len();

@@ -21,8 +21,8 @@ pub use self::suggesting::RunSuggestions;
 use super::{FAULTS_SHOWN, HEARTBEAT, ImportFile, ImportOptions, ImportPreview, ImportReport};
 use crate::access::Seat;
 use crate::db::{Tx, json, query};
-use crate::runs::{NewRun, begin_run, discard_run, documents_in, finish_run, runs_of, store_written};
-use crate::{Actor, Error, LayerName, RUN_NAME_CHARS, Result, Workbench, counted, run_name};
+use crate::runs::{NewRun, begin_run, documents_in, finish_run, runs_of, store_written};
+use crate::{Actor, Error, JobResult, LayerName, RUN_NAME_CHARS, Result, Workbench, counted, run_name};
 
 /// An import that shows no life for this long is cleared away.
 const SILENT: Duration = Duration::from_secs(300);
@@ -84,12 +84,14 @@ impl Workbench {
         };
         if let Err(error) = importing.await {
             let mut tx = self.db.write().await?;
-            for run in import.runs() {
-                discard_run(&mut tx, run).await?;
-            }
+            // A run is ready if only the answer to its last commit was lost, and the one that it replaced is gone.
+            tx.stage(query!(
+                "UPDATE run SET state = 'discarded', expires_at = NULL WHERE id = ANY($1) AND state = 'under_way'",
+                import.runs()
+            ));
             return tx.commit().await.and(Err(error));
         }
-        Ok(import.into_report())
+        Ok(import.whole_report())
     }
 
     pub(super) async fn preview_run(
@@ -104,7 +106,7 @@ impl Workbench {
         let (mut import, mut arrivals) = RunImport::new(self, actor, project, &files, options, &name).await?;
         (import.is_preview, arrivals.preview) = (true, Some(ImportPreview::default()));
         let preview = import.read(arrivals, files, |_| {}).await?.unwrap_or_default();
-        Ok(ImportPreview { is_blocked: import.is_blocked, report: import.into_report(), ..preview })
+        Ok(ImportPreview { is_blocked: import.is_blocked, report: import.whole_report(), ..preview })
     }
 }
 
@@ -258,7 +260,9 @@ impl<'a> RunImport<'a> {
             let problems = self.report.problems.iter().take(FAULTS_SHOWN).cloned().collect();
             return Err(Error::Invalid { message: "Nothing was imported.".into(), problems });
         }
+        let (summary, details) = self.workbench.summarise_import(&self.whole_report()).await?;
         let mut tx = self.write().await?;
+        self.workbench.note_job_result(&mut tx, &JobResult::Import(summary), &details);
         for run in self.runs() {
             finish_run(&mut tx, run).await?.then_some(()).ok_or_else(overtaken)?;
         }
@@ -287,10 +291,10 @@ impl<'a> RunImport<'a> {
         self.report.add(finding, false);
     }
 
-    fn into_report(self) -> ImportReport {
-        let layers = self.layers.into_iter().map(|(_, counts, _)| counts);
+    fn whole_report(&self) -> ImportReport {
+        let layers = self.layers.iter().map(|(_, counts, _)| counts.clone());
         let layers = layers.filter(|counts| counts.documents + counts.failed > 0).collect();
-        ImportReport { run: Some(ImportedRun { layers, ..self.outcome }), ..self.report }
+        ImportReport { run: Some(ImportedRun { layers, ..self.outcome.clone() }), ..self.report.clone() }
     }
 }
 

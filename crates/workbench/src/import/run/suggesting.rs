@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::access::Seat;
-use crate::db::query;
+use crate::db::{Tx, query};
 use crate::import::document::Prepared;
 use crate::import::filling::Filling;
 use crate::import::fitting::Census;
@@ -48,6 +48,18 @@ impl Workbench {
         name: &str,
         map_labels: BTreeMap<String, String>,
     ) -> Result<RunSuggestions> {
+        self.suggest_run_and(actor, layer, name, map_labels, |_, _| {}).await
+    }
+
+    /// `also` adds to the transaction in which the suggestions appear.
+    pub(crate) async fn suggest_run_and(
+        &self,
+        actor: &Actor,
+        layer: &LayerName,
+        name: &str,
+        map_labels: BTreeMap<String, String>,
+        also: impl FnOnce(&mut Tx, &RunSuggestions) + Send,
+    ) -> Result<RunSuggestions> {
         let (seat, mut preparer) = self.run_preparer(actor, layer, map_labels).await?;
         let run = self.run(actor, layer, name).await?;
         if run.state != RunState::Ready {
@@ -73,24 +85,17 @@ impl Workbench {
             let labels = labels_of(&preparer);
             check_some_are_left(&filling.report, &labels)?;
             let schema = Schema::clone(&preparer.layers[0].1);
-            self.release_batch(actor, &filling, &[schema]).await.map(|_| labels)
+            let offered = RunSuggestions::of(&filling.report, labels);
+            let (mut tx, _) = self.stage_release(actor, &filling, &[schema]).await?;
+            also(&mut tx, &offered);
+            tx.commit().await.map(|()| offered)
         };
         let outcome = suggesting.await;
         if outcome.is_err() {
             self.abandon(batch).await?;
         }
         self.finish_batch(batch).await?;
-        let ImportReport { suggested_units, withheld_percent, cut_suggestions, problems, .. } =
-            filling.report;
-        let set_aside = filling.report.set_aside + filling.report.skipped;
-        Ok(RunSuggestions {
-            units: suggested_units,
-            withheld_percent,
-            labels: outcome?,
-            cut: cut_suggestions,
-            set_aside,
-            problems,
-        })
+        outcome
     }
 
     /// How `suggest_run` would read the labels of the run's first documents.
@@ -207,6 +212,17 @@ fn check_some_are_left(report: &ImportReport, labels: &[PreviewLabel]) -> Result
 }
 
 impl RunSuggestions {
+    fn of(report: &ImportReport, labels: Vec<PreviewLabel>) -> RunSuggestions {
+        RunSuggestions {
+            units: report.suggested_units,
+            withheld_percent: report.withheld_percent,
+            labels,
+            cut: report.cut_suggestions,
+            set_aside: report.set_aside + report.skipped,
+            problems: report.problems.clone(),
+        }
+    }
+
     /// A sentence for each thing that was changed or left out.
     pub fn notes(&self) -> Vec<String> {
         let listed = |is_left_out: bool| {
