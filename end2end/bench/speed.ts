@@ -4,10 +4,9 @@ import type { Page } from "@playwright/test";
 import { Desk, suggest, writeGuideline } from "../support/desk";
 import { expect, test as measure } from "../support/fixtures";
 import type { Project, Span } from "../support/project";
-import { percentile, Stopwatch, summary, type Timing } from "./stopwatch";
+import { DELAY_MS, percentile, Stopwatch, summary, type Timing } from "./stopwatch";
 
 const EDITS = 500;
-const DELAY_MS = 300;
 const BETWEEN_KEYS_MS = 150;
 
 /** 10,000 tokens with 2,000 mentions, half of them linked. */
@@ -86,7 +85,7 @@ for (const pause of [1000, 400]) {
   measure(`the next unit, with ${DELAY_MS} ms of network delay, submitting every ${pause} ms`, async ({ newProject, signedIn }) => {
     const project = newProject(Array.from({ length: 45 }, (_, number) => `Ada Lovelace met Charles Babbage in London on day ${number}.`));
     const { desk, watch } = await open(await signedIn("annotator-1"), project);
-    await watch.delayNetwork(DELAY_MS);
+    await watch.slowLink();
     const timings: Timing[] = [];
     const shown = (): Promise<string> => desk.page.evaluate(() => document.querySelector(".words")?.textContent ?? "");
     let late = 0;

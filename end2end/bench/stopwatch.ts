@@ -1,5 +1,7 @@
 import type { CDPSession, Page } from "@playwright/test";
 
+export const DELAY_MS = 300;
+
 /** Milliseconds that one key took. */
 export interface Timing {
   /** From the key to the end of the frame that shows its effect. It includes waiting for that frame. */
@@ -64,16 +66,20 @@ export class Stopwatch {
     return { megabytes: (wasm + (await this.metric("JSHeapUsedSize"))) / 1e6, nodes: await this.metric("Nodes") };
   }
 
-  /** Adds this many milliseconds to each request. */
-  async delayNetwork(latency: number): Promise<void> {
-    await this.devtools.send("Network.enable");
-    await this.devtools.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
+  slowLink(): Promise<void> {
+    return slowLink(this.devtools);
   }
 
   private async metric(wanted: string): Promise<number> {
     const { metrics } = await this.devtools.send("Performance.getMetrics");
     return metrics.find(({ name }) => name === wanted)?.value ?? Number.NaN;
   }
+}
+
+/** Adds `DELAY_MS` to each request. */
+export async function slowLink(devtools: CDPSession): Promise<void> {
+  await devtools.send("Network.enable");
+  await devtools.send("Network.emulateNetworkConditions", { offline: false, latency: DELAY_MS, downloadThroughput: -1, uploadThroughput: -1 });
 }
 
 export function percentile(values: number[], percent: number): string {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 #[derive(clap::Args)]
 pub struct Subject {
@@ -37,14 +37,27 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(Duration, T)> {
     work().map(|result| (start.elapsed(), result))
 }
 
+/// Gives each item a thread of its own. The results come in the items' order.
+pub fn in_parallel<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let work = &work;
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(move || work(item))).collect();
+        threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a thread panicked"))?).collect()
+    })
+}
+
 /// The 100th is the longest.
-pub fn percentile(times: &[Duration], percent: usize) -> String {
+pub fn percentile_of(times: &[Duration], percent: usize) -> Option<Duration> {
     let mut sorted = times.to_vec();
     sorted.sort();
-    sorted
-        .get(sorted.len() * percent / 100)
-        .or(sorted.last())
-        .map_or("n/a".into(), |time| milliseconds(*time))
+    sorted.get(sorted.len() * percent / 100).or(sorted.last()).copied()
+}
+
+pub fn percentile(times: &[Duration], percent: usize) -> String {
+    percentile_of(times, percent).map_or("n/a".into(), milliseconds)
 }
 
 pub fn milliseconds(time: Duration) -> String {
