@@ -62,7 +62,9 @@ fn main() -> Result<()> {
 fn measure(settings: &Settings, binary: &Path, postgres: Option<&str>) -> Result<()> {
     let site = Installation::new(binary, postgres)?;
     let (mut crowd, first) = Crowd::gather(&site, settings.desks as usize, UNITS)?;
-    let mut servers = vec![first];
+    // Hashing everyone's password at once is no part of working, and would show in its memory.
+    drop(first);
+    let mut servers = vec![site.start(&["serve"])?];
     raise(settings, &mut crowd, if postgres.is_some() { "PostgreSQL" } else { "SQLite" }, &servers)?;
     if postgres.is_some() {
         servers.push(site.start(&["serve"])?);

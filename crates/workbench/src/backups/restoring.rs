@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 
 use super::format::{Decoder, FileKind, StoredPage};
 use super::writing::Snapshot;
-use crate::db::{Catalogue, Database, LATEST_MIGRATION, Page, Source, query};
+use crate::db::{Catalogue, Database, Dialect, LATEST_MIGRATION, Page, Source, query};
 use crate::{Error, Result, Timestamp};
 
 /// A database in which these have no rows, beside the command line's account, holds nothing that anyone made.
@@ -79,6 +79,10 @@ impl BackupSource {
 
     async fn load(&mut self, database: &Database, mut progress: impl FnMut(u64) + Send) -> Result<u64> {
         let mut tx = database.write().await?;
+        if database.dialect() == Dialect::Postgres {
+            // A pipe may pause for longer than a server may sit idle on the write lock.
+            tx.stage(query!("SET LOCAL idle_in_transaction_session_timeout = 0"));
+        }
         let catalogue = Catalogue::read(&mut tx, database.dialect()).await?;
         require_empty(&mut tx, &catalogue).await?;
         if catalogue.migration != self.migration {
