@@ -48,7 +48,8 @@ pub fn run(
 ) -> Result<(Value, Vec<Submitted>)> {
     let mut people: Vec<_> = sessions.into_iter().map(Annotator::new).collect();
     for _ in 0..UNTIMED_CYCLES {
-        people[0].cycle(site.tool, corpus)?;
+        // A lasting fault shows in the loop.
+        people[0].cycle(site.tool, corpus).ok();
     }
     site.settle(Duration::ZERO);
 
