@@ -2,7 +2,8 @@
 
 use goldlens_model::{LayerKind, Quotation, Span};
 use goldlens_workbench::{
-    ChangeExample, ChangedDocuments, Layer, MentionChange, Release, ReleaseChanges, ReleaseLayerChanges,
+    ChangeExample, ChangedDocuments, Layer, MentionChange, RecentReleaseChanges, Release, ReleaseChanges,
+    ReleaseLayerChanges, ScoreProgress,
 };
 
 use super::side_by_side;
@@ -11,15 +12,27 @@ use crate::charts::{Bar, stacked_bars};
 use crate::form::{Input, submit};
 use crate::frame::Tab;
 use crate::marked::Marker;
+use crate::scores::reading_gold;
 use crate::view::*;
-use crate::wording::{amount, number};
+use crate::wording::{amount, number, time};
 use crate::{Feedback, Page, address};
 
-pub fn page(layer: &Layer, releases: &[Release], changes: &ReleaseChanges) -> Page {
+pub fn under_way(layer: &Layer, progress: ScoreProgress) -> Page {
+    let back = button_link("", address::within(layer, "releases"), "All releases");
+    let body = (heading("Changes", "", Some(back)), reading_gold("Comparing", progress));
+    Page::of_layer(layer, Tab::Corpus, "Changes", body.rendered())
+}
+
+pub fn page(layer: &Layer, releases: &[Release], found: &RecentReleaseChanges) -> Page {
+    let changes = &found.changes;
     let sides = [changes.from.as_str(), changes.to.as_deref().unwrap_or("now")];
     let title = format!("From {} to {}", sides[0], sides[1]);
     let back = button_link("", address::within(layer, "releases"), "All releases");
     let mut parts = vec![heading(&title, "", Some(back)), choice(releases, changes)];
+    parts.extend(found.is_stale.then(|| {
+        let warning = ". The gold may have changed since: reload for newer figures.";
+        view! { <p class="notice" role="status">"Compared "{time(found.compared_at)}{warning}</p> }.rendered()
+    }));
     if changes.is_empty() {
         parts.push(empty(
             "Nothing differs",

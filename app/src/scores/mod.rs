@@ -27,20 +27,24 @@ fn top(layer: &Layer, lead: &str) -> Html {
     heading("Scores", lead, Some(crate::runs::switch(layer, "scores")))
 }
 
+pub fn under_way(layer: &Layer, progress: ScoreProgress) -> Page {
+    page(layer, "Scores", (top(layer, ""), reading_gold("Scoring", progress)))
+}
+
 /// It gives way to the page that was asked for once the work has ended.
-pub fn under_way(layer: &Layer, ScoreProgress { units_done, units }: ScoreProgress) -> Page {
+pub(crate) fn reading_gold(work: &'static str, ScoreProgress { units_done, units }: ScoreProgress) -> Html {
     let so_far = match units {
         0 => "Preparing the lenses.".to_owned(),
         _ => format!("{} of {} read.", number(units_done), amount(units, "gold unit")),
     };
     let value = (units > 0).then(|| units_done.to_string());
-    let waiting = view! {
+    view! {
         <div id="scoring" class="empty" data-live="until-done">
-            <p><strong>"Scoring"</strong></p>
-            <p><progress aria-label="Scoring" value=value max=units.max(1).to_string()></progress></p>
+            <p><strong>{work}</strong></p>
+            <p><progress aria-label=work value=value max=units.max(1).to_string()></progress></p>
             <p>{so_far}" The work goes on if you leave."</p>
             <p class="without-script">"Reload the page to see how far it has come."</p>
         </div>
-    };
-    page(layer, "Scores", (top(layer, ""), waiting))
+    }
+    .rendered()
 }

@@ -35,6 +35,11 @@ impl Pace {
         if self.people_are_working { 64 } else { 2048 }
     }
 
+    /// How many new units to write, which are much cheaper than other items.
+    pub fn new_units(&self) -> usize {
+        if self.people_are_working { 256 } else { usize::MAX }
+    }
+
     /// Then leaves the write lock free for as long as it was held, since another process can only poll for it.
     pub async fn commit(self, tx: Tx) -> Result<()> {
         tx.commit().await?;

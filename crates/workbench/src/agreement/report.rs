@@ -14,7 +14,8 @@ use super::share::HOUR;
 use super::sums::{Check, Prompting, Sums, Topic};
 use crate::db::query;
 use crate::routing::AccountId;
-use crate::{Actor, Error, LayerName, Result, Timestamp, Workbench};
+use crate::threads::off_thread;
+use crate::{Actor, LayerName, Result, Timestamp, Workbench};
 
 const MOST_PERIODS: i64 = 72;
 
@@ -140,7 +141,7 @@ impl Workbench {
                 agreement: agreement(sums, &names, &schema),
             }
         };
-        tokio::task::spawn_blocking(derive).await.map_err(Error::storage)
+        off_thread(derive).await
     }
 }
 

@@ -8,7 +8,8 @@ use crate::db::query;
 use crate::guidelines::forget_examples;
 use crate::passages::passage_id;
 use crate::search::forget_search;
-use crate::{Error, Result, Workbench};
+use crate::threads::off_thread;
+use crate::{Result, Workbench};
 
 const EMPTYING: [&str; 11] = [
     "DELETE FROM contradiction WHERE unit = ANY($1)",
@@ -76,6 +77,6 @@ impl Workbench {
         let unused: Vec<(i64, String)> = unused.all(&mut reader).await?;
         let finding =
             move || unused.into_iter().filter(|(_, words)| text.contains(words)).map(|(id, _)| id).collect();
-        tokio::task::spawn_blocking(finding).await.map_err(Error::storage)
+        off_thread(finding).await
     }
 }

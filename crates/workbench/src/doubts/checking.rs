@@ -12,6 +12,7 @@ use crate::access::Seat;
 use crate::db::{Json, Query, Source, from_columns, json, query};
 use crate::models::LayerModel;
 use crate::search::digest;
+use crate::threads::try_off_thread;
 use crate::unit::{Unit, normalised, select_unit};
 use crate::{Actor, Result, Workbench};
 
@@ -147,7 +148,7 @@ impl Workbench {
             ))
         };
         let compared = units.into_iter().zip(predicted.into_iter().zip(gold));
-        crate::releases::off_thread(move || Ok(compared.filter_map(record).collect())).await
+        try_off_thread(move || Ok(compared.filter_map(record).collect())).await
     }
 }
 

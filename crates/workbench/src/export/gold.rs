@@ -16,7 +16,8 @@ use crate::lenses::{Decompositions, LensChoice, Scope, count_proposals};
 use crate::passages::{Excerpt, Passage, document_of};
 use crate::progress::stage_counts;
 use crate::routing::routing_language;
-use crate::{ProposalStatus, Result};
+use crate::threads::{off_thread, try_off_thread};
+use crate::{Error, ProposalStatus, Result};
 
 const DOCUMENTS_AT_ONCE: usize = 512;
 /// Fewer documents are read at once when they are long.
@@ -37,6 +38,8 @@ pub(crate) struct GoldDocument {
     /// MAX and OMAX by layer, where they were asked for. Unlike the other views, they do not follow from the gold.
     pub split: BTreeMap<String, [Annotation; 2]>,
 }
+
+type Documents = BTreeMap<i64, GoldDocument>;
 
 pub(crate) struct GoldReader {
     pub snapshot: Connection,
@@ -89,7 +92,7 @@ impl GoldReader {
         let Some(&last) = documents.keys().next_back() else { return Ok(None) };
         self.last_document = last;
         for layer in 0..self.layers.len() {
-            self.add_layer(layer, &mut documents).await?;
+            documents = self.add_layer(layer, documents).await?;
         }
         Ok(Some(documents.into_values().collect()))
     }
@@ -158,46 +161,57 @@ impl GoldReader {
         Ok(documents)
     }
 
-    async fn add_layer(&mut self, layer: usize, documents: &mut BTreeMap<i64, GoldDocument>) -> Result<()> {
-        let (seat, schema, choice) = &self.layers[layer];
+    async fn add_layer(&mut self, layer: usize, documents: Documents) -> Result<Documents> {
+        let (seat, schema, choice) = self.layers[layer].clone();
         let units = query!(
             "SELECT u.document, u.start_at, u.end_at, g.body FROM unit u JOIN decision g ON g.id = u.decision
              WHERE u.layer = $1 AND u.document = ANY($2) AND u.document BETWEEN $3 AND $4 AND u.decision IS NOT NULL
              ORDER BY u.document, u.start_at",
             seat.layer, documents.keys().copied().collect::<Vec<_>>(), documents.keys().next().copied(), self.last_document
         );
-        let mut gold: BTreeMap<i64, JoinedUnits> = BTreeMap::new();
-        for (document, range, Json(annotation)) in units.all::<(i64, Range, _)>(&mut self.snapshot).await? {
-            gold.entry(document).or_default().add(range, annotation);
-        }
-
-        let (has_lenses, mut mentions) = (schema.kind == LayerKind::Entities, Vec::new());
-        for (id, joined) in gold.iter().filter(|_| has_lenses) {
-            let Document { text, language, .. } = &documents[id].document;
-            let scope = Scope { layer: seat.layer, language: &routing_language(language.as_deref()) };
-            mentions.extend(
-                scope.mentions(&IndexedText::new(text), &joined.annotation).iter().map(|mention| mention.0),
-            );
-        }
-        let decompositions = Decompositions::load(&mut self.snapshot, mentions).await?;
-        for (id, GoldDocument { document, units, split, .. }) in documents {
-            let Some((ranges, annotation)) = gold.remove(id).map(JoinedUnits::finish) else { continue };
-            let text = IndexedText::new(&document.text);
-            let scope =
-                Scope { layer: seat.layer, language: &routing_language(document.language.as_deref()) };
-            let view =
-                |annotation, choice| numbered(decompositions.view(scope, schema, &text, annotation, choice));
-            if self.splits && has_lenses {
-                let choices =
-                    [Lens::Max, Lens::Omax].map(|lens| LensChoice { lens: Some(lens), verified_only: false });
-                split.insert(seat.layer_name.clone(), choices.map(|choice| view(annotation.clone(), choice)));
+        let units: Vec<(i64, Range, String)> = units.all(&mut self.snapshot).await?;
+        let (layer, has_lenses, splits) = (seat.layer, schema.kind == LayerKind::Entities, self.splits);
+        let joining = try_off_thread(move || {
+            let (mut gold, mut mentions) = (BTreeMap::<i64, JoinedUnits>::new(), Vec::new());
+            for (document, range, body) in units {
+                gold.entry(document)
+                    .or_default()
+                    .add(range, serde_json::from_str(&body).map_err(Error::storage)?);
             }
-            units.insert(seat.layer_name.clone(), ranges.len() as u64);
-            let layer =
-                DocumentLayer { annotation: view(annotation, *choice), covered: coverage(&text, ranges) };
-            document.layers.insert(seat.layer_name.clone(), layer);
-        }
-        Ok(())
+            for (id, joined) in gold.iter().filter(|_| has_lenses) {
+                let Document { text, language, .. } = &documents[id].document;
+                let scope = Scope { layer, language: &routing_language(language.as_deref()) };
+                let found = scope.mentions(&IndexedText::new(text), &joined.annotation);
+                mentions.extend(found.iter().map(|mention| mention.0));
+            }
+            Ok((documents, gold, mentions))
+        });
+        let (mut documents, mut gold, mentions) = joining.await?;
+        let decompositions = Decompositions::load(&mut self.snapshot, mentions).await?;
+        off_thread(move || {
+            for (id, GoldDocument { document, units, split, .. }) in &mut documents {
+                let Some((ranges, annotation)) = gold.remove(id).map(JoinedUnits::finish) else { continue };
+                let text = IndexedText::new(&document.text);
+                let scope = Scope { layer, language: &routing_language(document.language.as_deref()) };
+                let view = |annotation, choice| {
+                    numbered(decompositions.view(scope, &schema, &text, annotation, choice))
+                };
+                if splits && has_lenses {
+                    let choices = [Lens::Max, Lens::Omax]
+                        .map(|lens| LensChoice { lens: Some(lens), verified_only: false });
+                    split.insert(
+                        seat.layer_name.clone(),
+                        choices.map(|choice| view(annotation.clone(), choice)),
+                    );
+                }
+                units.insert(seat.layer_name.clone(), ranges.len() as u64);
+                let layer =
+                    DocumentLayer { annotation: view(annotation, choice), covered: coverage(&text, ranges) };
+                document.layers.insert(seat.layer_name.clone(), layer);
+            }
+            documents
+        })
+        .await
     }
 }
 

@@ -45,6 +45,22 @@ impl LayerView {
         Some(layer)
     }
 
+    /// The same with the manager's lens applied, from a document that further views will read.
+    pub fn copy_of(&self, gold: &GoldDocument) -> Option<DocumentLayer> {
+        let name = &self.layer;
+        let mut copy = GoldDocument {
+            number: gold.number,
+            document: Default::default(),
+            units: Default::default(),
+            split: Default::default(),
+        };
+        copy.document.layers.insert(name.clone(), gold.document.layers.get(name)?.clone());
+        if self.takes_proposals() {
+            copy.split.extend(gold.split.get(name).map(|split| (name.clone(), split.clone())));
+        }
+        Some(self.mapped(self.take_base(&mut copy)?, &mut 0))
+    }
+
     /// Applies the manager's lens, if there is one, and counts the links that it could not map.
     pub fn mapped(&self, mut layer: DocumentLayer, unmapped: &mut u64) -> DocumentLayer {
         if let Some(mapping) = &self.mapping {

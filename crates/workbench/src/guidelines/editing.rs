@@ -11,11 +11,12 @@ use utoipa::ToSchema;
 
 use super::markdown::{MOST_NESTED, too_deep};
 use super::merge::{first_mark, merge};
+use super::optional_text;
 use super::reading::{COMPARING, present};
 use super::versions::{Wording, existing};
-use super::{off_thread, optional_text};
 use crate::access::Seat;
 use crate::db::query;
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 /// The rules and all the help together.

@@ -20,11 +20,6 @@ pub use versions::{GUIDELINE_VERSIONS_PER_PAGE, GuidelineVersion};
 
 use crate::{Error, Result};
 
-/// Rendering and comparing long texts must not hold up other requests.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::storage)
-}
-
 /// Like `short_text`, for what may be left empty.
 fn optional_text<'a>(what: &str, text: &'a str, most: usize) -> Result<&'a str> {
     match text.trim() {

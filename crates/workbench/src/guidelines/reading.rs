@@ -7,9 +7,10 @@ use goldlens_model::{Guideline, GuidelineChange, LabelGuide, LabelId, Schema};
 
 use super::examples::{StoredExample, shown_examples};
 use super::versions::{Wording, existing};
-use super::{changes, markdown, off_thread};
+use super::{changes, markdown};
 use crate::access::Seat;
 use crate::db::{Source, query};
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench, counted};
 
 /// Older changes than these are shown as one.

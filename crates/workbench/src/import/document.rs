@@ -294,6 +294,11 @@ fn lost_rows(record: &Record, findings: &[Finding]) -> Vec<Range> {
 }
 
 impl Prepared {
+    /// A layer without units counts as one.
+    pub fn unit_count(&self) -> usize {
+        self.layers.iter().map(|layer| layer.units.len().max(1)).sum()
+    }
+
     pub fn fault(&self, message: String) -> Fault {
         document_fault(&self.file, self.line, &self.document.id, message)
     }

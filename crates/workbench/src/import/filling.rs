@@ -13,6 +13,7 @@ use super::{ImportAs, ImportOptions, ImportReport, repeats, suggestions, version
 use crate::access::Seat;
 use crate::db::{Tx, Value, json, query};
 use crate::documents::KeptContent;
+use crate::pace::Pace;
 use crate::passages::passage_id;
 use crate::routing::{BaseWait, Phase, Queue, UnitState, rank, routing_language};
 use crate::{DecisionKind, Error, LinkResolver, Result, UnitStatus, Workbench};
@@ -89,11 +90,28 @@ struct Rows {
 
 impl Workbench {
     pub(super) async fn store(&self, filling: &mut Filling, documents: Vec<Prepared>) -> Result<()> {
-        if filling.has_failed {
-            return Ok(());
+        let mut rest = documents.into_iter().peekable();
+        while !filling.has_failed {
+            let mut tx = self.continue_batch(filling).await?;
+            let (pace, mut documents, mut units) = (self.pace(&mut tx).await?, Vec::new(), 0);
+            while let Some(prepared) = rest.next_if(|_| units < pace.new_units()) {
+                units += prepared.unit_count();
+                documents.push(prepared);
+            }
+            self.store_some((tx, pace), filling, documents).await?;
+            if rest.peek().is_none() {
+                break;
+            }
         }
-        let mut tx = self.continue_batch(filling).await?;
-        let pace = self.pace(&mut tx).await?;
+        Ok(())
+    }
+
+    async fn store_some(
+        &self,
+        (mut tx, mut pace): (Tx, Pace),
+        filling: &mut Filling,
+        documents: Vec<Prepared>,
+    ) -> Result<()> {
         let ids = documents.iter().map(|prepared| prepared.document.id.as_str());
         let wholes = documents.iter().filter_map(|prepared| whole_of_stretch(&prepared.document));
         let names: Vec<String> = ids.chain(wholes).map(String::from).collect();
@@ -140,10 +158,12 @@ impl Workbench {
         tx.insert("INSERT INTO passage", rows.passages, "").await?;
         tx.insert("INSERT INTO document_set", rows.sets, "ON CONFLICT DO NOTHING").await?;
         tx.insert(KeptContent::INSERT, rows.kept, KeptContent::ONCE).await?;
-        while rows.units.len() > 2 * UNITS_PER_STEP {
-            self.store_units(&mut tx, filling, rows.units.drain(..UNITS_PER_STEP).collect()).await?;
-            tx.commit().await?;
+        let step = pace.new_units().min(UNITS_PER_STEP);
+        while rows.units.len() > 2 * step {
+            self.store_units(&mut tx, filling, rows.units.drain(..step).collect()).await?;
+            pace.commit(tx).await?;
             tx = self.continue_batch(filling).await?;
+            pace = self.pace(&mut tx).await?;
         }
         self.store_units(&mut tx, filling, rows.units).await?;
         match filling.kind {

@@ -168,7 +168,7 @@ impl Preparer {
         match prepared {
             Ok(None) => {}
             Ok(Some(prepared)) => {
-                step.units += prepared.layers.iter().map(|layer| layer.units.len().max(1)).sum::<usize>();
+                step.units += prepared.unit_count();
                 step.bytes += prepared.document.text.len();
                 // A tree or a grid of morphemes takes far more room than its text.
                 let spans = prepared.layers.iter().flat_map(|layer| &layer.imported);

@@ -14,7 +14,8 @@ use super::fitting::Census;
 use super::labelling::{Labelling, added_names};
 use super::preparing::{Preparer, Step};
 use super::{ImportAs, ImportFile, ImportLabelSet, ImportOptions, ImportReport};
-use crate::{Actor, Error, Result, Workbench};
+use crate::threads::off_thread;
+use crate::{Actor, Result, Workbench};
 
 /// Large files are read for this long, and the rest is left to the import.
 pub(super) const READING: Duration = Duration::from_secs(1);
@@ -96,7 +97,7 @@ impl Workbench {
             return self.preview_run(actor, project, files, &options).await;
         }
         let (_, preparer) = self.preparer(actor, project, &options).await?;
-        tokio::task::spawn_blocking(move || preview(preparer, files)).await.map_err(Error::storage)
+        off_thread(move || preview(preparer, files)).await
     }
 }
 

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::engine::{Product, Run};
 use super::{Job, JobDetails, JobResult, Request};
 use crate::db::{json, query};
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Patience, Result, Workbench, counted};
 
 /// Progress is reported, and a cancellation heeded, after so many.
@@ -64,7 +65,7 @@ impl Workbench {
                     let asking = move || {
                         base.look_up_all(&Vec::from_iter(some.iter().map(|(id, _)| id.as_str())), None)
                     };
-                    match tokio::task::spawn_blocking(asking).await.map_err(Error::storage)? {
+                    match off_thread(asking).await? {
                         Ok(_) => in_a_row = 0,
                         Err(Unavailable::Failed(why)) => (in_a_row, cause) = (in_a_row + 1, why),
                         Err(Unavailable::NotAsked) => in_a_row += 1,

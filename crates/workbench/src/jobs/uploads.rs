@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::chunks::{CHUNK_BYTES, ChunkWriter, UPLOAD, removed};
 use super::{JOBS_KEPT_FOR, Job, Request, UploadSpool};
 use crate::db::{Json, Tx, json, query};
+use crate::threads::off_thread;
 use crate::{Actor, Error, ImportAs, ImportOptions, ImportPreview, Result, Workbench};
 
 /// A server keeps its copy of an upload for this long after it was last used.
@@ -189,7 +190,7 @@ impl Workbench {
         let is_stale =
             |job: &i64, (_, used): &mut (_, Instant)| gone.contains(job) || used.elapsed() > COPY_KEPT_FOR;
         let stale: Vec<_> = self.jobs.copies.lock().extract_if(is_stale).collect();
-        tokio::task::spawn_blocking(|| drop(stale)).await.map_err(Error::storage)
+        off_thread(|| drop(stale)).await
     }
 }
 

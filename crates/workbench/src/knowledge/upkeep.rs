@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::copies::{StoredBase, blocking};
+use super::copies::StoredBase;
 use crate::db::query;
+use crate::threads::try_off_thread;
 use crate::{Result, Workbench};
 
 /// Filling that shows no sign of life for this long has died.
@@ -35,7 +36,7 @@ impl Workbench {
     pub async fn clear_old_knowledge(&self) -> Result<()> {
         // A copy is made only after its row, so one that was there before the rows are read and has none is stale.
         let copies = self.base_copies.clone();
-        let mut held = blocking(move || Ok(copies.take_stock())).await?;
+        let mut held = try_off_thread(move || Ok(copies.take_stock())).await?;
         held.extend(self.base_copies.open().keys().copied());
         let long_ago = self.clock.now() - ABANDONED;
         let rows = query!(

@@ -16,8 +16,9 @@ use crate::access::Seat;
 use crate::db::{Source, Tx, Value, from_columns, json, query};
 use crate::passages::{Excerpt, Passage, document_of};
 use crate::routing::{People, rank, routing_language};
+use crate::threads::off_thread;
 use crate::unit::{add_to_partition, add_to_tally};
-use crate::{Actor, Error, Layer, LayerName, Result, Standing, UnitStatus, Workbench};
+use crate::{Actor, Layer, LayerName, Result, Standing, UnitStatus, Workbench};
 
 const DOCUMENTS_AT_ONCE: usize = 1000;
 const CHARS_AT_ONCE: i64 = 1 << 20;
@@ -156,7 +157,7 @@ impl Workbench {
         };
         let (kind, seed) = (seat.unit, seat.seed);
         let cutting = move || cut_documents(&documents, &passages, at, kind, seed);
-        let units = tokio::task::spawn_blocking(cutting).await.map_err(Error::storage)?;
+        let units = off_thread(cutting).await?;
 
         let mut left = &units[..];
         loop {

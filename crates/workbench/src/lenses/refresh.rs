@@ -2,6 +2,7 @@
 //! behind the annotators, and can be stopped and resumed anywhere.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::{Duration, Instant};
 
 use goldlens_lenses::{self as lenses, Name};
 use goldlens_model::{Annotation, LayerKind, Link, Part, Range, Span};
@@ -14,17 +15,24 @@ use crate::{LinkResolver, Result, Workbench};
 
 /// The most mentions in a step that asks knowledge bases, whose files may be cold.
 const STEP_WITH_BASES: usize = 256;
+/// After this long on one layer, other background work gets its turn.
+const TURN: Duration = Duration::from_secs(4);
 
 impl Workbench {
     pub(crate) async fn refresh_all_lenses(&self) -> Result<()> {
         let layers = query!("SELECT id FROM layer").all(&mut self.db.read().await?).await?;
         for layer in layers {
-            self.refresh_lenses(layer).await?;
+            let end = Instant::now() + TURN;
+            self.refresh_lenses_while(layer, || Instant::now() < end).await?;
         }
         Ok(())
     }
 
     pub(crate) async fn refresh_lenses(&self, layer: i64) -> Result<()> {
+        self.refresh_lenses_while(layer, || true).await
+    }
+
+    async fn refresh_lenses_while(&self, layer: i64, goes_on: impl Fn() -> bool + Send + Sync) -> Result<()> {
         let batches = query!(
             "SELECT b.id FROM layer l JOIN batch b ON b.project = l.project WHERE l.id = $1 AND b.state = 'released'
                 AND EXISTS (SELECT 1 FROM unit u WHERE u.layer = l.id AND u.batch = b.id AND u.lens_stale = 1)",
@@ -33,14 +41,14 @@ impl Workbench {
         let batches: Vec<i64> = batches.all(&mut self.db.read().await?).await?;
         for batch in batches {
             if !self.has_lenses(layer).await? {
-                while self.pass_over(layer, batch).await? {}
+                while goes_on() && self.pass_over(layer, batch).await? {}
                 continue;
             }
-            while self.count_mentions(layer, batch).await? {}
+            while goes_on() && self.count_mentions(layer, batch).await? {}
         }
         let bases = self.follow_bases(layer).await?;
         if has_stale(&mut self.db.read().await?, layer).await? {
-            while self.propose_again(layer, &bases).await? {}
+            while goes_on() && self.propose_again(layer, &bases).await? {}
         }
         Ok(())
     }

@@ -18,7 +18,8 @@ pub use self::suggestions::SuggestedLink;
 use self::survey::{JudgedLink, LinkSurvey};
 pub(crate) use self::survey::{KeptVerdicts, PerLayer};
 use crate::search::{LinkSeat, LinkedMention, parse_link};
-use crate::{Actor, Error, LayerName, MentionLine, MentionTally, Result, ScoreFile, Workbench};
+use crate::threads::off_thread;
+use crate::{Actor, LayerName, MentionLine, MentionTally, Result, ScoreFile, Workbench};
 
 pub const AUDITED_LINKS_PER_PAGE: usize = 20;
 const MOST_SPELLINGS: usize = 8;
@@ -171,7 +172,7 @@ impl Workbench {
             });
             LinkAudit { rows: illustrated.collect(), ..audit }
         };
-        tokio::task::spawn_blocking(illustrating).await.map_err(Error::storage)
+        off_thread(illustrating).await
     }
 
     /// Every link that is redirected, ambiguous or dead. It waits until all the gold has been read.

@@ -9,7 +9,8 @@ use goldlens_linker::Source;
 use super::verdicts::{Verdict, judge};
 use crate::db::query;
 use crate::search::LinkSeat;
-use crate::{Error, LayerSources, Patience, Result, Timestamp, Workbench};
+use crate::threads::off_thread;
+use crate::{LayerSources, Patience, Result, Timestamp, Workbench};
 
 /// The remote cache also fills by other ways than the audit's job, and its answers expire.
 const REMOTE_VERDICTS_LAST: Duration = Duration::from_secs(600);
@@ -61,7 +62,7 @@ impl<T: Default + Send + 'static> PerLayer<T> {
     ) -> Result<R> {
         let own = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(layer).or_default().clone();
         let working = move || work(&mut own.lock().unwrap_or_else(PoisonError::into_inner));
-        tokio::task::spawn_blocking(working).await.map_err(Error::storage)
+        off_thread(working).await
     }
 }
 

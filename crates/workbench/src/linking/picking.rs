@@ -8,7 +8,7 @@ use super::gold_names::LeftOut;
 use super::offers::Asking;
 use crate::access::Seat;
 use crate::db::{Json, query};
-use crate::releases::off_thread;
+use crate::threads::try_off_thread;
 use crate::unit::REACH;
 use crate::work::Work;
 use crate::{Actor, Error, LayerName, Patience, Result, Workbench};
@@ -132,6 +132,6 @@ impl Workbench {
         }
         let sources =
             self.layer_sources(seat, if asking.waits { Patience::Brief } else { Patience::None }).await?;
-        off_thread(move || Ok(sources.offers(&asking))).await
+        try_off_thread(move || Ok(sources.offers(&asking))).await
     }
 }

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::LinkResolver;
 use super::gold_names::LeftOut;
 use crate::db::{Json, Tx, json, query};
-use crate::releases::off_thread;
 use crate::routing::UnitState;
+use crate::threads::try_off_thread;
 use crate::unit::Unit;
 use crate::work::Work;
 use crate::{Patience, Result, Workbench};
@@ -223,7 +223,7 @@ impl Workbench {
             Some(text) => Some((text, self.layer_sources(seat, Patience::None).await?)),
             None => None,
         };
-        off_thread(move || {
+        try_off_thread(move || {
             // More are refused when the work is checked.
             arriving.spans.truncate(goldlens_model::limits::UNIT_SPANS);
             arriving.shift(unit.range.start);

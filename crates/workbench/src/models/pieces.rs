@@ -11,6 +11,7 @@ use crate::db::query;
 use crate::export::JoinedUnits;
 use crate::layers::gold_over;
 use crate::passages::{Excerpt, Passage, document_of, passage_id};
+use crate::threads::off_thread;
 use crate::unit::{CONTEXT, REACH, Unit};
 use crate::{Actor, Error, Result, Workbench};
 
@@ -174,7 +175,7 @@ impl Workbench {
         drop(reader);
         let (reading, stretches) = (reading.clone(), stretches.to_vec());
         let assembling = move || stretches.iter().map(|stretch| rows.piece(&reading, stretch)).collect();
-        tokio::task::spawn_blocking(assembling).await.map_err(Error::storage)?
+        off_thread(assembling).await?
     }
 }
 

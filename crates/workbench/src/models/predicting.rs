@@ -10,6 +10,7 @@ use goldlens_model::{Annotation, IndexedText, LayerKind, Range};
 use super::LayerModel;
 use super::pieces::{Piece, Place, READ_AT_ONCE, Reading, stretches};
 use super::showing::fit_to_show;
+use crate::threads::off_thread;
 use crate::unit::{Unit, stored_form};
 use crate::{Error, Patience, Result, Workbench};
 
@@ -58,7 +59,7 @@ impl Workbench {
                 }
                 Ok::<_, Error>(predicted)
             };
-            predicted.extend(tokio::task::spawn_blocking(predicting).await.map_err(Error::storage)??);
+            predicted.extend(off_thread(predicting).await??);
         }
         Ok(units.iter().map(|unit| predicted.remove(&unit.id).unwrap_or_default()).collect())
     }
@@ -90,6 +91,6 @@ impl Workbench {
             shown.shift(piece.start);
             Ok(Some(stored_form(schema, shown)))
         };
-        tokio::task::spawn_blocking(suggesting).await.map_err(Error::storage)?
+        off_thread(suggesting).await?
     }
 }

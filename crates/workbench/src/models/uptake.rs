@@ -9,6 +9,7 @@ use super::MODEL_BATCHES;
 use super::items::items;
 use crate::access::Seat;
 use crate::db::query;
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 /// Each a range of sources, and how many of its latest are reported: the models, then the imports.
@@ -75,7 +76,7 @@ impl Workbench {
         sources.retain(|(_, bodies)| !bodies.is_empty());
         let counting =
             move || sources.into_iter().map(|(uptake, bodies)| uptake.of(&schema, &bodies)).collect();
-        tokio::task::spawn_blocking(counting).await.map_err(Error::storage)?
+        off_thread(counting).await?
     }
 }
 

@@ -60,7 +60,7 @@ impl Workbench {
         change: &NilChange,
     ) -> Result<Vec<BulkFix>> {
         let place = self.link_seat_with_whole_gold(actor, layer).await?;
-        let (survey, _) = self.survey_nils(&place).await?;
+        let survey = self.survey_nils(&place).await?;
         let ((moves, note), mut swaps) = (survey.plan(change)?, Swaps::default());
         for (group, to) in moves.iter().filter(|(group, to)| group.link != *to) {
             swaps.add(group.members.iter().map(|member| member.mention.hit), group.link.as_str(), to);
@@ -77,7 +77,7 @@ impl Workbench {
         ruling: AuditRuling,
     ) -> Result<()> {
         let place = self.link_seat(actor, layer).await?;
-        let (survey, _) = self.survey_nils(&place).await?;
+        let survey = self.survey_nils(&place).await?;
         let (seat, digest) = (&place.seat, survey.findings_of(&[row.into()])?[0].digest);
         let statement = match ruling.intended {
             true => query!(

@@ -13,9 +13,10 @@ use utoipa::{IntoParams, ToSchema};
 
 pub use self::changes::NilChange;
 use self::findings::{Finding, Group};
-pub(crate) use self::survey::NilSurvey;
+use self::survey::NilSurvey;
 use crate::db::query;
 use crate::search::{LinkedMention, MentionUnits, parse_link};
+use crate::threads::off_thread;
 use crate::{
     Actor, Error, HITS_PER_PAGE, LayerName, MentionLine, MentionTally, Patience, Result, SuggestedLink,
     Workbench,
@@ -201,7 +202,7 @@ impl Workbench {
         query: &NilQuery,
     ) -> Result<NilOverview> {
         let place = self.link_seat(actor, layer).await?;
-        let (survey, not_yet_searchable) = self.survey_nils(&place).await?;
+        let (survey, not_yet_searchable) = self.recent_nil_survey(&place).await?;
         let rejected = query!("SELECT words FROM audit_intended WHERE layer = $1", place.seat.layer);
         let rejected: Vec<i64> = rejected.all(&mut self.db.read().await?).await?;
         let (rejected, folded) = (HashSet::<i64>::from_iter(rejected), fold(query.find.trim()));
@@ -236,7 +237,7 @@ impl Workbench {
     /// All of them, without samples. It waits until all the gold has been read.
     pub async fn all_nil_clusters(&self, actor: &Actor, layer: &LayerName) -> Result<Vec<NilGroup>> {
         let place = self.link_seat_with_whole_gold(actor, layer).await?;
-        let (survey, _) = self.survey_nils(&place).await?;
+        let survey = self.survey_nils(&place).await?;
         Ok(survey.clusters.iter().map(|cluster| cluster.described(&place.schema, MOST_SPELLINGS)).collect())
     }
 
@@ -249,7 +250,7 @@ impl Workbench {
         page: u32,
     ) -> Result<NilClusterDetail> {
         let place = self.link_seat(actor, layer).await?;
-        let (survey, not_yet_searchable) = self.survey_nils(&place).await?;
+        let (survey, not_yet_searchable) = self.recent_nil_survey(&place).await?;
         let group = survey.group(&cluster_named(cluster)?)?;
         let shown = group.members.chunks(HITS_PER_PAGE).nth(page as usize).unwrap_or_default();
         let longest =
@@ -269,7 +270,7 @@ impl Workbench {
                 longest.map(|mention| SuggestedLink::for_mention(&sources, &units, &cluster.link, &mention));
             NilClusterDetail { cluster, candidates: candidates.unwrap_or_default(), not_yet_searchable }
         };
-        tokio::task::spawn_blocking(suggesting).await.map_err(Error::storage)
+        off_thread(suggesting).await
     }
 }
 

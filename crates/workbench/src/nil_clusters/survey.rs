@@ -1,22 +1,33 @@
-//! The gold's NIL mentions, clustered as the gold has them and as the linker would. It is kept until they change.
+//! The gold's NIL mentions, clustered as the gold has them and as the linker would. It is kept until they change,
+//! and a large one is shown as it was while annotators' new gold is taken in.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
+use std::time::Duration;
 
 use goldlens_linker::{Linker, NilClusters, Settings};
 use goldlens_model::{Annotation, Document, LabelId, Link, Offset, Range, Schema, Span};
 
 use super::findings::{Finding, Group, Member, findings};
-use crate::db::query;
-use crate::search::{LinkSeat, LinkUse, is_nil};
+use crate::db::{json, query};
+use crate::gold_stamp::GoldStamp;
+use crate::kept_results::{Basis, Weighed};
+use crate::search::{LinkSeat, LinkUse, LinkedMention, is_nil};
+use crate::threads::off_thread;
 use crate::{Error, Result, Workbench};
 
 const UNITS_AT_ONCE: usize = 10_000;
+/// A survey of so few mentions is always waited for.
+const FEW_MENTIONS: usize = 1000;
+const MENTION_BYTES: usize = 256;
 
-pub(crate) struct NilSurvey {
-    fingerprint: u64,
+pub(super) struct NilSurvey {
+    /// The latest among its mentions.
+    decision: i64,
+    /// A judge's change moves mentions between clusters, and leaves these as they are.
+    kinship: Arc<Kinship>,
     /// The largest first.
     pub(super) clusters: Vec<Group>,
     pub(super) plain: Group,
@@ -28,20 +39,71 @@ type Documents = HashMap<i64, (i64, Option<String>)>;
 /// A document, and some words with their label.
 type Named = (i64, Arc<str>, LabelId);
 
+/// The part of a survey that takes long: what the linker makes of the names.
+struct Kinship {
+    /// Of the mentions' units, words and labels, in any order, and of the schema.
+    fingerprint: u64,
+    documents: Documents,
+    kins: HashMap<Named, usize>,
+}
+
+impl Weighed for NilSurvey {
+    fn bytes(&self) -> usize {
+        self.clusters.iter().chain([&self.plain]).map(|group| group.members.len() * MENTION_BYTES).sum()
+    }
+}
+
 impl Workbench {
-    /// With the number of units that could not be read yet.
-    pub(super) async fn survey_nils(&self, place: &LinkSeat) -> Result<(Arc<NilSurvey>, u64)> {
-        let ((uses, behind), layer) = (self.uses_of_links(place, is_nil).await?, place.seat.layer);
-        let mut hasher = DefaultHasher::new();
-        place.seat.schema_version.hash(&mut hasher);
-        uses.iter().for_each(|used| (&used.id, &used.mentions).hash(&mut hasher));
-        let fingerprint = hasher.finish();
-        let kept = self.nil_surveys.with(layer, |kept| kept.clone()).await?;
-        if let Some(survey) = kept.filter(|survey| survey.fingerprint == fingerprint) {
-            return Ok((survey, behind));
+    /// Of the gold as the index has it now.
+    pub(super) async fn survey_nils(&self, place: &LinkSeat) -> Result<Arc<NilSurvey>> {
+        Ok(self.nil_survey(place, None).await?.0)
+    }
+
+    /// For a list or a page. With the number of units that it has yet to take in.
+    pub(super) async fn recent_nil_survey(&self, place: &LinkSeat) -> Result<(Arc<NilSurvey>, u64)> {
+        self.nil_survey(place, Some(Duration::MAX)).await
+    }
+
+    async fn nil_survey(
+        &self,
+        place: &LinkSeat,
+        patience: Option<Duration>,
+    ) -> Result<(Arc<NilSurvey>, u64)> {
+        let seat = &place.seat;
+        let stamp = GoldStamp::read(&mut self.db.read().await?, seat).await?;
+        let (uses, behind) = self.uses_of_links(place, is_nil).await?;
+        let uses = Arc::new(uses);
+        // A judge's own change adds an event, so it is never shown as undone.
+        let basis = Basis {
+            shape: json(&(seat.schema_version, stamp.purges, stamp.event)),
+            state: hash_of(Vec::from_iter(uses.iter().map(|used| (&used.id, &used.mentions)))).to_string(),
+        };
+        let make = |earlier, _| self.clone().make_nil_survey(place.clone(), uses.clone(), earlier);
+        let patience = patience.filter(|_| mentions_of(&uses).count() > FEW_MENTIONS);
+        let found = self.results.get((format!("NILs of {}", seat.layer), basis), patience, make).await?;
+        let found = found.map_err(|_| Error::storage("a survey that was waited for has not ended"))?;
+        if !found.is_stale {
+            return Ok((found.value, behind));
         }
-        let units: BTreeSet<i64> =
-            uses.iter().flat_map(|used| &used.mentions).map(|mention| mention.hit.unit).collect();
+        let newer = mentions_of(&uses).filter(|mention| mention.hit.decision > found.value.decision);
+        let newer = BTreeSet::from_iter(newer.map(|mention| mention.hit.unit)).len().max(1);
+        Ok((found.value, behind + newer as u64))
+    }
+
+    async fn make_nil_survey(
+        self,
+        LinkSeat { seat, schema }: LinkSeat,
+        uses: Arc<Vec<LinkUse>>,
+        earlier: Option<Arc<NilSurvey>>,
+    ) -> Result<NilSurvey> {
+        let hashes =
+            mentions_of(&uses).map(|mention| hash_of((mention.hit.unit, &mention.words, mention.label)));
+        let fingerprint = hashes.fold(hash_of(seat.schema_version), u64::wrapping_add);
+        let kept = earlier.map(|earlier| earlier.kinship.clone());
+        if let Some(kinship) = kept.filter(|kinship| kinship.fingerprint == fingerprint) {
+            return off_thread(move || NilSurvey::new(&uses, kinship)).await;
+        }
+        let units: BTreeSet<i64> = mentions_of(&uses).map(|mention| mention.hit.unit).collect();
         let (units, mut documents) = (Vec::from_iter(units), Documents::new());
         for units in units.chunks(UNITS_AT_ONCE) {
             let rows = query!(
@@ -51,40 +113,45 @@ impl Workbench {
             let rows: Vec<(i64, (i64, Option<String>))> = rows.all(&mut self.db.read().await?).await?;
             documents.extend(rows);
         }
-        let schema = place.schema.clone();
-        let surveying = move |kept: &mut Option<Arc<NilSurvey>>| {
-            kept.insert(Arc::new(NilSurvey::new(fingerprint, uses, &documents, &schema))).clone()
-        };
-        Ok((self.nil_surveys.with(layer, surveying).await?, behind))
+        off_thread(move || {
+            let names = mentions_of(&uses).map(|mention| named(&documents, mention)).collect();
+            let languages = documents.values().map(|(document, language)| (*document, language)).collect();
+            let kins = kins(names, &languages, &schema);
+            NilSurvey::new(&uses, Arc::new(Kinship { fingerprint, documents, kins }))
+        })
+        .await
     }
 }
 
+fn mentions_of(uses: &[LinkUse]) -> impl Iterator<Item = &LinkedMention> {
+    uses.iter().flat_map(|used| &used.mentions)
+}
+
+fn named(documents: &Documents, mention: &LinkedMention) -> Named {
+    let document = documents.get(&mention.hit.unit).map_or(0, |(document, _)| *document);
+    (document, mention.words.clone(), mention.label)
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
 impl NilSurvey {
-    fn new(fingerprint: u64, uses: Vec<LinkUse>, documents: &Documents, schema: &Schema) -> NilSurvey {
-        let document_of = |unit| documents.get(&unit).map_or(0, |(document, _)| *document);
-        let mentions = uses.iter().flat_map(|used| &used.mentions);
-        let names =
-            mentions.map(|mention| (document_of(mention.hit.unit), mention.words.clone(), mention.label));
-        let languages: HashMap<_, _> =
-            documents.values().map(|(document, language)| (*document, language)).collect();
-        let kins = kins(names.collect(), &languages, schema);
+    fn new(uses: &[LinkUse], kinship: Arc<Kinship>) -> NilSurvey {
         let (mut clusters, mut plain) = (Vec::new(), Group { link: Link::nil(), members: Vec::new() });
         for LinkUse { link, mentions, .. } in uses {
-            let members = mentions.into_iter().map(|mention| {
-                let document = document_of(mention.hit.unit);
-                Member {
-                    document,
-                    kin: kins.get(&(document, mention.words.clone(), mention.label)).copied(),
-                    mention,
-                }
+            let members = mentions.iter().map(|mention| {
+                let name = named(&kinship.documents, mention);
+                Member { document: name.0, kin: kinship.kins.get(&name).copied(), mention: mention.clone() }
             });
             match link.nil_cluster() {
-                Some(_) => clusters.push(Group { link, members: members.collect() }),
+                Some(_) => clusters.push(Group { link: link.clone(), members: members.collect() }),
                 None => plain.members.extend(members),
             }
         }
         clusters.sort_by_key(|cluster| Reverse(cluster.members.len()));
-        NilSurvey { fingerprint, findings: findings(&clusters, &plain), clusters, plain }
+        let decision = mentions_of(uses).map(|mention| mention.hit.decision).max().unwrap_or(0);
+        NilSurvey { decision, kinship, findings: findings(&clusters, &plain), clusters, plain }
     }
 
     /// The plain NILs go by `NIL`.

@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::guideline::FrozenGuideline;
 use super::provenance::Provenance;
-use super::{ReleaseOutline, StoredLens, no_release, off_thread};
+use super::{ReleaseOutline, StoredLens, no_release};
 use crate::db::{Connection, Json, Source, query};
 use crate::export::GoldDocument;
+use crate::threads::try_off_thread;
 use crate::{Error, ExportSummary, Result, Timestamp};
 
 pub(crate) struct StoredRelease {
@@ -112,7 +113,7 @@ impl ChunkReader {
 
 /// The stream carries a checksum, so damage is noticed when it is read.
 pub(super) async fn pack(value: impl Serialize + Send + 'static) -> Result<Vec<u8>> {
-    off_thread(move || {
+    try_off_thread(move || {
         let mut packed = ZlibEncoder::new(Vec::new(), Compression::new(3));
         packed.write_all(&serde_json::to_vec(&value).map_err(Error::storage)?).map_err(Error::storage)?;
         packed.finish().map_err(Error::storage)
@@ -121,7 +122,7 @@ pub(super) async fn pack(value: impl Serialize + Send + 'static) -> Result<Vec<u
 }
 
 async fn unpack<T: DeserializeOwned + Send + 'static>(packed: Vec<u8>) -> Result<T> {
-    off_thread(move || {
+    try_off_thread(move || {
         let mut json = Vec::new();
         ZlibDecoder::new(&packed[..]).read_to_end(&mut json).map_err(Error::storage)?;
         serde_json::from_slice(&json).map_err(Error::storage)

@@ -1,23 +1,23 @@
 //! Scores all of a layer's runs under all its lenses, in one pass over the gold.
 
-use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use goldlens_metrics::scoring::{Metric, SameAs, Scores, Scoring, ScoringRules, Unanswered};
 use goldlens_model::Link;
 
 use super::ScoreQuery;
-use super::cache::{Basis, Meter, ScoreProgress, Weighed};
 use super::gold::{SAME_AS_LENS, ScoredGold, as_answer};
 use crate::access::Seat;
 use crate::db::{Source, json, query};
 use crate::export::GoldDocument;
+use crate::gold_stamp::GoldStamp;
+use crate::kept_results::{Basis, Meter, ScoreProgress, Weighed};
 use crate::linking::base_ids;
-use crate::progress::stage_counts;
-use crate::releases::{StoredLens, no_release, off_thread};
+use crate::releases::{StoredLens, no_release};
 use crate::runs::{RunAnswer, read_run_documents, runs_of};
 use crate::shaping::kept::{digest, documents_basis};
+use crate::threads::try_off_thread;
 use crate::{Error, Result, Run, RunState, Timestamp, Workbench};
 
 /// What one document, and one span of either side, are taken to weigh in a run's scores under one lens.
@@ -33,6 +33,8 @@ pub(super) struct Order {
     pub release: Option<i64>,
     pub gold_fragments_only: bool,
     pub unanswered: Unanswered,
+    /// The layer's gold units, once for each run.
+    pub size: u64,
     runs: Vec<Run>,
     /// Whether those are older runs that were asked for, rather than the newest.
     is_special: bool,
@@ -49,8 +51,6 @@ pub(super) struct Board {
     pub languages: BTreeSet<String>,
     pub same_as_pairs: u64,
     pub scored_at: Timestamp,
-    /// Tables, by what was asked.
-    pub derived: Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>,
     gold_basis: Basis,
 }
 
@@ -93,15 +93,12 @@ impl Order {
         runs.retain(|run| !is_special || is_asked_for(run));
         runs.truncate(MOST_RUNS);
 
-        // New gold adds a decision; a reopened unit, a ruling on a lens and a new table of links add an event.
-        let newest = query!("SELECT (SELECT MAX(id) FROM decision), (SELECT MAX(id) FROM event)");
-        let (decision, event): (Option<i64>, Option<i64>) = newest.one(source).await?;
+        let stamp = GoldStamp::read(source, seat).await?;
         let lenses = StoredLens::outlines(source, seat.layer).await?;
         let (release, shape, state) = if release.is_empty() {
             let documents = documents_basis(source, seat.project).await?;
-            let stages = stage_counts(source, seat.layer).await?;
             let shape = digest(&(documents, seat.schema_version, &seat.layer_name, lenses));
-            (None, shape, json(&(decision, event, stages.gold, stages.total)))
+            (None, shape, json(&stamp))
         } else {
             let frozen = query!(
                 "SELECT id, revision, created_at FROM corpus_release WHERE project = $1 AND name = $2 AND state = 'frozen'",
@@ -111,11 +108,12 @@ impl Order {
             let frozen: (i64, i64, i64) =
                 frozen.optional(source).await?.ok_or_else(|| no_release(release))?;
             let same_as = lenses.iter().find(|lens| lens.name == SAME_AS_LENS);
-            (Some(frozen.0), digest(&(frozen, same_as)), json(&same_as.and(event)))
+            (Some(frozen.0), digest(&(frozen, same_as)), json(&same_as.and(stamp.event)))
         };
         let shape = digest(&(shape, base_ids(source, seat.project).await?));
         let (seat, gold_basis) = (seat.clone(), Basis { shape, state });
-        Ok(Order { seat, release, gold_fragments_only, unanswered, runs, is_special, gold_basis })
+        let size = stamp.gold_units * runs.len() as u64;
+        Ok(Order { seat, release, gold_fragments_only, unanswered, size, runs, is_special, gold_basis })
     }
 
     pub fn key(&self) -> String {
@@ -147,7 +145,7 @@ impl Workbench {
         let gold = Arc::new(self.scored_gold(&mut snapshot, &seat, release).await?);
         let table = StoredLens::load(&mut snapshot, seat.layer, Some(&SAME_AS_LENS.into())).await?.pop();
         let same_as_pairs = table.as_ref().map_or(0, |table| table.pairs.len() as u64);
-        let same_as = off_thread(move || Ok(bases.joined_with(same_as(table)))).await?;
+        let same_as = try_off_thread(move || Ok(bases.joined_with(same_as(table)))).await?;
         let (schema, seed) = ((*gold.schema).clone(), seat.seed as u32);
         let rules = ScoringRules { schema, same_as, gold_fragments_only, unanswered, seed };
 
@@ -185,12 +183,12 @@ impl Workbench {
             for id in &ids {
                 answers.push(read_run_documents(origin.snapshot(), *id, &numbers).await?);
             }
-            pass = off_thread(move || Ok(pass.add(&documents, &answers))).await?;
+            pass = try_off_thread(move || Ok(pass.add(&documents, &answers))).await?;
             meter.send_modify(|progress| progress.units_done += units);
         }
         drop(origin);
 
-        off_thread(move || {
+        try_off_thread(move || {
             let Pass { sets, languages, runs: scored, .. } = pass;
             runs.extend(scored.into_iter().map(|(run, counts, bytes)| ScoredRun {
                 run,
@@ -201,8 +199,7 @@ impl Workbench {
             let given: BTreeSet<Metric> =
                 runs.iter().flat_map(|run| &run.scores).flat_map(|scores| scores.metrics()).collect();
             let metrics = Metric::of(&gold.schema).into_iter().filter(|it| given.contains(it)).collect();
-            let derived = Mutex::default();
-            Ok(Board { gold, runs, metrics, sets, languages, same_as_pairs, scored_at, derived, gold_basis })
+            Ok(Board { gold, runs, metrics, sets, languages, same_as_pairs, scored_at, gold_basis })
         })
         .await
     }

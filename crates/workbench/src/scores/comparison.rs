@@ -34,7 +34,7 @@ impl Workbench {
         layer: &LayerName,
         query: &ScoreQuery,
     ) -> Result<Scored<RunComparison>> {
-        self.derived_scores((actor, layer, query), View::comparison).await
+        self.derived_scores((actor, layer, query), View::comparison, |it| &mut it.setting).await
     }
 }
 

@@ -9,15 +9,15 @@ use goldlens_model::DocumentLayer;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::cache::{Meter, Weighed};
 use super::excerpt::ErrorExcerpt;
 use super::gold::{NO_LENS, as_answer, scored_lens_title};
 use super::view::{View, position_of};
 use super::{ScoreProgress, ScoreQuery, ScoreSetting, Scored};
 use crate::db::{Source, json, query};
 use crate::export::GoldDocument;
-use crate::releases::off_thread;
+use crate::kept_results::{Meter, Weighed};
 use crate::runs::{RunAnswer, read_run_documents};
+use crate::threads::try_off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 const ERRORS_PER_PAGE: usize = 20;
@@ -82,7 +82,7 @@ impl Workbench {
         let figure = (run, view.lens, &view.setting.measure.name, format!("{:?}", view.subset()));
         let place = (json(&(&view.place.0, figure)), view.place.1.clone());
         let make = |_, meter| self.clone().index_errors(view.clone(), meter);
-        let found = match self.scores.get(place, query.waits(), make).await? {
+        let found = match self.results.get(place, query.patience(view.setting.gold.units), make).await? {
             Ok(found) => found,
             Err(progress) => return Ok(Err(progress)),
         };
@@ -137,7 +137,7 @@ impl Workbench {
         let _turn = self.exporters.acquire().await.map_err(Error::storage)?;
         let (run, gold) = (view.run(&view.query.run)?.run.id, &view.board.gold);
         let asking = view.clone();
-        let faulty: HashSet<String> = off_thread(move || {
+        let faulty: HashSet<String> = try_off_thread(move || {
             let scores = &asking.run(&asking.query.run)?.scores[asking.lens];
             asking.field(&scores.fields())?;
             Ok(scores
@@ -158,7 +158,7 @@ impl Workbench {
             left = left.saturating_sub(documents.len());
             let numbers: Vec<i64> = documents.iter().map(|stored| stored.number).collect();
             let (answers, view) = (read_run_documents(origin.snapshot(), run, &numbers).await?, view.clone());
-            gathered = off_thread(move || {
+            gathered = try_off_thread(move || {
                 for stored in &documents {
                     add(&mut gathered, stored.number, view.judge(stored, &answers)?.mistakes)?;
                 }
@@ -175,7 +175,7 @@ impl Workbench {
         let (seat, mut origin) = (view.seat.clone(), view.board.gold.open(self.db.snapshot().await?));
         let documents = origin.only(&numbers).await?;
         let answers = read_run_documents(origin.snapshot(), run, &numbers).await?;
-        let mut errors: Vec<(i64, RunError)> = off_thread(move || {
+        let mut errors: Vec<(i64, RunError)> = try_off_thread(move || {
             let mut errors = BTreeMap::new();
             for stored in &documents {
                 let Judgement { mistakes, gold, system } = view.judge(stored, &answers)?;

@@ -101,18 +101,7 @@ impl ScoredGold {
 impl ScoredLens {
     /// `None` where a release has the document for the sake of other layers.
     pub fn gold(&self, gold: &GoldDocument) -> Option<DocumentLayer> {
-        let name = &self.view.layer;
-        let mut copy = GoldDocument {
-            number: gold.number,
-            document: Default::default(),
-            units: Default::default(),
-            split: Default::default(),
-        };
-        copy.document.layers.insert(name.clone(), gold.document.layers.get(name)?.clone());
-        if self.view.takes_proposals() {
-            copy.split.extend(gold.split.get(name).map(|split| (name.clone(), split.clone())));
-        }
-        Some(self.view.mapped(self.view.take_base(&mut copy)?, &mut 0))
+        self.view.copy_of(gold)
     }
 
     /// A manager's lens filters and maps the run too, or all that it leaves out would count as spurious.

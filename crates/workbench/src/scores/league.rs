@@ -71,7 +71,7 @@ impl Workbench {
         layer: &LayerName,
         query: &ScoreQuery,
     ) -> Result<Scored<SystemScores>> {
-        self.derived_scores((actor, layer, query), View::systems).await
+        self.derived_scores((actor, layer, query), View::systems, |it| &mut it.setting).await
     }
 }
 

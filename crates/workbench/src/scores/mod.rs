@@ -2,7 +2,6 @@
 //! memory, and every table is derived from them.
 
 mod board;
-mod cache;
 mod comparison;
 mod errors;
 mod excerpt;
@@ -12,8 +11,6 @@ mod one_run;
 mod tables;
 mod view;
 
-pub(crate) use cache::ScoreCache;
-pub use cache::{ScoreProgress, Scored};
 pub use comparison::{MeasureComparison, RunComparison};
 pub use errors::{ErrorCount, RunError, RunErrors};
 pub use excerpt::ErrorExcerpt;
@@ -26,3 +23,5 @@ pub use league::{LanguageScores, RunLanguages, ScoreColumn, ScoreGrid, ScoreGrid
 pub use one_run::RunScores;
 pub use tables::ScoreFile;
 pub use view::{OfferedMeasure, ScoreQuery, ScoreSetting};
+
+use crate::{ScoreProgress, Scored};

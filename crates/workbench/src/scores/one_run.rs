@@ -32,7 +32,7 @@ impl Workbench {
         layer: &LayerName,
         query: &ScoreQuery,
     ) -> Result<Scored<RunScores>> {
-        self.derived_scores((actor, layer, query), View::one_run).await
+        self.derived_scores((actor, layer, query), View::one_run, |it| &mut it.setting).await
     }
 }
 

@@ -4,6 +4,7 @@ use goldlens_metrics::scoring::{ScoreTable, TableCell, TableFormat};
 
 use super::view::position_of;
 use super::{LanguageScores, RunComparison, ScoreGrid, ScoreQuery, Scored, scored_lens_title};
+use crate::threads::try_off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 const TABLES: [&str; 8] =
@@ -40,7 +41,7 @@ impl Workbench {
         let parts =
             [&layer.project, &layer.layer, &query.release, &query.set, &query.run, &query.against, name];
         let stem = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
-        let content = crate::releases::off_thread(move || Ok(table.write(format))).await?;
+        let content = try_off_thread(move || Ok(table.write(format))).await?;
         Ok(ScoreFile { name: format!("{stem}.{}", format.extension()), media_type, content })
     }
 

@@ -1,6 +1,7 @@
 //! What is asked of the scores, and the checked choices that every table starts from.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
+use std::time::Duration;
 
 use goldlens_metrics::scoring::{EntityMeasure, Metric, Scores, SplitField, Subset, Unanswered};
 use goldlens_model::{LayerKind, Schema, Style};
@@ -8,15 +9,17 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::board::{Board, Order, ScoredRun};
-use super::cache::{Basis, Found, Scored};
 use super::gold::NO_LENS;
 use crate::access::Seat;
 use crate::db::{Json, json, query};
-use crate::releases::off_thread;
+use crate::kept_results::{Basis, FEW_UNITS, Found, Meter, ScoreProgress, Scored, Weighed, patience_with};
 use crate::runs::runs_of;
+use crate::threads::try_off_thread;
 use crate::{Actor, Error, ExportSummary, LayerName, Result, RunState, SetRecipe, Timestamp, Workbench};
 
-const MOST_TABLES_KEPT: usize = 128;
+/// What a table is taken to weigh, beside its rows for single documents.
+const TABLE_BYTES: usize = 64 << 10;
+const ROW_BYTES: usize = 200;
 
 /// What is left empty has its default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoParams)]
@@ -116,9 +119,19 @@ pub(super) struct View {
     pub lens: usize,
 }
 
+/// What was derived from the counts, and its weight.
+struct Derived<T>(T, usize);
+
+impl<T: Send + Sync + 'static> Weighed for Derived<T> {
+    fn bytes(&self) -> usize {
+        self.1
+    }
+}
+
 impl ScoreQuery {
-    pub(super) fn waits(&self) -> bool {
-        self.wait != Some(false)
+    /// For work on so many units. `None` is to the end.
+    pub(super) fn patience(&self, units: u64) -> Option<Duration> {
+        (self.wait == Some(false)).then(|| patience_with(units))
     }
 
     pub(super) fn rules(&self) -> Result<(bool, Unanswered)> {
@@ -173,7 +186,7 @@ impl Workbench {
 
         let score = |earlier, meter| self.clone().score_all(order.clone(), earlier, meter);
         let Found { value: board, basis, is_stale } =
-            match self.scores.get((order.key(), order.basis()), query.waits(), score).await? {
+            match self.results.get((order.key(), order.basis()), query.patience(order.size), score).await? {
                 Ok(found) => found,
                 Err(progress) => return Ok(Err(progress)),
             };
@@ -215,32 +228,39 @@ impl Workbench {
         Ok(Ok(View { seat, board, place: (order.key(), basis), query: query.clone(), setting, metric, lens }))
     }
 
-    /// Derives a result off the async threads, and keeps it with the counts.
+    /// Derives a result off the async threads, and keeps it. `setting_of` finds its setting.
     pub(super) async fn derived_scores<T: Clone + Send + Sync + 'static>(
         &self,
         (actor, layer, query): (&Actor, &LayerName, &ScoreQuery),
         derive: fn(&View) -> Result<T>,
+        setting_of: fn(&mut T) -> &mut ScoreSetting,
     ) -> Result<Scored<T>> {
         let view = match self.score_view(actor, layer, query).await? {
             Ok(view) => view,
             Err(progress) => return Ok(Err(progress)),
         };
         let asked = ScoreQuery { table: String::new(), format: String::new(), wait: None, ..query.clone() };
-        let key = json(&(std::any::type_name::<T>(), asked, &view.setting));
-        off_thread(move || {
-            let tables = || view.board.derived.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some(kept) = tables().get(&key).and_then(|kept| kept.downcast_ref::<T>()) {
-                return Ok(Ok(kept.clone()));
-            }
-            let made = derive(&view)?;
-            let mut tables = tables();
-            if tables.len() >= MOST_TABLES_KEPT {
-                tables.clear();
-            }
-            tables.insert(key, Arc::new(made.clone()));
-            Ok(Ok(made))
-        })
-        .await
+        let (board, setting) = (&view.place, &view.setting);
+        let key = json(&(&board.0, std::any::type_name::<T>(), asked));
+        // Beside these, the setting follows from the board.
+        let offers = (&setting.other_runs, &setting.runs_under_way, &setting.releases, &setting.core_sets);
+        let basis = Basis {
+            shape: json(&(&board.1.shape, offers)),
+            state: json(&(&board.1.state, setting.scored_at)),
+        };
+        let units = setting.gold.units;
+        let rows = if query.by == "document" { units as usize } else { 0 };
+        let make = |_, meter: Meter| {
+            let view = view.clone();
+            meter.send_replace(ScoreProgress { units_done: units, units });
+            try_off_thread(move || Ok(Derived(derive(&view)?, TABLE_BYTES + rows * ROW_BYTES)))
+        };
+        let patience = query.patience(units).filter(|_| units > FEW_UNITS);
+        Ok(self.results.get((key, basis), patience, make).await?.map(|found| {
+            let mut result = found.value.0.clone();
+            setting_of(&mut result).stale = setting.stale || found.is_stale;
+            result
+        }))
     }
 }
 

@@ -14,7 +14,8 @@ use super::gold::GoldUnit;
 use super::index::Index;
 use crate::db::{Json, Source, query};
 use crate::linking::SharedGoldNames;
-use crate::{Error, Result, Workbench};
+use crate::threads::off_thread;
+use crate::{Result, Workbench};
 
 /// What one step takes in: so many flagged units and so many logged ones, with so much text in all.
 const STEP_UNITS: usize = 1000;
@@ -85,7 +86,7 @@ impl Current {
         mut self,
         work: impl FnOnce(&mut Index) -> T + Send + 'static,
     ) -> Result<T> {
-        tokio::task::spawn_blocking(move || work(&mut self.follower.index)).await.map_err(Error::storage)
+        off_thread(move || work(&mut self.follower.index)).await
     }
 }
 
@@ -276,7 +277,7 @@ impl Workbench {
             follower.read = read;
             Current { follower, behind }
         };
-        tokio::task::spawn_blocking(take_in).await.map_err(Error::storage)
+        off_thread(take_in).await
     }
 }
 

@@ -11,6 +11,7 @@ use super::sets::members;
 use super::{DocumentSet, SetRecipe, SetSize};
 use crate::access::Seat;
 use crate::db::{Json, json, query};
+use crate::threads::off_thread;
 use crate::{Actor, Error, ExportOptions, LayerName, Result, Workbench, counted};
 
 const MOST_SETS: usize = 200;
@@ -94,7 +95,7 @@ impl Workbench {
                 let candidates = pool.documents();
                 let size = size.of(candidates, "document")?;
                 Ok(Drawn {
-                    documents: vec![aside(move || pool.sample(size)).await?],
+                    documents: vec![off_thread(move || pool.sample(size)).await?],
                     candidates,
                     report: None,
                 })
@@ -106,7 +107,7 @@ impl Workbench {
                 }
                 let pool = self.fill_pool(DocumentPool::new(*seed, "split"), project, from, field).await?;
                 let candidates = pool.documents();
-                let documents = aside(move || pool.split(&weights)).await?;
+                let documents = off_thread(move || pool.split(&weights)).await?;
                 let mut sides = shares.sides().into_iter().zip(&documents);
                 if let Some(((side, _), _)) =
                     sides.find(|((_, percent), given)| *percent > 0 && given.is_empty())
@@ -183,7 +184,7 @@ impl Workbench {
             ));
         }
         let size = size.of(candidates, "wholly gold document")?;
-        let core = aside(move || gold.choose(size, seed)).await?;
+        let core = off_thread(move || gold.choose(size, seed)).await?;
         let (mut reader, mut documents) = (self.db.read().await?, Vec::new());
         for names in core.documents.chunks(NAMES_AT_ONCE) {
             let ids = query!(
@@ -195,10 +196,6 @@ impl Workbench {
         }
         Ok(Drawn { documents: vec![documents], candidates, report: Some(core.report) })
     }
-}
-
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::storage)
 }
 
 fn in_use(name: &str) -> Error {

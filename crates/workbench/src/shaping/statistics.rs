@@ -1,10 +1,9 @@
-//! A corpus's statistics: of the whole, each partition and each set, under each lens. The gold is read as an
-//! export reads it, so the two cannot differ.
+//! A corpus's statistics: of the whole, each partition and each set, under each lens. The gold is read as a
+//! release reads it, so the two cannot differ.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::sync::Arc;
 
-use goldlens_formats::Format;
 use goldlens_lenses::Lens;
 use goldlens_metrics::CorpusStatistics;
 use goldlens_model::{Document, LayerKind};
@@ -16,11 +15,14 @@ use super::kept::{Kept, digest, documents_basis};
 use super::statistics_of;
 use crate::access::Seat;
 use crate::db::query;
-use crate::progress::stage_counts;
+use crate::export::{self, GoldReader, LayerView};
+use crate::gold_stamp::GoldStamp;
+use crate::kept_results::patience_with;
+use crate::lenses::LensChoice;
+use crate::releases::StoredLens;
+use crate::threads::off_thread;
 use crate::{Actor, Error, ExportOptions, LayerName, Result, Timestamp, Workbench};
 
-/// A count that ends this soon is waited for.
-const PATIENCE: Duration = Duration::from_millis(500);
 /// Stands for a lens in a layer that has none.
 const AS_DECIDED: &str = "gold";
 
@@ -63,6 +65,7 @@ struct Count {
     seat: Seat,
     kind: LayerKind,
     lenses: Vec<String>,
+    gold_units: u64,
     text_basis: String,
     basis: String,
 }
@@ -71,13 +74,13 @@ impl Workbench {
     /// The figures as they were last counted. If they are stale, a new count starts in the background.
     pub async fn corpus(&self, actor: &Actor, layer: &LayerName) -> Result<CorpusReport> {
         let count = self.plan_count(actor, layer).await?;
-        let (project, subject) = (count.seat.project, count.subject());
+        let (project, subject, units) = (count.seat.project, count.subject(), count.gold_units);
         let mut kept = self.kept(project, &subject).await?;
         if kept.as_ref().is_none_or(|kept| kept.basis != count.basis) {
             let (workbench, count) = (self.clone(), count.clone());
             let counting = async move { workbench.count_corpus(&count).await.map(drop) };
             if let Some(chore) = self.start_chore(subject.clone(), counting).await?
-                && tokio::time::timeout(PATIENCE, chore).await.is_ok()
+                && tokio::time::timeout(patience_with(units), chore).await.is_ok()
             {
                 kept = self.kept(project, &subject).await?;
             }
@@ -94,24 +97,23 @@ impl Workbench {
     async fn plan_count(&self, actor: &Actor, layer: &LayerName) -> Result<Count> {
         let mut reader = self.db.read().await?;
         let seat = Seat::find(&mut reader, actor, layer).await?.managing()?;
-        // A mended break adds units, new gold adds a decision, and a ruling on a lens adds an event.
-        let newest = query!(
-            "SELECT (SELECT MAX(id) FROM unit), (SELECT MAX(id) FROM decision), (SELECT MAX(id) FROM event)"
+        let mended = query!(
+            "SELECT MAX((SELECT MAX(e.id) FROM event e WHERE e.layer = l.id AND e.kind = 'mended')) FROM layer l WHERE l.project = $1",
+            seat.project
         );
-        let (unit, decision, event): (Option<i64>, Option<i64>, Option<i64>) =
-            newest.one(&mut reader).await?;
-        let text_basis = digest(&(documents_basis(&mut reader, seat.project).await?, unit));
-        let gold = stage_counts(&mut reader, seat.layer).await?.gold;
+        let mended: Option<i64> = mended.one(&mut reader).await?;
+        let text_basis = digest(&(documents_basis(&mut reader, seat.project).await?, mended));
+        let stamp = GoldStamp::read(&mut reader, &seat).await?;
         let kind = self.schema_of(&mut reader, &seat).await?.kind;
         drop(reader);
         let own = self.custom_lenses(actor, layer).await?;
-        let basis = digest(&(&text_basis, decision, event, gold, seat.schema_version, &own));
+        let basis = digest(&(&text_basis, stamp, seat.schema_version, &own));
         let built_in = Lens::ALL.into_iter().map(|lens| lens.name().to_owned());
         let lenses = match kind {
             LayerKind::Entities => built_in.chain(own.into_iter().map(|lens| lens.name)).collect(),
             _ => vec![AS_DECIDED.into()],
         };
-        Ok(Count { seat, kind, lenses, text_basis, basis })
+        Ok(Count { seat, kind, lenses, gold_units: stamp.gold_units, text_basis, basis })
     }
 
     async fn count_corpus(&self, count: &Count) -> Result<Kept<CorpusFigures>> {
@@ -119,19 +121,45 @@ impl Workbench {
         let counting = async {
             let census = self.take_census(project);
             let census = self.kept_or_counted((project, "texts"), count.text_basis.clone(), census).await?;
-            let mut figures = CorpusFigures::without_gold(census.figures, &count.lenses);
-            for lens in &count.lenses {
-                let options = ExportOptions::new(Format::Jsonl, None)
-                    .through((lens != AS_DECIDED).then(|| lens.clone()));
-                let (layer, kind, lens) = (count.seat.layer_name.clone(), count.kind, lens.clone());
-                let add = move |figures: &mut CorpusFigures, document: &Document| {
-                    figures.add(document, (&layer, kind), &lens)
-                };
-                figures = self.fold_gold(&count.seat, options, figures, add).await?;
-            }
-            Ok(figures)
+            self.count_gold(count, CorpusFigures::without_gold(census.figures, &count.lenses)).await
         };
         self.kept_or_counted((project, &count.subject()), count.basis.clone(), counting).await
+    }
+
+    /// One pass gives every lens.
+    async fn count_gold(&self, count: &Count, mut figures: CorpusFigures) -> Result<CorpusFigures> {
+        let (Seat { project, layer, account, .. }, kind) = (&count.seat, count.kind);
+        let _turn = self.exporters.acquire().await.map_err(Error::storage)?;
+        self.refresh_lenses(*layer).await?;
+        let bases = self.local_links(*project, *layer).await?;
+        let mut snapshot = self.db.snapshot().await?;
+        let seat = Seat::of(&mut snapshot, *account, *layer).await?;
+        let schema = self.schema_of(&mut snapshot, &seat).await?;
+        let mut own = StoredLens::load(&mut snapshot, *layer, None).await?;
+        let view = |name: &String| {
+            let custom = own.extract_if(.., |lens| lens.name == *name).next();
+            let lens = custom.as_ref().map_or(name.parse().ok(), |custom| custom.rule.base);
+            let choice = LensChoice { lens, verified_only: false };
+            (name.clone(), LayerView::new(&seat.layer_name, &schema, choice, custom).with_bases(&bases))
+        };
+        let views: Arc<[_]> = count.lenses.iter().map(view).collect();
+        let mut reader = GoldReader::new(snapshot, vec![(seat, schema, export::AS_DECIDED)], None);
+        reader.splits = true;
+        while let Some(documents) = reader.next().await? {
+            let views = views.clone();
+            let adding = off_thread(move || {
+                for mut gold in documents {
+                    let layers = Vec::from_iter(views.iter().map(|(_, view)| view.copy_of(&gold)));
+                    for ((lens, view), layer) in views.iter().zip(layers) {
+                        gold.document.layers.extend(layer.map(|layer| (view.layer.clone(), layer)));
+                        figures.add(&gold.document, (&view.layer, kind), lens);
+                    }
+                }
+                figures
+            });
+            figures = adding.await?;
+        }
+        Ok(figures)
     }
 
     /// Goes through a layer's gold for a caller who has checked permission. Only counts come of it, so nobody
@@ -148,11 +176,11 @@ impl Workbench {
             self.export(&Actor::command_line(), &seat.project_name, options).await?.without_kept();
         while let Some(documents) = export.next_batch().await? {
             let add = add.clone();
-            let adding = tokio::task::spawn_blocking(move || {
+            let adding = off_thread(move || {
                 documents.iter().for_each(|document| add(&mut sum, document));
                 sum
             });
-            sum = adding.await.map_err(Error::storage)?;
+            sum = adding.await?;
         }
         Ok(sum)
     }

@@ -10,6 +10,7 @@ use goldlens_model::{Document, Range};
 use super::arrivals::{Arrival, DOCUMENTS_PER_STEP};
 use crate::db::{from_columns, query};
 use crate::runs::{bare_documents, check_run_offsets};
+use crate::threads::off_thread;
 use crate::{Error, Result, RunAnswer, Workbench};
 
 const MOST_WAITING_BYTES: usize = 512 << 20;
@@ -126,7 +127,7 @@ impl Placing {
         for rows in open.chunks(DOCUMENTS_PER_STEP) {
             texts.append(&mut bare_documents(&mut workbench.db.read().await?, rows).await?);
         }
-        tokio::task::spawn_blocking(move || self.pair(stored, texts)).await.map_err(Error::storage)
+        off_thread(move || self.pair(stored, texts)).await
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Arrival> {

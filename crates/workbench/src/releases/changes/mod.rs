@@ -2,6 +2,7 @@
 //! their documents, so neither is held in memory.
 
 mod definitions;
+mod kept;
 mod mentions;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -10,10 +11,13 @@ use goldlens_model::{LayerKind, Quotation, Span};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use self::kept::RecentReleaseChanges;
 use self::mentions::Comparison;
 use super::storage::{ChunkReader, FrozenLayer, StoredRelease};
 use crate::access::Seat;
 use crate::export::{GoldDocument, GoldOrigin};
+use crate::kept_results::Meter;
+use crate::threads::off_thread;
 use crate::{Actor, Error, Result, Workbench};
 
 const NAMED_DOCUMENTS: usize = 10;
@@ -141,49 +145,53 @@ impl Workbench {
         to: Option<&str>,
     ) -> Result<ReleaseChanges> {
         let seats = Seat::managing_project(&mut self.db.read().await?, actor, project).await?;
+        self.compare_releases((actor, &seats), from, to, Meter::default()).await
+    }
+
+    async fn compare_releases(
+        &self,
+        (actor, seats): (&Actor, &[Seat]),
+        from: &str,
+        to: Option<&str>,
+        meter: Meter,
+    ) -> Result<ReleaseChanges> {
         let _turns = self.exporters.acquire_many(2).await.map_err(Error::storage)?;
         let (old_layers, old) = self.open_release(seats[0].project, from).await?;
         let (new_layers, new) = match to {
             Some(to) => self.open_release(seats[0].project, to).await?,
-            None => self.gold_now(actor, &seats).await.map(|(layers, now)| (layers, GoldOrigin::Now(now)))?,
+            None => self.gold_now(actor, seats).await.map(|(layers, now)| (layers, GoldOrigin::Now(now)))?,
         };
-        for seat in &seats {
+        for seat in seats {
             self.note_gold_seen(seat).await?;
         }
 
         let mut layers: Vec<Comparison> = Vec::new();
-        for seat in &seats {
+        for seat in seats {
             let sides =
                 [&old_layers, &new_layers].map(|layers| layers.iter().find(|layer| layer.id == seat.layer));
             layers.extend(Comparison::new(sides));
         }
-        let mut changes =
-            ReleaseChanges { from: from.into(), to: to.map(String::from), ..Default::default() };
-        let (mut old, mut new) = (Side::new(old), Side::new(new));
-        while let Some(number) = [old.peek().await?, new.peek().await?].into_iter().flatten().min() {
-            let (was, is) = (old.take(number), new.take(number));
-            let differing = layers.iter_mut().map(|layer| layer.compare([was.as_ref(), is.as_ref()]));
-            let (gold_differs, split_differs) =
-                differing.fold((false, false), |all, one| (all.0 | one.0, all.1 | one.1));
-            match (&was, &is) {
-                (Some(was), Some(is)) => {
-                    if gold_differs {
-                        changes.changed.note(is);
-                    } else if split_differs {
-                        changes.split_differently.note(is);
-                    }
-                    if (&was.document.sets, &was.document.partition)
-                        != (&is.document.sets, &is.document.partition)
-                    {
-                        changes.regrouped.note(is);
-                    }
-                }
-                (Some(was), None) => changes.removed.note(was),
-                (None, is) => is.iter().for_each(|is| changes.added.note(is)),
+        let changes = ReleaseChanges { from: from.into(), to: to.map(String::from), ..Default::default() };
+        meter.send_modify(|progress| {
+            progress.units = new_layers.iter().map(|layer| layer.summary.units).sum()
+        });
+        let (mut origins, mut walk) = ([old, new], Walk { changes, layers, sides: Default::default() });
+        while walk.sides.iter().any(|side| !side.has_ended) {
+            for (origin, side) in
+                origins.iter_mut().zip(&mut walk.sides).filter(|(_, side)| side.is_waiting())
+            {
+                let documents = origin.next().await?;
+                side.has_ended = documents.is_none();
+                side.read = documents.unwrap_or_default().into();
+                side.units += side.read.iter().flat_map(|gold| gold.units.values()).sum::<u64>();
             }
+            walk = off_thread(move || walk.advance()).await?;
+            meter.send_modify(|progress| progress.units_done = walk.sides[1].units);
         }
-        changes.layers = layers.into_iter().map(Comparison::finish).collect();
-        Ok(changes)
+        Ok(ReleaseChanges {
+            layers: walk.layers.into_iter().map(Comparison::finish).collect(),
+            ..walk.changes
+        })
     }
 
     async fn open_release(&self, project: i64, name: &str) -> Result<(Vec<FrozenLayer>, GoldOrigin)> {
@@ -193,29 +201,59 @@ impl Workbench {
     }
 }
 
+/// A comparison under way.
+struct Walk {
+    changes: ReleaseChanges,
+    layers: Vec<Comparison>,
+    /// The older first.
+    sides: [Side; 2],
+}
+
+#[derive(Default)]
 struct Side {
-    /// `None` after its end.
-    origin: Option<GoldOrigin>,
     read: VecDeque<GoldDocument>,
+    has_ended: bool,
+    units: u64,
 }
 
 impl Side {
-    fn new(origin: GoldOrigin) -> Side {
-        Side { origin: Some(origin), read: VecDeque::new() }
+    fn is_waiting(&self) -> bool {
+        self.read.is_empty() && !self.has_ended
     }
+}
 
-    /// The number of the next document.
-    async fn peek(&mut self) -> Result<Option<i64>> {
-        while let Some(origin) = self.origin.as_mut().filter(|_| self.read.is_empty()) {
-            match origin.next().await? {
-                Some(documents) => self.read = documents.into(),
-                None => self.origin = None,
-            }
+impl Walk {
+    /// Until a side has to be read further.
+    fn advance(mut self) -> Walk {
+        while !self.sides.iter().any(Side::is_waiting)
+            && let Some(number) = self.sides.iter().filter_map(|side| Some(side.read.front()?.number)).min()
+        {
+            let pair = self.sides.each_mut().map(|side| side.read.pop_front_if(|gold| gold.number == number));
+            self.compare(pair.each_ref().map(Option::as_ref));
         }
-        Ok(self.read.front().map(|gold| gold.number))
+        self
     }
 
-    fn take(&mut self, number: i64) -> Option<GoldDocument> {
-        self.read.pop_front_if(|gold| gold.number == number)
+    fn compare(&mut self, [was, is]: [Option<&GoldDocument>; 2]) {
+        let differing = self.layers.iter_mut().map(|layer| layer.compare([was, is]));
+        let (gold_differs, split_differs) =
+            differing.fold((false, false), |all, one| (all.0 | one.0, all.1 | one.1));
+        let changes = &mut self.changes;
+        match (was, is) {
+            (Some(was), Some(is)) => {
+                if gold_differs {
+                    changes.changed.note(is);
+                } else if split_differs {
+                    changes.split_differently.note(is);
+                }
+                if (&was.document.sets, &was.document.partition)
+                    != (&is.document.sets, &is.document.partition)
+                {
+                    changes.regrouped.note(is);
+                }
+            }
+            (Some(was), None) => changes.removed.note(was),
+            (None, is) => is.into_iter().for_each(|is| changes.added.note(is)),
+        }
     }
 }

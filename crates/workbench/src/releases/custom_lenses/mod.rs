@@ -13,10 +13,11 @@ use utoipa::ToSchema;
 pub use pairs::LINK_TABLE_BYTES;
 pub use preview::{CustomLensExample, CustomLensPreview};
 
-use super::{off_thread, plain_name};
+use super::plain_name;
 use crate::access::Seat;
 use crate::db::{Json, Source, json, query};
 use crate::export::GoldDocument;
+use crate::threads::try_off_thread;
 use crate::{Actor, Error, LayerName, LinkResolver, Result, Workbench, counted, short_text};
 
 const MOST_LENSES: usize = 32;
@@ -75,7 +76,7 @@ impl StoredLens {
             let pairs =
                 query!("SELECT pairs FROM custom_lens WHERE layer = $1 AND name = $2", layer, &lens.name);
             let pairs: String = pairs.optional(source).await?.ok_or_else(|| no_lens(&lens.name))?;
-            lens.pairs = off_thread(move || serde_json::from_str(&pairs).map_err(Error::storage)).await?;
+            lens.pairs = try_off_thread(move || serde_json::from_str(&pairs).map_err(Error::storage)).await?;
         }
         Ok(lenses)
     }
@@ -236,7 +237,7 @@ impl Workbench {
         }
         let read =
             move || table.map(|file| pairs::read(&file).map(|pairs| (pairs.len(), json(&pairs)))).transpose();
-        let table = off_thread(read).await?;
+        let table = try_off_thread(read).await?;
 
         let mut tx = self.db.write().await?;
         let seat = Seat::find(&mut tx, actor, layer).await?.managing()?;

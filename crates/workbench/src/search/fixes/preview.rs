@@ -15,6 +15,7 @@ use crate::search::concordance::choice_name;
 use crate::search::gold::quote;
 use crate::search::index::{Phrase, unquoted};
 use crate::search::{HitStanding, SearchQuery};
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 /// Of the changes, and of what is left out.
@@ -157,7 +158,7 @@ impl Workbench {
                 subjects.iter().for_each(|subject| trial.add(edit, subject, &hits[&subject.unit.id]));
                 trial
             };
-            trial = tokio::task::spawn_blocking(trying).await.map_err(Error::storage)?;
+            trial = off_thread(trying).await?;
         }
         Ok(trial)
     }

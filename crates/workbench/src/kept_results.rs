@@ -1,4 +1,5 @@
-//! What has been scored, kept in memory with what it was scored from, and the background work that renews it.
+//! Results that take a pass over the gold, kept in memory with what they were made from, and the background work
+//! that renews them.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -11,14 +12,17 @@ use utoipa::ToSchema;
 
 use crate::{Error, Result};
 
-/// Work that ends this soon is waited for.
-const PATIENCE: Duration = Duration::from_millis(1500);
+/// Work on so few units ends soon, so a page waits for it rather than show its progress.
+pub(crate) const FEW_UNITS: u64 = 500;
+const PATIENCE_WITH_FEW: Duration = Duration::from_millis(1500);
+/// A page may wait twice: for the scores, and for a table of them.
+const PATIENCE_WITH_MANY: Duration = Duration::from_millis(60);
 /// What took longer than this is shown as it was while it is renewed.
 const QUICK: Duration = Duration::from_millis(150);
 /// And it is not renewed again for this many times as long as it took.
 const REST: u32 = 3;
 const MOST_BYTES: usize = 512 << 20;
-const MOST_SLOTS: usize = 64;
+const MOST_SLOTS: usize = 256;
 /// Whatever their size, since one page needs both the scores and the index of their errors.
 const FEWEST_SLOTS: usize = 2;
 
@@ -32,29 +36,29 @@ pub struct ScoreProgress {
     pub units: u64,
 }
 
-pub(super) type Meter = watch::Sender<ScoreProgress>;
+pub(crate) type Meter = watch::Sender<ScoreProgress>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Basis {
+pub(crate) struct Basis {
     /// A result of another shape is never shown.
     pub shape: String,
     /// One of an earlier state may be, and says so.
     pub state: String,
 }
 
-pub(super) trait Weighed: Any + Send + Sync {
+pub(crate) trait Weighed: Any + Send + Sync {
     /// An estimate.
     fn bytes(&self) -> usize;
 }
 
-pub(super) struct Found<T> {
+pub(crate) struct Found<T> {
     pub value: Arc<T>,
     pub basis: Basis,
     pub is_stale: bool,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct ScoreCache(Arc<Mutex<HashMap<String, Slot>>>);
+pub(crate) struct KeptResults(Arc<Mutex<HashMap<String, Slot>>>);
 
 #[derive(Default)]
 struct Slot {
@@ -81,23 +85,29 @@ struct Work {
     outcome: watch::Receiver<Option<Result<Kept>>>,
 }
 
+/// How long a page waits for work on so many units.
+pub(crate) fn patience_with(units: u64) -> Duration {
+    if units <= FEW_UNITS { PATIENCE_WITH_FEW } else { PATIENCE_WITH_MANY }
+}
+
 impl Kept {
     fn found<T: Weighed>(self, is_stale: bool) -> Result<Found<T>> {
         let value: Arc<dyn Any + Send + Sync> = self.value;
-        let value = value.downcast().map_err(|_| Error::storage("two kinds of score share a key"))?;
+        let value = value.downcast().map_err(|_| Error::storage("two kinds of result share a key"))?;
         Ok(Found { value, basis: self.basis, is_stale })
     }
 }
 
-impl ScoreCache {
-    /// `make` is given the earlier value. Whoever `waits` gets neither progress nor a stale result.
-    pub(super) async fn get<T: Weighed, F: Future<Output = Result<T>> + Send + 'static>(
+impl KeptResults {
+    /// `make` is given the earlier value. Without a `patience` it waits to the end, and gives neither progress nor a
+    /// stale result.
+    pub(crate) async fn get<T: Weighed, F: Future<Output = Result<T>> + Send + 'static>(
         &self,
         (key, basis): (String, Basis),
-        waits: bool,
+        patience: Option<Duration>,
         make: impl Fn(Option<Arc<T>>, Meter) -> F,
     ) -> Result<Scored<Found<T>>> {
-        let asked = Instant::now();
+        let (asked, waits) = (Instant::now(), patience.is_none());
         loop {
             let (older, mut work) = {
                 let mut slots = self.slots();
@@ -117,10 +127,10 @@ impl ScoreCache {
                 let start = || self.start(&key, &basis, |meter| make(earlier, meter));
                 (older, slot.work.get_or_insert_with(start).clone())
             };
-            let patience = match &older {
-                _ if waits => Duration::MAX,
-                Some(kept) if kept.took > QUICK => Duration::ZERO,
-                _ => PATIENCE.saturating_sub(asked.elapsed()),
+            let patience = match (patience, &older) {
+                (None, _) => Duration::MAX,
+                (_, Some(kept)) if kept.took > QUICK => Duration::ZERO,
+                (Some(patience), _) => patience.saturating_sub(asked.elapsed()),
             };
             let ending = async { work.outcome.wait_for(Option::is_some).await.ok()?.clone() };
             match tokio::time::timeout(patience, ending).await {
@@ -128,7 +138,7 @@ impl ScoreCache {
                     let progress = *work.meter.borrow();
                     return older.map_or(Ok(Err(progress)), |kept| kept.found(true).map(Ok));
                 }
-                Ok(None) => return Err(Error::storage("scoring was cut short")),
+                Ok(None) => return Err(Error::storage("the work was cut short")),
                 Ok(Some(Err(failure))) => {
                     self.slots().entry(key).and_modify(|slot| slot.failure = None);
                     return Err(failure);
@@ -199,7 +209,7 @@ mod tests {
 
     /// Gives the value, and whether it is stale. Work takes twice as long as quick work may.
     async fn ask(
-        cache: &ScoreCache,
+        cache: &KeptResults,
         [key, shape, state]: [&str; 3],
         waits: bool,
         new: usize,
@@ -209,13 +219,17 @@ mod tests {
             tokio::time::sleep(QUICK * 2).await;
             Ok(new)
         };
-        let found = cache.get((key.into(), basis), waits, make).await.unwrap().unwrap();
+        let found = cache
+            .get((key.into(), basis), (!waits).then_some(PATIENCE_WITH_FEW), make)
+            .await
+            .unwrap()
+            .unwrap();
         (*found.value, found.is_stale)
     }
 
     #[tokio::test]
     async fn only_a_page_gets_an_earlier_state_and_nobody_gets_another_shape() {
-        let cache = ScoreCache::default();
+        let cache = KeptResults::default();
         assert_eq!(ask(&cache, ["k", "a", "1"], true, 1).await, (1, false));
         assert_eq!(ask(&cache, ["k", "a", "1"], true, 2).await, (1, false));
         assert_eq!(ask(&cache, ["k", "a", "2"], false, 3).await, (1, true));
@@ -224,8 +238,25 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_page_gets_progress_for_long_work_which_goes_on_without_it() {
+        let cache = KeptResults::default();
+        let place = ("k".into(), Basis { shape: "a".into(), state: "1".into() });
+        let gate = Arc::new(tokio::sync::Notify::new());
+        let make = |_, _| {
+            let gate = gate.clone();
+            async move {
+                gate.notified().await;
+                Ok(1_usize)
+            }
+        };
+        assert!(cache.get(place, Some(patience_with(FEW_UNITS + 1)), make).await.unwrap().is_err());
+        gate.notify_one();
+        assert_eq!(ask(&cache, ["k", "a", "1"], true, 2).await, (1, false));
+    }
+
+    #[tokio::test]
     async fn what_was_used_longest_ago_makes_room() {
-        let cache = ScoreCache::default();
+        let cache = KeptResults::default();
         for key in ["a", "b", "a", "c"] {
             ask(&cache, [key, "", ""], true, MOST_BYTES / 2).await;
         }

@@ -1,0 +1,15 @@
+//! Heavy computing stays off the few threads that serve requests.
+
+use crate::{Error, Result};
+
+/// The work ends even if its caller is dropped. A panic in it becomes an error.
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::storage)
+}
+
+/// The same for work that can fail.
+pub(crate) async fn try_off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    off_thread(work).await?
+}
