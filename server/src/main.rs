@@ -4,6 +4,7 @@ mod api;
 mod cli;
 mod demo;
 mod http;
+mod logging;
 mod pages;
 
 use std::io::ErrorKind;
@@ -17,11 +18,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .with_max_level(tracing::Level::WARN)
-        .init();
     match cli::Cli::parse().run().await {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has had enough.

@@ -41,6 +41,7 @@ pub fn list_page(services: &[Service], feedback: &Feedback) -> Page {
     let others = (
         button_link("", crate::remote_bases::HOME.into(), "Remote bases"),
         button_link("", "/knowledge".into(), "Embedding model"),
+        button_link("", crate::webhooks::HOME.into(), "Webhooks"),
     );
     let lead = "Systems that Goldlens can call, and transformers that it runs itself, for scores and suggestions. Any manager can have their layer's texts sent to any of these.";
     let body = (

@@ -128,7 +128,7 @@ impl Workbench {
     }
 
     async fn train_under(&self, lease: TrainingLease, watch: &(dyn Fn(f64) + Sync)) -> Result<()> {
-        let stopper = Stopper(Arc::default());
+        let (stopper, mut duty) = (Stopper(Arc::default()), self.duty());
         let keeping = async {
             loop {
                 watch(f64::from(stopper.0.done.load(Relaxed)) / 1000.0);
@@ -142,6 +142,7 @@ impl Workbench {
         let outcome = tokio::select! {
             outcome = self.train(&lease, &stopper.0) => outcome,
             lost = keeping => Err(lost),
+            () = duty.called_off() => Err(Error::conflict("The server is stopping.")),
         };
         drop(stopper);
         let mut tx = self.db.write().await?;

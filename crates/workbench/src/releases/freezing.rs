@@ -120,6 +120,7 @@ impl Workbench {
         let freeze = "UPDATE corpus_release SET state = 'frozen', outline = $2, manifest = $3 WHERE id = $1";
         tx.stage(query!(freeze, id, json(&outline), manifest));
         self.record(&mut tx, actor.id, seats[0].layer, None, "released", name);
+        self.announce_release(&mut tx, &seats[0], name).await?;
         tx.commit().await
     }
 

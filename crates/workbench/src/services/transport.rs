@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use flate2::read::MultiGzDecoder;
 use serde_json::Value;
-use ureq::http::{HeaderMap, Method, Request, StatusCode};
+use ureq::http::{HeaderMap, Method, Request, Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 use url::Url;
@@ -91,6 +91,21 @@ impl Transport {
 
     /// Blocks until there is a reply of status 2xx.
     pub fn exchange(&self, call: &Call) -> Result<Reply, CallFault> {
+        let (head, body) = self.accepted(call)?.into_parts();
+        let bytes = content(&head.headers, body, REPLY_BYTES).map_err(|error| self.broken(error))?;
+        let body = String::from_utf8(bytes)
+            .map_err(|_| CallFault::new(Outlook::Final, "The reply is not text in UTF-8."))?;
+        Ok(Reply { body, retry_after: asked_wait(&head.headers) })
+    }
+
+    /// For a call of which only the status matters. The reply is read so that the connection can be used again.
+    pub fn notify(&self, call: &Call) -> Result<u16, CallFault> {
+        let mut reply = self.accepted(call)?;
+        reply.body_mut().with_config().limit(REFUSAL_BYTES).read_to_vec().ok();
+        Ok(reply.status().as_u16())
+    }
+
+    fn accepted(&self, call: &Call) -> Result<Response<Body>, CallFault> {
         let mut request = Request::builder().method(call.method.clone()).uri(call.url.as_str());
         for (name, value) in &call.headers {
             request = request.header(*name, value);
@@ -109,10 +124,7 @@ impl Transport {
             let said = content(&head.headers, body, REFUSAL_BYTES).unwrap_or_default();
             return Err(self.refusal(&call.url, head.status, &head.headers, &String::from_utf8_lossy(&said)));
         }
-        let bytes = content(&head.headers, body, REPLY_BYTES).map_err(|error| self.broken(error))?;
-        let body = String::from_utf8(bytes)
-            .map_err(|_| CallFault::new(Outlook::Final, "The reply is not text in UTF-8."))?;
-        Ok(Reply { body, retry_after: asked_wait(&head.headers) })
+        Ok(Response::from_parts(head, body))
     }
 
     pub fn without_secrets(&self, text: &str) -> String {
