@@ -49,13 +49,17 @@ fn reads(server: &Server, token: &str, project: &str) -> Vec<Value> {
     READS.map(|call| read(call).ok().unwrap().json()).into()
 }
 
-/// Without what follows from ids: the ids themselves, and intervals, for which units are grouped by id.
-fn without_ids(value: &mut Value) {
+/// Without passwords, and without what follows from ids: intervals, and the order of equals.
+fn as_anywhere(value: &mut Value) {
+    const LOCAL: [&str; 7] = ["id", "unit", "batch", "task", "interval", "has_password", "invited"];
     match value {
-        Value::Array(items) => items.iter_mut().for_each(without_ids),
+        Value::Array(items) => {
+            items.iter_mut().for_each(as_anywhere);
+            items.sort_by_cached_key(Value::to_string);
+        }
         Value::Object(fields) => {
-            fields.retain(|name, _| !["id", "unit", "batch", "task", "interval"].contains(&name.as_str()));
-            fields.values_mut().for_each(without_ids);
+            fields.retain(|name, _| !LOCAL.contains(&name.as_str()));
+            fields.values_mut().for_each(as_anywhere);
         }
         _ => {}
     }
@@ -109,7 +113,7 @@ fn the_demo_moves_whole_between_databases_and_project_by_project() {
     for (call, (mut opened, mut original)) in
         READS.iter().zip(reads(&server, &token, SAMPLE).into_iter().zip(seen))
     {
-        [&mut opened, &mut original].into_iter().for_each(without_ids);
+        [&mut opened, &mut original].into_iter().for_each(as_anywhere);
         assert_eq!(opened, original, "{call}");
     }
 }
@@ -163,6 +167,18 @@ fn an_old_database_is_backed_up_as_it_is_and_restored_where_a_server_has_run() {
         site.run(&["restore", &path(&old, source)]).unwrap();
         let export = site.run(&["export", "news", "--release", "v1", "--to", "jsonl", "-o", "-"]).unwrap();
         assert_eq!(export, include_str!("../stored/migration-8.jsonl"));
+    }
+}
+
+#[test]
+fn stored_files_of_the_first_format_are_still_read() {
+    let site = installation();
+    write(&site, "backup", include_bytes!("../stored/format-1.backup"));
+    write(&site, "archive", include_bytes!("../stored/format-1.goldlens"));
+    site.run(&["restore", "backup"]).unwrap();
+    site.run(&["project", "open", "archive", "--name", "copy"]).unwrap();
+    for project in ["news", "copy"] {
+        assert_eq!(exports(&site, project, false), [include_str!("../stored/migration-8.jsonl")]);
     }
 }
 

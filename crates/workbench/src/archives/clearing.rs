@@ -62,7 +62,7 @@ impl Workbench {
             }
         }
         let Some(mut tx) = self.turn_to_clear(token).await? else { return Ok(()) };
-        hold.stage_release(&mut tx);
+        hold.release(&mut tx).await?;
         crate::webhooks::rewind_webhooks(&mut tx).await?;
         for numbered in [ACCOUNT, PROJECT] {
             let (first, last) = hold.range(numbered)?.into_inner();

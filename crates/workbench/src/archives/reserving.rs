@@ -110,11 +110,12 @@ impl Hold {
         Ok(())
     }
 
-    pub fn stage_release(&self, tx: &mut Tx) {
+    pub async fn release(&self, tx: &mut Tx) -> Result<()> {
         for (table, id) in self.markers().into_iter().rev() {
             tx.stage(query!(format!("DELETE FROM {table} WHERE id = $1"), id));
         }
         tx.stage(query!("DELETE FROM reserved_range WHERE opening = $1", self.token));
         tx.stage(query!("DELETE FROM project_opening WHERE token = $1", self.token));
+        crate::webhooks::rewind_webhooks(tx).await
     }
 }
