@@ -82,7 +82,7 @@ fn change_everything(manager: &Person, round: usize, label: &str) {
             marked(at + 10, at + 16, "https://example.org/bergen-1"),
         ]
     };
-    let (text, spans) = ("Oslo beat Bergen. ".repeat(8), Vec::from_iter((0..8).flat_map(|n| pair(18 * n))));
+    let (text, spans) = ("Oslo beat Bergen. ".repeat(13), Vec::from_iter((0..13).flat_map(|n| pair(18 * n))));
     let line = |n| json!({ "id": format!("{round}-{n}"), "text": text, "layers": { "entities": { "spans": spans } } });
     let documents: String = (0..10 * round * round).map(|n| format!("{}\n", line(n))).collect();
     for kind in ["gold", "run:system"] {
@@ -114,7 +114,11 @@ fn what_a_server_remembers_follows_changes_made_through_another() {
     let token = world.site.add_member("p", "manager", "manager").unwrap();
     let other = world.site.start(&["serve"]).unwrap();
     let [changer, reader] = [&world.server, &other].map(|server| Person::new(server, &token));
-    let ask = |person: &Person, call| person.get(&format!("{LAYER}/{call}")).ok().unwrap().json();
+    let ask = |person: &Person, call| {
+        let mut answer = person.get(&format!("{LAYER}/{call}")).ok().unwrap().json();
+        answer.pointer_mut("/setting/scored_at").map(Value::take);
+        answer
+    };
     let suggested_label = |name| {
         let annotator = Person::new(&other, &world.site.add_member("p", name, "annotator").unwrap());
         annotator.next().unwrap()["suggestions"]["spans"][0]["label"].clone()

@@ -171,7 +171,9 @@ async fn a_run_that_has_lost_its_job_writes_nothing_more() {
     let change = async |sql: &str| world.database.texts(&format!("{sql} RETURNING state")).await;
     change(&format!("UPDATE batch SET state = 'filling', heartbeat_at = {}", i64::MAX / 2)).await;
     world.start_upload(&world.admin, id, None).await.unwrap();
-    while change("UPDATE job SET run = 2 WHERE run = 1").await.is_empty() {}
+    while change("UPDATE job SET run = 2 WHERE run = 1").await.is_empty() {
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
     change("UPDATE batch SET state = 'released'").await;
     let job = world.await_job(&world.admin, id, Duration::from_millis(1500)).await.unwrap();
     assert_eq!((job.state, world.database.count("batch").await), (JobState::Running, 1));
