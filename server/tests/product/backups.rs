@@ -49,7 +49,7 @@ fn reads(server: &Server, token: &str, project: &str) -> Vec<Value> {
     READS.map(|call| read(call).ok().unwrap().json()).into()
 }
 
-/// Without passwords, and without what follows from ids: intervals, and the order of equals.
+/// Without passwords, and without what follows from ids: intervals, the order of equals, and a sum's last digit.
 fn as_anywhere(value: &mut Value) {
     const LOCAL: [&str; 7] = ["id", "unit", "batch", "task", "interval", "has_password", "invited"];
     match value {
@@ -61,6 +61,7 @@ fn as_anywhere(value: &mut Value) {
             fields.retain(|name, _| !LOCAL.contains(&name.as_str()));
             fields.values_mut().for_each(as_anywhere);
         }
+        Value::Number(number) => *value = format!("{:.9}", number.as_f64().unwrap()).into(),
         _ => {}
     }
 }
