@@ -6,15 +6,15 @@ mod rate;
 use std::time::Duration;
 
 use axum::Json;
-use axum::body::HttpBody;
+use axum::body::{HttpBody, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{AUTHORIZATION, COOKIE, RETRY_AFTER};
+use axum::http::header::{AUTHORIZATION, CONNECTION, COOKIE, RETRY_AFTER};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use goldlens_model::ErrorBody;
 
-use self::bodies::Room;
+use self::bodies::{Room, SMALL_BYTES};
 use self::rate::Rate;
 use super::upload::MOST_BYTES;
 use super::{ClientAddress, Site};
@@ -73,18 +73,34 @@ pub async fn enforce(
     let caller = caller.or_else(|| request.headers().get(COOKIE));
     // The caller comes first, so that what one script is refused costs its neighbours nothing.
     if !(caller.is_none_or(|caller| limits.callers.admits(caller)) && limits.addresses.admits(address)) {
-        return Excess::Rate.refusal(as_json);
+        return closing(Excess::Rate.refusal(as_json));
     }
     if request.body().is_end_stream() {
         return next.run(request).await;
     }
-    if request.body().size_hint().lower() > MOST_BYTES {
-        return Excess::Size.refusal(as_json);
+    let length = request.body().size_hint();
+    if length.lower() > MOST_BYTES {
+        return closing(Excess::Size.refusal(as_json));
     }
     let (request, reception) = limits.room.receive(request, limits.idle_timeout);
-    let response = next.run(request).await;
-    // The handler only knows that its body broke off.
-    reception.excess().map_or(response, |excess| excess.refusal(as_json))
+    let response = if length.upper().is_some_and(|length| length <= SMALL_BYTES as u64) {
+        // Read even if its handler has no use for it, or the connection could not carry another request.
+        let (head, body) = request.into_parts();
+        match to_bytes(body, SMALL_BYTES).await {
+            Ok(body) => return next.run(Request::from_parts(head, body.into())).await,
+            Err(_) => StatusCode::BAD_REQUEST.into_response(),
+        }
+    } else {
+        next.run(request).await
+    };
+    // A handler only knows that its body broke off.
+    let response = reception.excess().map_or(response, |excess| excess.refusal(as_json));
+    if response.status().is_success() { response } else { closing(response) }
+}
+
+/// For a refusal that may leave some of the body unread, so that the client does not use the connection again.
+fn closing(response: Response) -> Response {
+    ([(CONNECTION, "close")], response).into_response()
 }
 
 impl Excess {

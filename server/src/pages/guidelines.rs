@@ -86,7 +86,10 @@ async fn edit_guideline(mut visit: LayerVisit, Form(typed): Form<Fields>) -> Rep
         visit.settle(published.map(|_| Outcome::confirmed_at(&page, Done::Published)), typed.clone())?;
     }
     let (workbench, actor, layer) = visit.parts();
-    let draft = workbench.preview_guideline(actor, layer, &edit).await;
+    let draft = match workbench.preview_guideline(actor, layer, &edit).await {
+        Err(refusal @ goldlens_workbench::Error::Forbidden(_)) => return Err(refusal.into()),
+        draft => draft,
+    };
     let fields =
         draft.as_ref().map_or(typed, |draft| editor::fields(&visit.layer, &draft.source, &edit.summary));
     visit.show(editor::page(&visit.layer, &fields, draft.map(|draft| draft.preview), visit.feedback()))

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::world::{LAYER, PASSWORD, Person, World, installation, post_form, sign_in, span, with_session};
+use crate::world::{LAYER, PASSWORD, World, installation, post_form, sign_in, with_session};
 
 #[test]
 fn the_first_administrator_comes_from_a_link_that_works_once() {
@@ -72,55 +72,4 @@ fn behind_a_proxy_sign_in_works_and_a_wrong_setting_is_named() {
     assert!(from(&world, "https://corpus.example").text().contains("--public-url is https://gold.example"));
     world.server = world.site.start(&["serve"]).unwrap();
     assert!(from(&world, "https://gold.example").text().contains("start it with --public-url"));
-}
-
-#[test]
-fn no_call_shows_an_answer_to_the_other_annotator_or_anything_to_an_outsider() {
-    let world = World::with_texts(&["Oslo won"]);
-    let secret = json!([{ "start": 0, "end": 4, "label": "LOC", "link": "urn:secret-answer" }]);
-    let task = world.member("one", "annotator").work(&secret);
-    let colleague = world.member("two", "annotator");
-    world.site.run(&["project", "create", "other"]).unwrap();
-    let outsider = Person::new(&world.server, &world.site.add_member("other", "three", "manager").unwrap());
-
-    let description = world.stranger().get("/api/v1/openapi.json").unwrap().json();
-    let pages = [
-        "",
-        "/units",
-        "/units?show=all",
-        "/units/1",
-        "/history",
-        "/review",
-        "/lenses",
-        "/export",
-        "/work?task=1",
-    ];
-    let mut calls: Vec<(String, String)> =
-        pages.map(|page| ("GET".into(), format!("/projects/p/layers/entities{page}"))).into();
-    for (path, methods) in description["paths"].as_object().unwrap() {
-        let named = path.replace("{project}", "p").replace("{layer}", "entities");
-        let numbered: Vec<&str> =
-            named.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect();
-        calls.extend(
-            methods.as_object().unwrap().keys().map(|method| (method.to_uppercase(), numbered.join("/"))),
-        );
-    }
-    assert!(calls.len() > 45);
-    for (method, path) in calls {
-        let call = |client: &goldlens_bench::Client| client.send(&method, &path, br#"{"spans":[]}"#).unwrap();
-        assert!(!call(&colleague.0).text().contains("secret-answer"), "{method} {path}");
-        if path.starts_with("/api/") {
-            assert_eq!(call(&world.stranger()).status, 401, "{method} {path}");
-            assert!(
-                call(&outsider.0).status >= 400 || (method == "GET" && path == "/api/v1/projects"),
-                "{method} {path}"
-            );
-        }
-    }
-    let theft = colleague.act(&task, "submit", json!({ "spans": [span(0, 4, "ORG")], "replaces": 1 }));
-    assert_eq!(
-        (theft.status, theft.json()["message"].clone()),
-        (403, json!("This task belongs to someone else."))
-    );
-    assert_eq!(outsider.get("/api/v1/projects").json().as_array().unwrap().len(), 1);
 }

@@ -1,6 +1,6 @@
 #[path = "../../../crates/workbench/tests/storage/services/stand_in.rs"]
 #[expect(dead_code, reason = "the storage tests use the rest")]
-mod stand_in;
+pub mod stand_in;
 
 use std::io::Write;
 use std::process::Stdio;

@@ -14,7 +14,7 @@ use super::Excess;
 use crate::http::BODY_LIMIT;
 
 /// A body takes room only once this much of it has come, so ordinary work never waits.
-const SMALL_BYTES: usize = 64 << 10;
+pub const SMALL_BYTES: usize = 64 << 10;
 /// For all the large bodies in memory. Parsed, they can take many times as much.
 const ROOM_BYTES: usize = 4 * BODY_LIMIT;
 /// Uploads go to disk, so it is their number that counts.
