@@ -243,7 +243,7 @@ function keepLive() {
     clearTimeout(timer);
     if (isPaused || isFetching || document.hidden) return;
     isFetching = true;
-    const page = await fetchAgain(first.id);
+    const page = await fetchAgain(isBrief ? undefined : first.id);
     isFetching = false;
     if (isPaused) return;
     trouble = typeof page === "string" ? page : "";
@@ -272,7 +272,7 @@ function keepLive() {
 }
 
 /**
- * @param {string} id Of an element that the page must still have, unless it is a job's.
+ * @param {string | undefined} id Of an element that the page must still have, unless it is a job's.
  * @returns {Promise<Document | string>} The page as it is now, or why it cannot be had.
  */
 async function fetchAgain(id) {
@@ -281,7 +281,8 @@ async function fetchAgain(id) {
     if (reply.status === 401 || new URL(reply.url).pathname === "/sign-in") return "Your sign-in has ended: reload the page.";
     if (reply.status >= 500) return "The server has a fault. Trying again.";
     const page = parsed(await reply.text());
-    return reply.ok && (page.getElementById(id) ?? page.querySelector("[id][data-live], form.job")) ? page : "This page has changed: reload it.";
+    const isAlike = !id || page.getElementById(id) || page.querySelector("[id][data-live], form.job");
+    return reply.ok && isAlike ? page : "This page has changed: reload it.";
   } catch {
     return "The server cannot be reached. Trying again.";
   }
