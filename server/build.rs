@@ -71,13 +71,17 @@ fn build_desks(out: &Path) -> Result<PathBuf> {
     }
     // The outer build holds its folder's lock. One beside it has its own, and serves every profile.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("browser");
-    let status = Command::new(env::var("CARGO")?)
+    let mut cargo = Command::new(env::var("CARGO")?);
+    // Under `cargo clippy` the wrapper is Clippy, which must not compile the bundle. CI's wrapper lints it.
+    if cfg!(clippy) {
+        cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
+    }
+    let status = cargo
         .args(["build", "--locked", "-p", "goldlens-desk", "--bins"])
         .args(["--target", TARGET, "--profile", "wasm", "--target-dir"])
         .arg(&target_dir)
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTFLAGS")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the browser bundle did not build");
     Ok(target_dir.join(TARGET).join("wasm"))
