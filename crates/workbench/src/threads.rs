@@ -13,3 +13,14 @@ pub(crate) async fn try_off_thread<T: Send + 'static>(
 ) -> Result<T> {
     off_thread(work).await?
 }
+
+/// For the rest of its life, this thread mostly gets the processor time that nothing else wants.
+/// Only Linux has a priority for each thread.
+pub(crate) fn give_way_to_other_threads() {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "the standard library has no thread priorities")]
+    // SAFETY: it takes a number, and touches no memory.
+    unsafe {
+        libc::nice(19);
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use goldlens_workbench::Workbench;
 use tokio::net::TcpListener;
 
-use crate::http::{self, BaseUrl, LifecycleOptions, LimitOptions, Limits, Site};
+use crate::http::{self, BaseUrl, LifecycleOptions, LimitOptions, Limits, Site, SiteParts};
 
 #[derive(clap::Args)]
 pub struct Address {
@@ -49,13 +49,13 @@ pub async fn serve(workbench: &Workbench, address: Address) -> Result<()> {
         let base = BaseUrl(address.public_url.clone().unwrap_or(local));
         println!("Create the first administrator with this one-time link:\n  {}", base.join_link(&secret));
     }
-    let site = Site {
+    let site = Site::new(SiteParts {
         workbench: workbench.clone(),
         public_url: address.public_url,
         demo: None,
         provider,
-        limits: Arc::new(Limits::new(&address.limits)),
-    };
+        limits: Limits::new(&address.limits),
+    });
     if address.list_routes {
         println!("{}", http::route_paths(site).join("\n"));
         return Ok(());
@@ -75,13 +75,13 @@ pub async fn demo(address: Address) -> Result<()> {
         println!("Open it and choose a role. Each account's password is {}", demo.password);
         demo.accounts.iter().for_each(|(name, role)| println!("  {name:<12} {role}"));
         println!("The sample is model-labelled. Nothing is kept once the demo stops.");
-        let site = Site {
+        let site = Site::new(SiteParts {
             workbench: workbench.clone(),
             public_url: address.public_url,
             demo: Some(Arc::new(demo)),
             provider,
-            limits: Arc::new(Limits::new(&address.limits)),
-        };
+            limits: Limits::new(&address.limits),
+        });
         Ok(lifecycle.serve(site, listener).await?)
     })
     .await

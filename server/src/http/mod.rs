@@ -32,14 +32,16 @@ pub use upload::{Upload, label_mapping, open_archive, receive_delivery, receive_
 /// For anything but an upload. The largest unit, fully annotated, is well below it.
 const BODY_LIMIT: usize = 8 << 20;
 
-#[derive(Clone)]
-pub struct Site {
+/// Axum copies it many times for each request.
+pub type Site = Arc<SiteParts>;
+
+pub struct SiteParts {
     pub workbench: Workbench,
     /// The origin that browsers use, when the server is behind a proxy.
     pub public_url: Option<String>,
     pub demo: Option<Arc<Demo>>,
     pub provider: Option<Arc<goldlens_workbench::SignInProvider>>,
-    pub limits: Arc<Limits>,
+    pub limits: Limits,
 }
 
 /// The accounts that the demo's sign-in page offers.

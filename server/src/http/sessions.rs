@@ -17,7 +17,7 @@ const ACCOUNT: &str = "account";
 const USER_AGENT: &str = "user-agent";
 const ADDRESS: &str = "address";
 
-impl Site {
+impl super::SiteParts {
     pub fn is_behind_tls(&self) -> bool {
         self.public_url.as_ref().is_some_and(|url| url.starts_with("https:"))
     }

@@ -63,7 +63,6 @@ impl Workbench {
         }
         let Some(mut tx) = self.turn_to_clear(token).await? else { return Ok(()) };
         hold.release(&mut tx).await?;
-        crate::webhooks::rewind_webhooks(&mut tx).await?;
         for numbered in [ACCOUNT, PROJECT] {
             let (first, last) = hold.range(numbered)?.into_inner();
             tx.stage(query!(

@@ -215,7 +215,6 @@ impl Workbench {
         let people = people::name(&mut tx, people).await?;
         tx.stage(query!("UPDATE project SET name = $2 WHERE id = $1", *hold.range(PROJECT)?.start(), name));
         hold.release(&mut tx).await?;
-        crate::webhooks::rewind_webhooks(&mut tx).await?;
         tx.commit().await.map(|()| people)
     }
 }

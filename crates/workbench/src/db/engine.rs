@@ -31,6 +31,9 @@ pub(crate) enum Row {
     Postgres(postgres::Row),
 }
 
+#[must_use = "it may not be on disk yet"]
+pub(super) struct Commit(Option<sqlite::Log>);
+
 /// Runs the same code on whichever database it is.
 macro_rules! either {
     ($type:ident, $value:expr, |$inner:ident| $body:expr) => {
@@ -134,8 +137,12 @@ impl Connection {
         either!(Connection, self, |connection| connection.begin_writing().await)
     }
 
-    pub(super) async fn commit(&mut self) -> Result<()> {
-        either!(Connection, self, |connection| connection.commit().await)
+    /// Frees the write lock.
+    pub(super) async fn commit(mut self) -> Result<Commit> {
+        Ok(Commit(match &mut self {
+            Connection::Sqlite(connection) => Some(connection.commit().await?),
+            Connection::Postgres(connection) => connection.commit().await.map(|()| None)?,
+        }))
     }
 
     pub(super) async fn into_snapshot(mut self) -> Result<Connection> {
@@ -148,6 +155,15 @@ impl Connection {
         match self {
             Connection::Sqlite(connection) => connection.empty_log().await,
             Connection::Postgres(_) => Ok(()),
+        }
+    }
+}
+
+impl Commit {
+    pub async fn on_disk(self) -> Result<()> {
+        match self.0 {
+            Some(log) => log.sync().await,
+            None => Ok(()),
         }
     }
 }

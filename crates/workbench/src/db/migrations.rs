@@ -76,7 +76,7 @@ pub(super) async fn migrate(writers: &Pool, target: i64) -> Result<()> {
         );
         writer.run(note).await?;
     }
-    writer.commit().await
+    writer.commit().await?.on_disk().await
 }
 
 /// The latest migration that it has had.

@@ -1,6 +1,7 @@
 //! SQLite. Most statements take less time than a trip to another thread would, so they run on the caller's.
 //! What waits for the disk, and a read that turns out long, goes to a thread that may block.
 
+mod log;
 mod statement;
 
 use std::path::{Path, PathBuf};
@@ -11,19 +12,21 @@ use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, OpenFlags};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+pub(super) use self::log::Log;
 use self::statement::Link;
 pub(crate) use self::statement::Row;
 use super::engine::{self, CACHED_STATEMENTS};
 use super::{Query, query};
+use crate::threads::{off_thread, try_off_thread};
 use crate::{Error, Result};
 
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 /// Another process does not say when it frees the write lock.
 const LOCK_POLL: Duration = Duration::from_millis(1);
-const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
+/// At NORMAL, SQLite syncs what keeps the file whole. `Log::sync` adds what keeps each commit.
+const SETTINGS: &str = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 67108864";
-const WRITER_SETTINGS: &str =
-    "PRAGMA secure_delete = ON; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000";
+const WRITER_SETTINGS: &str = "PRAGMA secure_delete = ON; PRAGMA cache_size = -16000";
 
 #[derive(Clone)]
 pub(super) struct Pool(Arc<Shared>);
@@ -106,7 +109,7 @@ impl Pool {
             Some(link) => link,
             None => {
                 let shared = self.0.clone();
-                Arc::new(Mutex::new(elsewhere(move || shared.new_link()).await?))
+                Arc::new(Mutex::new(try_off_thread(move || shared.new_link()).await?))
             }
         };
         Ok(Connection { link, pool: self.clone(), _place: place })
@@ -117,7 +120,7 @@ impl Pool {
         let path = self.0.path.clone();
         let copy = PathBuf::from(format!("{}.{suffix}", path.display()));
         tracing::warn!("copying the database to {} before it is upgraded", copy.display());
-        let copying = elsewhere(move || {
+        let copying = try_off_thread(move || {
             let partial =
                 tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(Error::storage)?;
             connect(&path)?.execute("VACUUM INTO $1", [partial.path().to_string_lossy()])?;
@@ -172,8 +175,20 @@ impl Connection {
         }
     }
 
-    pub(super) async fn commit(&mut self) -> Result<()> {
-        self.script("COMMIT").await
+    /// The commit is on disk only once the log that it returns has been synced.
+    pub(super) async fn commit(&mut self) -> Result<Log> {
+        let log = {
+            let mut link = locked(&self.link);
+            let log = link.log()?;
+            link.connection().execute_batch("COMMIT")?;
+            log
+        };
+        // Before the next write, which could otherwise not start the log afresh.
+        if log.wants_checkpoint() {
+            let (log, link) = (log.clone(), self.link.clone());
+            off_thread(move || log.checkpoint(locked(&link).connection())).await?;
+        }
+        Ok(log)
     }
 
     /// Writers wait meanwhile, so it soon gives up behind a long reader; the log is then overwritten in time.
@@ -188,7 +203,7 @@ impl Connection {
         work: impl FnOnce(&mut Link) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let link = self.link.clone();
-        elsewhere(move || work(&mut locked(&link))).await
+        try_off_thread(move || work(&mut locked(&link))).await
     }
 }
 
@@ -215,10 +230,6 @@ fn with_lock_wait(link: &mut Link, wait: Duration, sql: &str) -> rusqlite::Resul
 
 fn is_busy(error: &rusqlite::Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-}
-
-async fn elsewhere<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::storage)?
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::poll_immediate;
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 
 use super::engine::{Connection, Pool, Row};
@@ -13,6 +14,8 @@ use crate::{Error, Result};
 pub(super) struct Writer {
     pool: Pool,
     open: Arc<Mutex<Option<Group>>>,
+    /// Held from a group's commit until it is on disk. The next group gathers meanwhile.
+    disk: Arc<Mutex<()>>,
 }
 
 /// One database transaction, holding the work of several `Tx`.
@@ -31,7 +34,7 @@ pub(crate) struct Tx {
 
 impl Writer {
     pub fn new(pool: Pool) -> Writer {
-        Writer { pool, open: Arc::default() }
+        Writer { pool, open: Arc::default(), disk: Arc::default() }
     }
 
     pub async fn begin(&self) -> Result<Tx> {
@@ -52,11 +55,12 @@ impl Writer {
 
     /// The lock is fair, so this runs after the transactions that are waiting now, and commits for them all.
     async fn commit_group(self) {
+        let _disk = self.disk.lock().await;
         let mut turn = self.next_turn().await;
-        if let Some(mut group) = turn.group.take() {
-            let outcome = group.connection.commit().await;
-            group.outcome.send_replace(Some(outcome));
-        }
+        let Some(Group { connection, outcome, .. }) = turn.group.take() else { return };
+        let commit = connection.commit().await;
+        drop(turn);
+        outcome.send_replace(Some(async { commit?.on_disk().await }.await));
     }
 
     async fn next_turn(&self) -> Tx {
@@ -106,15 +110,14 @@ impl Tx {
     /// Returns once the work is on disk.
     pub async fn commit(mut self) -> Result<()> {
         self.staged.iter().try_for_each(Query::check)?;
-        uninterrupted(async move {
+        let writing = uninterrupted(async move {
             self.run_staged().await?;
             let group = self.group()?;
             group.unfinished = false;
-            let mut outcome = group.outcome.subscribe();
-            drop(self);
-            outcome.wait_for(Option::is_some).await.map_err(Error::storage)?.clone().unwrap_or(Ok(()))
-        })
-        .await
+            Ok(group.outcome.subscribe())
+        });
+        let mut outcome = writing.await?;
+        outcome.wait_for(Option::is_some).await.map_err(Error::storage)?.clone().unwrap_or(Ok(()))
     }
 
     async fn fetch_after_savepoint(&mut self, query: Query) -> Result<Vec<Row>> {
@@ -175,5 +178,10 @@ impl Source for Tx {
 async fn uninterrupted<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    tokio::spawn(work).await.map_err(Error::storage)?
+    let mut work = Box::pin(work);
+    // On SQLite it seldom has to wait, and a task of its own would hold the lock while it queued to be run.
+    match poll_immediate(&mut work).await {
+        Some(outcome) => outcome,
+        None => tokio::spawn(work).await.map_err(Error::storage)?,
+    }
 }

@@ -16,6 +16,7 @@ use super::settings::choose_suggesting_model;
 use super::upkeep::TrainingLease;
 use super::{LearningPoint, ModelScore};
 use crate::db::{Tx, json, query};
+use crate::threads::give_way_to_other_threads;
 use crate::{Error, Patience, Result, Workbench};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -121,7 +122,11 @@ impl Workbench {
         // A thread of its own, since a runtime that is shutting down waits for its blocking ones.
         let (sender, outcome) = tokio::sync::oneshot::channel();
         let thread = std::thread::Builder::new().name("training".into());
-        thread.spawn(move || drop(sender.send(learning()))).map_err(Error::storage)?;
+        let started = thread.spawn(move || {
+            give_way_to_other_threads();
+            sender.send(learning()).ok();
+        });
+        started.map_err(Error::storage)?;
         match outcome.await {
             Ok(Ok(trained)) => Ok(Ok(trained)),
             Ok(Err(Failure::Stopped)) => Err(Error::conflict("The training was stopped.")),

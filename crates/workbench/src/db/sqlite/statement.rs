@@ -9,6 +9,7 @@ use rusqlite::types::Value as Cell;
 use rusqlite::{ErrorCode, Statement};
 use rustc_hash::FxHashSet;
 
+use super::Log;
 use crate::db::{Query, Value, engine, json};
 use crate::{Error, Result};
 
@@ -26,6 +27,7 @@ pub(super) struct Link {
     /// Reads that were long the last time, and so are not begun in vain.
     long_reads: FxHashSet<String>,
     worked: Duration,
+    log: Option<Log>,
 }
 
 pub(crate) struct Row(Vec<Cell>);
@@ -35,11 +37,16 @@ impl Link {
         let ticks_left = Arc::new(AtomicU64::new(u64::MAX));
         let left = ticks_left.clone();
         connection.progress_handler(INSTRUCTIONS_PER_TICK, Some(move || left.fetch_sub(1, Relaxed) == 0))?;
-        Ok(Link { connection, ticks_left, long_reads: FxHashSet::default(), worked: Duration::ZERO })
+        Ok(Link { connection, ticks_left, long_reads: FxHashSet::default(), worked: Duration::ZERO, log: None })
     }
 
     pub fn connection(&mut self) -> &mut rusqlite::Connection {
         &mut self.connection
+    }
+
+    pub fn log(&mut self) -> Result<Log> {
+        let log = self.log.take().map_or_else(|| Log::of(&mut self.connection), Ok)?;
+        Ok(self.log.insert(log).clone())
     }
 
     /// None for a long read. A write always runs, since to interrupt it would undo its transaction.
