@@ -6,6 +6,7 @@ use super::editor::parts_in_force;
 use super::preview::{all_lenses, in_context};
 use crate::blocks::{empty, heading, pager, switch, words};
 use crate::form::hidden;
+use crate::form::keyed;
 use crate::frame::Tab;
 use crate::view::*;
 use crate::wording::{amount, number};
@@ -118,14 +119,4 @@ pub(super) fn facts(proposal: &Proposal) -> String {
         proposal.ruled_by.as_ref().map(|name| format!("{verb} by {name}")),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-fn keyed(look: &str, action: &'static str, label: &'static str, key: &'static str) -> Html {
-    view! {
-        <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
-            {label}
-            <kbd aria-hidden="true">{key}</kbd>
-        </button>
-    }
-    .rendered()
 }

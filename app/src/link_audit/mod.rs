@@ -7,11 +7,9 @@ use goldlens_workbench::{
     LinkCounts, LinkState,
 };
 
-use self::parts::{
-    candidates, card, described, keyed, keyed_link, last_fix, mentions_address, queue, samples, spellings,
-};
+use self::parts::{candidates, card, described, last_fix, mentions_address, queue, samples, spellings};
 use crate::blocks::{button_link, empty, heading, link, note, notices, pager, row, section, switch};
-use crate::form::{Input, hidden, submit};
+use crate::form::{Input, hidden, keyed, keyed_link, submit};
 use crate::knowledge::links_page;
 use crate::marked::entity;
 use crate::search::catching_up;

@@ -3,7 +3,7 @@
 use goldlens_workbench::{BulkFix, Layer, MentionLine, MentionTally, SearchQuery, SuggestedLink};
 
 use crate::blocks::{link, words};
-use crate::form::hidden;
+use crate::form::{hidden, keyed};
 use crate::marked::entity;
 use crate::search::search_address;
 use crate::search::treatments::in_context;
@@ -34,21 +34,6 @@ pub(crate) fn queue(last: Html, views: Html, beside: Html, cards: Vec<Html>, oth
 
 pub(crate) fn card(position: usize, content: impl Rendered) -> Html {
     view! { <li class="card" id=format!("proposal-{position}") tabindex="-1">{content.rendered()}</li> }
-        .rendered()
-}
-
-/// A button that sends its form, with `action` as the field `do`.
-pub(crate) fn keyed(look: &str, action: &'static str, name: &'static str, key: &'static str) -> Html {
-    view! {
-        <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
-            {name}<kbd aria-hidden="true">{key}</kbd>
-        </button>
-    }
-    .rendered()
-}
-
-pub(crate) fn keyed_link(href: String, name: &'static str, key: &'static str) -> Html {
-    view! { <a class="button" href=href aria-keyshortcuts=key>{name}<kbd aria-hidden="true">{key}</kbd></a> }
         .rendered()
 }
 

@@ -4,14 +4,15 @@ pub mod cluster;
 
 use goldlens_model::Link;
 use goldlens_workbench::{
-    BulkFix, Layer, NIL_ROWS_PER_PAGE, NilGroup, NilList, NilOverview, NilQuery, NilRow,
+    BulkFix, Layer, NIL_ROWS_PER_PAGE, NilGroup, NilList, NilOverview, NilQuery, NilRow, ScoreProgress,
 };
 
 use crate::blocks::{empty, heading, link, pager, switch, words};
-use crate::form::{hidden, submit};
+use crate::form::{hidden, keyed, keyed_link, submit};
 use crate::knowledge::links_page;
-use crate::link_audit::parts::{card, keyed, keyed_link, last_fix, queue, samples, spellings};
+use crate::link_audit::parts::{card, last_fix, queue, samples, spellings};
 use crate::marked::label_badge;
+use crate::scores::reading_gold;
 use crate::search::catching_up;
 use crate::view::*;
 use crate::wording::{amount, number};
@@ -41,6 +42,11 @@ pub fn address(layer: &Layer) -> String {
 
 fn cluster_address(layer: &Layer, cluster: &Link) -> String {
     format!("{}?cluster={}", address(layer), address::escaped(cluster.as_str()))
+}
+
+pub fn under_way(layer: &Layer, progress: ScoreProgress) -> Page {
+    let body = (heading("NIL clusters", "", None), reading_gold("Grouping the names", progress));
+    links_page(layer, PATH, "NIL clusters", body.rendered())
 }
 
 /// `last` is the fix that was just made.

@@ -34,7 +34,7 @@ pub fn under_way(layer: &Layer, progress: ScoreProgress) -> Page {
 /// It gives way to the page that was asked for once the work has ended.
 pub(crate) fn reading_gold(work: &'static str, ScoreProgress { units_done, units }: ScoreProgress) -> Html {
     let so_far = match units {
-        0 => "Preparing the lenses.".to_owned(),
+        0 => "Getting ready.".to_owned(),
         _ => format!("{} of {} read.", number(units_done), amount(units, "gold unit")),
     };
     let value = (units > 0).then(|| units_done.to_string());

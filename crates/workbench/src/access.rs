@@ -6,6 +6,7 @@ use goldlens_model::{Schema, UnitKind};
 
 use crate::db::{Json, Source, from_columns, query};
 use crate::routing::{AccountId, Languages, Queue, Team};
+use crate::threads::locked;
 use crate::{Adjudicators, Error, Result, Roles, Timestamp, Workbench};
 
 /// An authenticated user. Only this crate makes one from an account.
@@ -246,6 +247,6 @@ impl Workbench {
     }
 
     fn cached_schemas(&self) -> std::sync::MutexGuard<'_, crate::SchemaCache> {
-        self.schemas.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        locked(&self.schemas)
     }
 }

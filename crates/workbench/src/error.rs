@@ -96,7 +96,8 @@ impl From<sqlx::Error> for Error {
             (_, "53100") => Error::DiskFull,
             _ => Error::Storage,
         };
-        kind(error.to_string())
+        // sqlx would add the line of PostgreSQL's own source.
+        kind(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()))
     }
 }
 

@@ -3,13 +3,14 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
+use crate::threads::locked;
 use crate::{Error, Result};
 
 /// Work on so few units ends soon, so a page waits for it rather than show its progress.
@@ -151,6 +152,10 @@ impl KeptResults {
         }
     }
 
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.slots().get(key).is_some_and(|slot| slot.kept.is_some())
+    }
+
     /// The work goes on if the request is dropped.
     fn start<T: Weighed, F: Future<Output = Result<T>> + Send + 'static>(
         &self,
@@ -180,7 +185,7 @@ impl KeptResults {
     }
 
     fn slots(&self) -> MutexGuard<'_, HashMap<String, Slot>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -1,4 +1,6 @@
-//! Heavy computing stays off the few threads that serve requests.
+//! Working across threads. Heavy computing stays off the few that serve requests.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, Result};
 
@@ -23,4 +25,9 @@ pub(crate) fn give_way_to_other_threads() {
     unsafe {
         libc::nice(19);
     }
+}
+
+/// One request's panic must not shut every later one out.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::CONTENT_LENGTH;
 use axum::response::{IntoResponse, Response};
 use goldlens_formats::{Format, findings_csv};
 use goldlens_workbench::{Error, ExportOptions, Job, JobFile, JobState};
@@ -16,6 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Reply;
 use super::extract::{Body, Path, Query};
+use super::transfer::attachment;
 use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site};
 
@@ -135,12 +136,6 @@ async fn get_job_findings(
     }
     let findings = site.workbench.preview_upload(&actor, id, None).await?.preview.report.findings;
     Ok((attachment("findings.csv", Format::Csv.media_type()), findings_csv(&findings)).into_response())
-}
-
-pub(super) fn attachment(name: &str, media_type: &str) -> [(axum::http::HeaderName, String); 2] {
-    let name = goldlens_app::address::escaped(name);
-    let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
-    [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)]
 }
 
 pub(super) fn download(file: JobFile) -> Response {

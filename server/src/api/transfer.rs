@@ -7,7 +7,6 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HeaderName};
 use axum::response::{IntoResponse, Response};
 use goldlens_formats::Format;
 use goldlens_workbench::{Error, Export, ExportOptions, ReleaseDownload};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 use utoipa::IntoParams;
@@ -19,7 +18,6 @@ use crate::http::{Caller, Site};
 
 /// A download that takes nothing for this long is dropped, since it keeps a snapshot of the database open.
 const STALLED: Duration = Duration::from_secs(120);
-const ESCAPED_IN_FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 pub fn routes() -> ApiRouter {
     ApiRouter::new().routes(routes!(export_gold))
@@ -84,7 +82,7 @@ async fn export_gold(
 }
 
 pub(super) fn attachment(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
-    let name = utf8_percent_encode(name, ESCAPED_IN_FILE_NAME);
+    let name = goldlens_app::address::escaped(name);
     let disposition = format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}");
     [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, disposition)]
 }

@@ -11,7 +11,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Reply;
 use super::extract::{Path, Query};
-use super::jobs::{attachment, download};
+use super::jobs::download;
+use super::transfer::attachment;
 use crate::api::routing::{ApiRouter, routes};
 use crate::http::{Caller, Site, receive_delivery, upload_limit};
 

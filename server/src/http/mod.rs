@@ -27,7 +27,9 @@ pub use identity::{BaseUrl, Caller, ClientAddress, Visitor};
 pub use lifecycle::LifecycleOptions;
 pub use limits::{LimitOptions, Limits};
 pub use sessions::Browser;
-pub use upload::{Upload, label_mapping, open_archive, receive_delivery, receive_knowledge_base, upload_limit};
+pub use upload::{
+    Upload, label_mapping, open_archive, receive_delivery, receive_knowledge_base, upload_limit,
+};
 
 /// For anything but an upload. The largest unit, fully annotated, is well below it.
 const BODY_LIMIT: usize = 8 << 20;

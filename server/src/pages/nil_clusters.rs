@@ -15,6 +15,9 @@ pub fn routes() -> Router<Site> {
 
 async fn show_clusters(visit: LayerVisit) -> Reply {
     let ((workbench, actor, layer), asked) = (visit.parts(), &visit.query);
+    if let Err(progress) = workbench.prepare_nil_survey(actor, layer).await? {
+        return visit.show(nil_clusters::under_way(&visit.layer, progress));
+    }
     let (page, last) = (asked.number("page").unwrap_or(0), last_fix(&visit).await?);
     if asked.has("cluster") {
         let detail = workbench.nil_cluster(actor, layer, asked.get("cluster"), page).await?;

@@ -5,6 +5,7 @@ use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 
 use super::{end_sign_ins, folded};
 use crate::db::query;
+use crate::threads::off_thread;
 use crate::{Actor, Error, Result, Workbench};
 
 pub const MIN_PASSWORD_CHARS: usize = 8;
@@ -67,10 +68,10 @@ impl Workbench {
 
     async fn while_hashing<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         let permit = self.hashers.clone().acquire_owned().await.map_err(Error::storage)?;
-        let hashing = tokio::task::spawn_blocking(move || {
+        let hashing = off_thread(move || {
             let _permit = permit;
             work()
         });
-        hashing.await.map_err(Error::storage)
+        hashing.await
     }
 }

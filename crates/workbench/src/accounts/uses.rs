@@ -1,11 +1,12 @@
 //! When sessions and tokens were last used. No request waits for it, and each is written once an hour at most.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::secrets::digest;
 use crate::db::query;
+use crate::threads::locked;
 use crate::{Result, Timestamp, Workbench};
 
 const PRECISION: Duration = Duration::from_secs(3600);
@@ -16,7 +17,7 @@ pub(crate) struct CredentialUses(Arc<Mutex<HashSet<String>>>);
 
 impl CredentialUses {
     fn hashes(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -12,8 +12,9 @@ use super::share::Share;
 use super::sums::Change;
 use crate::access::Seat;
 use crate::db::{Source, Tx, from_columns, json, query};
+use crate::threads::off_thread;
 use crate::unit::{Unit, select_unit};
-use crate::{Error, Result, Workbench};
+use crate::{Result, Workbench};
 
 /// Units in a step while people are working, and the most that a request counts itself.
 const SMALL_STEP: usize = 256;
@@ -131,8 +132,8 @@ impl Workbench {
         let stamps: BTreeMap<i64, Stamp> = due.iter().map(|(unit, stamp)| (unit.id, stamp.clone())).collect();
         let evidence = Evidence::gather(&mut reader, due.into_iter().map(|(unit, _)| unit).collect()).await?;
 
-        let shares = tokio::task::spawn_blocking(move || shares_in_time(&evidence, &schema));
-        let shares = shares.await.map_err(Error::storage)??;
+        let shares = off_thread(move || shares_in_time(&evidence, &schema));
+        let shares = shares.await??;
         let purged = ids.into_iter().filter(|id| !stamps.contains_key(id));
         let counted: BTreeSet<i64> = shares.iter().map(|(unit, ..)| *unit).chain(purged).collect();
         let mut change = Change::taking_out(&mut reader, counted.iter().copied().collect()).await?;

@@ -7,6 +7,7 @@ use tokio::sync::mpsc;
 use super::format::{Decoder, FileKind, StoredPage};
 use super::writing::Snapshot;
 use crate::db::{Catalogue, Database, Dialect, LATEST_MIGRATION, Page, Source, query};
+use crate::threads::off_thread;
 use crate::{Error, Result, Timestamp};
 
 /// A database in which these have no rows, beside the command line's account, holds nothing that anyone made.
@@ -42,8 +43,8 @@ impl BackupSource {
     }
 
     pub(crate) async fn of_kind(file: impl Read + Send + 'static, kind: FileKind) -> Result<BackupSource> {
-        let opening = tokio::task::spawn_blocking(move || Decoder::open(file, kind));
-        let (heading, mut decoder) = opening.await.map_err(Error::storage)??;
+        let opening = off_thread(move || Decoder::open(file, kind));
+        let (heading, mut decoder) = opening.await??;
         let (sender, receiver) = mpsc::channel(1);
         // Not one of the runtime's threads, which would keep the process alive while it waits on a pipe.
         std::thread::spawn(move || {

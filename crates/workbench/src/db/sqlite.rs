@@ -5,19 +5,20 @@ mod log;
 mod statement;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, OpenFlags};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use self::log::Chore;
 pub(super) use self::log::Log;
 use self::statement::Link;
 pub(crate) use self::statement::Row;
 use super::engine::{self, CACHED_STATEMENTS};
 use super::{Query, query};
-use crate::threads::{off_thread, try_off_thread};
+use crate::threads::{locked, off_thread, try_off_thread};
 use crate::{Error, Result};
 
 const LOCK_WAIT: Duration = Duration::from_secs(30);
@@ -25,7 +26,7 @@ const LOCK_WAIT: Duration = Duration::from_secs(30);
 const LOCK_POLL: Duration = Duration::from_millis(1);
 /// At NORMAL, SQLite syncs what keeps the file whole. `Log::sync` adds what keeps each commit.
 const SETTINGS: &str = "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
-    PRAGMA journal_size_limit = 67108864";
+    PRAGMA journal_size_limit = 268435456";
 const WRITER_SETTINGS: &str = "PRAGMA secure_delete = ON; PRAGMA cache_size = -16000";
 
 #[derive(Clone)]
@@ -38,6 +39,8 @@ struct Shared {
     places: Arc<Semaphore>,
     /// The last to come back goes out first, so a quiet server opens few.
     idle: Mutex<Vec<Arc<Mutex<Link>>>>,
+    /// Held while the log is copied into the database file, which SQLite lets one connection do at a time.
+    copying: Arc<tokio::sync::Mutex<()>>,
 }
 
 pub(crate) struct Connection {
@@ -54,9 +57,17 @@ pub(super) fn open(path: &str, readers: u32) -> Result<(Pool, Pool)> {
     }
     create_private(path).map_err(Error::storage)?;
     let path = std::path::absolute(path).map_err(Error::storage)?;
+    let copying = Arc::default();
     let pool = |size, writes| {
         let places = Arc::new(Semaphore::new(size as usize));
-        Pool(Arc::new(Shared { path: path.clone(), writes, size, places, idle: Mutex::default() }))
+        Pool(Arc::new(Shared {
+            path: path.clone(),
+            writes,
+            size,
+            places,
+            idle: Mutex::default(),
+            copying: Arc::clone(&copying),
+        }))
     };
     Ok((pool(readers, false), pool(1, true)))
 }
@@ -134,6 +145,7 @@ impl Pool {
     pub async fn close(&self) {
         let _all = self.0.places.acquire_many(self.0.size).await;
         self.0.places.close();
+        let _turn = self.0.copying.lock().await;
         locked(&self.0.idle).clear();
     }
 }
@@ -183,17 +195,29 @@ impl Connection {
             link.connection().execute_batch("COMMIT")?;
             log
         };
-        // Before the next write, which could otherwise not start the log afresh.
-        if log.wants_checkpoint() {
-            let (log, link) = (log.clone(), self.link.clone());
-            off_thread(move || log.checkpoint(locked(&link).connection())).await?;
+        let (own, Shared { path, copying, .. }) = (log.clone(), &*self.pool.0);
+        match log.chore() {
+            Some(Chore::CopyRest) => {
+                let (_turn, link) = (copying.lock().await, self.link.clone());
+                off_thread(move || own.copy_rest(locked(&link).connection())).await?;
+            }
+            Some(Chore::CopyMost) => {
+                if let Ok(turn) = copying.clone().try_lock_owned() {
+                    let path = path.clone();
+                    tokio::task::spawn_blocking(move || {
+                        let _turn = turn;
+                        own.copy_most(&path);
+                    });
+                }
+            }
+            None => {}
         }
         Ok(log)
     }
 
     /// Writers wait meanwhile, so it soon gives up behind a long reader; the log is then overwritten in time.
     pub(super) async fn empty_log(self) -> Result<()> {
-        let patience = Duration::from_millis(500);
+        let (patience, _turn) = (Duration::from_millis(500), self.pool.0.copying.lock().await);
         self.elsewhere(move |link| Ok(with_lock_wait(link, patience, "PRAGMA wal_checkpoint(TRUNCATE)")?))
             .await
     }
@@ -230,8 +254,4 @@ fn with_lock_wait(link: &mut Link, wait: Duration, sql: &str) -> rusqlite::Resul
 
 fn is_busy(error: &rusqlite::Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

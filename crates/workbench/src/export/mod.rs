@@ -24,6 +24,7 @@ pub(crate) use view::{LayerView, unmapped_note};
 use self::plan::Plan;
 use crate::access::Seat;
 use crate::db::query;
+use crate::threads::off_thread;
 use crate::{Actor, Error, Result, Workbench};
 
 #[derive(Clone, Debug, Serialize, serde::Deserialize)]
@@ -181,13 +182,13 @@ impl Export {
             self.losses.extend(self.plan.lineup.losses());
             self.notes = self.plan.lineup.notes();
             self.losses.extend(unmapped_note(self.unmapped_links));
-            let finishing = tokio::task::spawn_blocking(move || writer.finish());
-            return finishing.await.map_err(Error::storage)?.map(Some).map_err(Error::storage);
+            let finishing = off_thread(move || writer.finish());
+            return finishing.await?.map(Some).map_err(Error::storage);
         };
-        let writing = tokio::task::spawn_blocking(move || {
+        let writing = off_thread(move || {
             documents.iter().try_for_each(|document| writer.write(document)).map(|()| writer)
         });
-        let mut writer = writing.await.map_err(Error::storage)?.map_err(Error::storage)?;
+        let mut writer = writing.await?.map_err(Error::storage)?;
         let chunk = std::mem::take(writer.get_mut());
         self.writer = Some(writer);
         Ok(Some(chunk))

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -14,6 +14,7 @@ use super::spool::clear_abandoned;
 use super::uploads::LocalCopies;
 use super::{JOBS_KEPT_FOR, JobDetails, JobResult, JobState, Request};
 use crate::db::{Json, Query, json, query};
+use crate::threads::locked;
 use crate::{Actor, Error, Result, Timestamp, Workbench};
 
 /// A running job that is silent for this long is taken up again.
@@ -49,7 +50,7 @@ impl Default for JobRunners {
 impl JobRunners {
     /// Runs whose end a full disk kept from being recorded. They are taken up again once there is room.
     pub(super) fn short_of_room(&self) -> MutexGuard<'_, HashMap<Turn, Error>> {
-        self.short_of_room.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.short_of_room)
     }
 }
 
@@ -237,7 +238,8 @@ impl Workbench {
     /// Ends the lease. Stops do not add up to a job's failure, though the first shows in its attempts.
     async fn hand_job_back(&self, run: &Run) -> Result<()> {
         run.stop.store(true, Ordering::Relaxed);
-        let ending = "UPDATE job SET heartbeat_at = 0, attempts = $3 WHERE id = $1 AND run = $2 AND state = 'running'";
+        let ending =
+            "UPDATE job SET heartbeat_at = 0, attempts = $3 WHERE id = $1 AND run = $2 AND state = 'running'";
         self.db.execute(query!(ending, run.job, run.number, run.attempt.saturating_sub(1).max(1))).await?;
         tracing::info!(job = run.job, "job handed back");
         Ok(())

@@ -1,7 +1,7 @@
 //! Files that are kept for an import, and what it would do with them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::chunks::{CHUNK_BYTES, ChunkWriter, UPLOAD, removed};
 use super::{JOBS_KEPT_FOR, Job, Request, UploadSpool};
 use crate::db::{Json, Tx, json, query};
-use crate::threads::off_thread;
+use crate::threads::{locked, off_thread};
 use crate::{Actor, Error, ImportAs, ImportOptions, ImportPreview, Result, Workbench};
 
 /// A server keeps its copy of an upload for this long after it was last used.
@@ -24,7 +24,7 @@ type Copies = HashMap<i64, (Arc<UploadSpool>, Instant)>;
 
 impl LocalCopies {
     fn lock(&self) -> MutexGuard<'_, Copies> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn keep(&self, job: i64, spool: Arc<UploadSpool>) -> Arc<UploadSpool> {

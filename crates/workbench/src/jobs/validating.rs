@@ -12,6 +12,7 @@ use super::engine::{Product, Run};
 use super::{Job, JobDetails, JobFile, JobResult, Request, UploadSpool};
 use crate::access::Seat;
 use crate::db::query;
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, ValidationOptions, Workbench};
 
 /// While people are working, the job rests after so long, and for as long.
@@ -51,8 +52,8 @@ impl Workbench {
         while let Some(chunk) = file.next_chunk().await? {
             bytes.extend(chunk);
         }
-        let parsing = tokio::task::spawn_blocking(move || serde_json::from_slice(&bytes));
-        parsing.await.map_err(Error::storage)?.map_err(Error::storage)
+        let parsing = off_thread(move || serde_json::from_slice(&bytes));
+        parsing.await?.map_err(Error::storage)
     }
 
     pub(super) async fn run_validation(&self, run: &Run, options: &ValidationOptions) -> Result<Product> {

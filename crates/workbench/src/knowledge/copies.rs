@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use goldlens_linker::KnowledgeBase;
@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 
 use super::loading::{Gauge, Loading};
 use crate::db::from_columns;
-use crate::threads::try_off_thread;
+use crate::threads::{locked, try_off_thread};
 use crate::{Error, Result, UploadSpool, Workbench};
 
 const RETRY_AFTER: Duration = Duration::from_secs(60);
@@ -58,7 +58,7 @@ impl BaseCopies {
     }
 
     pub(super) fn open(&self) -> MutexGuard<'_, HashMap<i64, BaseCopy>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.open)
     }
 
     pub(super) fn draft(&self) -> Result<Draft> {

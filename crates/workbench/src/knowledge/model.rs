@@ -1,6 +1,6 @@
 //! The installation's sentence-embedding model, which each process loads in the background.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use goldlens_encoder::SentenceEncoder;
@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 use super::loading::{Gauge, Loading};
 use super::{Readiness, random_id};
 use crate::db::query;
+use crate::threads::locked;
 use crate::{Actor, Result, Workbench, short_text};
 
 const NAME_CHARS: usize = 1000;
@@ -36,7 +37,7 @@ pub(crate) struct LoadedModel(Arc<Mutex<Option<Chosen>>>);
 
 impl LoadedModel {
     fn lock(&self) -> MutexGuard<'_, Option<Chosen>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     pub(super) fn at_hand(&self) -> Option<(i64, Embedder)> {

@@ -1,7 +1,7 @@
 //! Every link of a layer's gold with its verdict. Verdicts are kept, so a page looks up only the links that are new.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use goldlens_linker::Source;
@@ -9,7 +9,7 @@ use goldlens_linker::Source;
 use super::verdicts::{Verdict, judge};
 use crate::db::query;
 use crate::search::LinkSeat;
-use crate::threads::off_thread;
+use crate::threads::{locked, off_thread};
 use crate::{LayerSources, Patience, Result, Timestamp, Workbench};
 
 /// The remote cache also fills by other ways than the audit's job, and its answers expire.
@@ -60,8 +60,8 @@ impl<T: Default + Send + 'static> PerLayer<T> {
         layer: i64,
         work: impl FnOnce(&mut T) -> R + Send + 'static,
     ) -> Result<R> {
-        let own = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(layer).or_default().clone();
-        let working = move || work(&mut own.lock().unwrap_or_else(PoisonError::into_inner));
+        let own = locked(&self.0).entry(layer).or_default().clone();
+        let working = move || work(&mut locked(&own));
         off_thread(working).await
     }
 }

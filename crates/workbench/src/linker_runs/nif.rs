@@ -12,6 +12,7 @@ use super::inputs::unlinked;
 use super::order::check_has_links;
 use super::{Answerer, LinkerInput, LinkerOrder};
 use crate::access::Seat;
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 const LAYER: &str = "entities";
@@ -47,14 +48,14 @@ impl Workbench {
         })?;
         let turn = TURNS.acquire().await.map_err(Error::storage)?;
         let mut answerer = self.answerer(&seat, &LinkerOrder::default()).await?;
-        let answering = tokio::task::spawn_blocking(move || {
+        let answering = off_thread(move || {
             let _turn = turn;
             let documents = read(turtle)?;
             answerer.clusters = answerer.sources.nil_clusters();
             let answer = |document| answered(&mut answerer, document, &language);
             nif_reply(&documents.into_iter().map(answer).collect::<Result<Vec<_>>>()?).map_err(Error::storage)
         });
-        answering.await.map_err(Error::storage)?
+        answering.await?
     }
 
     /// Whose API token the password of HTTP Basic credentials is. The user's name is not looked at.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use goldlens_linker::{Entity, Hit, Lookup, Matching, NameQuery, Source, Unavailable, names};
 use goldlens_model::{Link, LinkOffer, Schema};
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::LinkResolver;
 use super::gold_names::{GoldNames, LeftOut, SharedGoldNames, Use};
 use crate::counted;
+use crate::threads::locked;
 
 pub(super) const CLUSTERS: usize = 5;
 const GOLD: &str = "Gold";
@@ -120,7 +121,7 @@ impl GoldSource {
 
     fn view<T>(&self, read: impl FnOnce(&View) -> T) -> T {
         let table = self.table.read();
-        let mut kept = self.discounted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.discounted);
         kept.take_if(|(revision, _)| *revision != table.revision);
         let discounted =
             kept.get_or_insert_with(|| (table.revision, table.uses_in(self.left_out).into())).1.clone();
@@ -149,9 +150,7 @@ impl GoldSource {
     }
 
     fn entity(&self, id: &Arc<str>, language: Option<&str>) -> Option<Arc<Entity>> {
-        let (key, entities) = ((id.clone(), language.map(String::from)), || {
-            self.entities.lock().unwrap_or_else(PoisonError::into_inner)
-        });
+        let (key, entities) = ((id.clone(), language.map(String::from)), || locked(&self.entities));
         if let Some(known) = entities().get(&key) {
             return known.clone();
         }

@@ -1,7 +1,7 @@
 //! A layer's latest model, in the database and in each process's memory.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use goldlens_learn::ModelFile;
@@ -10,6 +10,7 @@ use tokio::sync::OnceCell;
 
 use crate::access::Seat;
 use crate::db::{Source, Tx, query};
+use crate::threads::locked;
 use crate::unit::Unit;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
@@ -50,7 +51,7 @@ impl LayerModel {
 
 impl LoadedModels {
     fn open(&self) -> MutexGuard<'_, Shelf> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

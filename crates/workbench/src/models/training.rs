@@ -16,7 +16,7 @@ use super::settings::choose_suggesting_model;
 use super::upkeep::TrainingLease;
 use super::{LearningPoint, ModelScore};
 use crate::db::{Tx, json, query};
-use crate::threads::give_way_to_other_threads;
+use crate::threads::{give_way_to_other_threads, off_thread};
 use crate::{Error, Patience, Result, Workbench};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -86,8 +86,8 @@ impl Workbench {
         if stretches.iter().map(|stretch| stretch.units.len() as u64).sum::<u64>() < FEWEST_UNITS {
             return Ok(Err(TOO_LITTLE_GOLD.into()));
         }
-        let drawing = tokio::task::spawn_blocking(move || Sample::draw(stretches, most_text, seed, round));
-        let sample = drawing.await.map_err(Error::storage)?;
+        let drawing = off_thread(move || Sample::draw(stretches, most_text, seed, round));
+        let sample = drawing.await?;
         let knowledge = match self.learners_knowledge(reading, Patience::Long).await {
             Err(Error::Conflict(reason)) => return Ok(Err(reason)),
             other => other?,

@@ -11,16 +11,18 @@ use goldlens_linker::{Linker, NilClusters, Settings};
 use goldlens_model::{Annotation, Document, LabelId, Link, Offset, Range, Schema, Span};
 
 use super::findings::{Finding, Group, Member, findings};
+use crate::access::Seat;
 use crate::db::{json, query};
 use crate::gold_stamp::GoldStamp;
-use crate::kept_results::{Basis, Weighed};
+use crate::kept_results::{Basis, Meter, Weighed};
 use crate::search::{LinkSeat, LinkUse, LinkedMention, is_nil};
 use crate::threads::off_thread;
-use crate::{Error, Result, Workbench};
+use crate::{Actor, Error, LayerName, Result, ScoreProgress, Scored, Workbench};
 
 const UNITS_AT_ONCE: usize = 10_000;
 /// A survey of so few mentions is always waited for.
 const FEW_MENTIONS: usize = 1000;
+const PATIENCE_WITH_THE_FIRST: Duration = Duration::from_millis(100);
 const MENTION_BYTES: usize = 256;
 
 pub(super) struct NilSurvey {
@@ -54,21 +56,31 @@ impl Weighed for NilSurvey {
 }
 
 impl Workbench {
+    /// Starts a layer's first survey, which no earlier one can stand in for, so that a page can show its progress.
+    pub async fn prepare_nil_survey(&self, actor: &Actor, layer: &LayerName) -> Result<Scored<()>> {
+        let seat = Seat::find(&mut self.db.read().await?, actor, layer).await?.overseeing()?;
+        if self.results.has(&key_of(&seat)) {
+            return Ok(Ok(()));
+        }
+        let place = self.link_seat(actor, layer).await?;
+        Ok(self.nil_survey(&place, Some(PATIENCE_WITH_THE_FIRST)).await?.map(drop))
+    }
+
     /// Of the gold as the index has it now.
     pub(super) async fn survey_nils(&self, place: &LinkSeat) -> Result<Arc<NilSurvey>> {
-        Ok(self.nil_survey(place, None).await?.0)
+        Ok(ended(self.nil_survey(place, None).await?)?.0)
     }
 
     /// For a list or a page. With the number of units that it has yet to take in.
     pub(super) async fn recent_nil_survey(&self, place: &LinkSeat) -> Result<(Arc<NilSurvey>, u64)> {
-        self.nil_survey(place, Some(Duration::MAX)).await
+        ended(self.nil_survey(place, Some(Duration::MAX)).await?)
     }
 
     async fn nil_survey(
         &self,
         place: &LinkSeat,
         patience: Option<Duration>,
-    ) -> Result<(Arc<NilSurvey>, u64)> {
+    ) -> Result<Scored<(Arc<NilSurvey>, u64)>> {
         let seat = &place.seat;
         let stamp = GoldStamp::read(&mut self.db.read().await?, seat).await?;
         let (uses, behind) = self.uses_of_links(place, is_nil).await?;
@@ -78,16 +90,17 @@ impl Workbench {
             shape: json(&(seat.schema_version, stamp.purges, stamp.event)),
             state: hash_of(Vec::from_iter(uses.iter().map(|used| (&used.id, &used.mentions)))).to_string(),
         };
-        let make = |earlier, _| self.clone().make_nil_survey(place.clone(), uses.clone(), earlier);
+        let make = |earlier, meter| self.clone().make_nil_survey(place.clone(), uses.clone(), earlier, meter);
         let patience = patience.filter(|_| mentions_of(&uses).count() > FEW_MENTIONS);
-        let found = self.results.get((format!("NILs of {}", seat.layer), basis), patience, make).await?;
-        let found = found.map_err(|_| Error::storage("a survey that was waited for has not ended"))?;
-        if !found.is_stale {
-            return Ok((found.value, behind));
-        }
-        let newer = mentions_of(&uses).filter(|mention| mention.hit.decision > found.value.decision);
-        let newer = BTreeSet::from_iter(newer.map(|mention| mention.hit.unit)).len().max(1);
-        Ok((found.value, behind + newer as u64))
+        let found = self.results.get((key_of(seat), basis), patience, make).await?;
+        Ok(found.map(|found| {
+            if !found.is_stale {
+                return (found.value, behind);
+            }
+            let newer = mentions_of(&uses).filter(|mention| mention.hit.decision > found.value.decision);
+            let newer = BTreeSet::from_iter(newer.map(|mention| mention.hit.unit)).len().max(1);
+            (found.value, behind + newer as u64)
+        }))
     }
 
     async fn make_nil_survey(
@@ -95,6 +108,7 @@ impl Workbench {
         LinkSeat { seat, schema }: LinkSeat,
         uses: Arc<Vec<LinkUse>>,
         earlier: Option<Arc<NilSurvey>>,
+        meter: Meter,
     ) -> Result<NilSurvey> {
         let hashes =
             mentions_of(&uses).map(|mention| hash_of((mention.hit.unit, &mention.words, mention.label)));
@@ -105,7 +119,9 @@ impl Workbench {
         }
         let units: BTreeSet<i64> = mentions_of(&uses).map(|mention| mention.hit.unit).collect();
         let (units, mut documents) = (Vec::from_iter(units), Documents::new());
+        let total = units.len() as u64;
         for units in units.chunks(UNITS_AT_ONCE) {
+            meter.send_replace(ScoreProgress { units_done: documents.len() as u64, units: total });
             let rows = query!(
                 "SELECT u.id, d.id, d.language FROM unit u JOIN document d ON d.id = u.document WHERE u.id = ANY($1)",
                 units.to_vec()
@@ -121,6 +137,14 @@ impl Workbench {
         })
         .await
     }
+}
+
+fn key_of(seat: &Seat) -> String {
+    format!("NILs of {}", seat.layer)
+}
+
+fn ended<T>(survey: Scored<T>) -> Result<T> {
+    survey.map_err(|_| Error::storage("a survey that was waited for has not ended"))
 }
 
 fn mentions_of(uses: &[LinkUse]) -> impl Iterator<Item = &LinkedMention> {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::locked;
 use crate::db::{Value, query};
+use crate::threads::locked;
 use crate::{Result, Timestamp, Workbench};
 
 const MOST_STORED: usize = 100_000;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::locked;
 use crate::Timestamp;
+use crate::threads::locked;
 
 pub(super) const AT_ONCE: usize = 3;
 /// People may be this many calls ahead of the rate. Jobs never are, so they cannot use that room up.

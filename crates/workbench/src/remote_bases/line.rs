@@ -7,15 +7,16 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::RemoteBaseSettings;
 use super::client::Client;
 use super::limits::{AT_ONCE, Breaker, Gate};
 use super::protocols::{Complaint, Reading};
 use super::registry::StoredBase;
-use super::{RemoteBaseSettings, locked};
 use crate::db::query;
 use crate::services::caller::{Caller, LONGEST_REST, Tries};
 use crate::services::fault::{CallFault, Outlook, quoted};
 use crate::services::transport::{Call, Reply};
+use crate::threads::locked;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// A call that a person waits for has failed them by then, though its answer is still kept if one comes.

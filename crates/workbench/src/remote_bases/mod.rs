@@ -15,7 +15,7 @@ mod source;
 mod trial;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use goldlens_linker::Source;
 
@@ -28,6 +28,7 @@ pub use self::settings::{RemoteBaseKind, RemoteBaseSettings};
 use self::source::RemoteSource;
 pub use self::trial::{RemoteTrial, RemoteTrialEntity, RemoteTrialQuery, SAMPLE_ENTITY_NAME};
 use crate::access::Seat;
+use crate::threads::locked;
 use crate::{Actor, LayerName, Result, Workbench};
 
 /// How long a remote base may be waited for.
@@ -84,8 +85,4 @@ impl Workbench {
         let seat = Seat::find(&mut self.db.read().await?, actor, layer).await?;
         self.remote_sources(seat.project, patience).await
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,6 +12,7 @@ use super::{Run, RunAnswer, run_named};
 use crate::access::Seat;
 use crate::db::{Connection, Json, Source, from_columns, query};
 use crate::passages::{Excerpt, Passage, document_of};
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, Workbench};
 
 pub const RUN_FAILURES_PER_PAGE: usize = 100;
@@ -174,13 +175,13 @@ impl RunReader {
     /// The next few documents that were answered, as lines of JSONL.
     pub async fn next_lines(&mut self) -> Result<Option<Vec<u8>>> {
         let Some(documents) = self.next().await? else { return Ok(None) };
-        let writing = tokio::task::spawn_blocking(move || {
+        let writing = off_thread(move || {
             let mut writer = Writer::new(Format::Jsonl, Vec::new()).map_err(Error::storage)?;
             for answered in documents.iter().filter(|one| one.failure.is_none()) {
                 writer.write(&answered.document).map_err(Error::storage)?;
             }
             writer.finish().map_err(Error::storage)
         });
-        writing.await.map_err(Error::storage)?.map(Some)
+        writing.await?.map(Some)
     }
 }

@@ -4,7 +4,7 @@
 //! lock. An index reads the log from where it left off, and the flags too, so a request never has to write.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use goldlens_model::Schema;
@@ -14,7 +14,7 @@ use super::gold::GoldUnit;
 use super::index::Index;
 use crate::db::{Json, Source, query};
 use crate::linking::SharedGoldNames;
-use crate::threads::off_thread;
+use crate::threads::{locked, off_thread};
 use crate::{Result, Workbench};
 
 /// What one step takes in: so many flagged units and so many logged ones, with so much text in all.
@@ -63,7 +63,7 @@ type Changed = (i64, Option<i64>, bool, i64);
 
 impl SearchIndexes {
     fn layers(&self) -> MutexGuard<'_, HashMap<i64, Followed>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn followed(&self, layer: i64) -> Followed {

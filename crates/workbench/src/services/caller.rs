@@ -1,6 +1,6 @@
 //! Calls one service politely: a few calls at once, again after a fault that may pass, and not while it asks for rest.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, oneshot};
@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::ServiceCredentials;
 use super::fault::{CallFault, Outlook};
 use super::transport::{Call, Reply, Transport};
+use crate::threads::locked;
 
 /// It doubles with each try.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -85,13 +86,13 @@ impl Caller {
     }
 
     pub fn rest_left(&self) -> Option<Duration> {
-        let until = *self.rests_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let until = *locked(&self.rests_until);
         until.checked_duration_since(Instant::now()).filter(|rest| !rest.is_zero())
     }
 }
 
 fn prolong(rests_until: &Mutex<Instant>, rest: Duration) {
-    let mut rests_until = rests_until.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut rests_until = locked(rests_until);
     *rests_until = (Instant::now() + rest.min(LONGEST_REST * 2)).max(*rests_until);
 }
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{WebhookEvent, WebhookMessage};
 use crate::access::Seat;
-use crate::db::{self, Json, Tx, query};
+use crate::db::{self, Json, Tx, from_columns, query};
 use crate::{DecisionKind, Result, Timestamp, Workbench};
 
 const DECISIONS_AT_ONCE: i64 = 1000;
@@ -37,6 +37,19 @@ impl Subscriber {
         self.project == project && self.events.contains(&event)
     }
 }
+
+struct Decided {
+    id: i64,
+    kind: DecisionKind,
+    at: Timestamp,
+    project: i64,
+    /// The project's.
+    name: String,
+    layer: String,
+    document: String,
+    unit: i64,
+}
+from_columns!(Decided { id, kind, at, project, name, layer, document, unit });
 
 impl Workbench {
     pub(crate) async fn announce_release(&self, tx: &mut Tx, seat: &Seat, name: &str) -> Result<()> {
@@ -92,10 +105,9 @@ impl Workbench {
             from,
             to
         );
-        let decisions: Vec<((i64, DecisionKind, Timestamp, i64), String, String, String, i64)> =
-            decisions.all(&mut tx).await?;
+        let decisions: Vec<Decided> = decisions.all(&mut tx).await?;
         let (event, mut queued) = (WebhookEvent::UnitGold, Vec::new());
-        for ((id, kind, at, project), name, layer, document, unit) in decisions {
+        for Decided { id, kind, at, project, name, layer, document, unit } in decisions {
             for one in subscribers.iter().filter(|one| one.followed < id && one.wants(project, event)) {
                 let path = api_path(&name, &["layers", &layer, "units", &unit.to_string()]);
                 let data = json!({

@@ -12,6 +12,7 @@ use super::{WebhookMessage, WebhookMessageState, signing};
 use crate::db::{Tx, query};
 use crate::services::fault::{CallFault, Outlook};
 use crate::services::transport::{Call, Transport};
+use crate::threads::off_thread;
 use crate::{Actor, Error, Result, Timestamp, Workbench};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -179,7 +180,7 @@ impl Workbench {
             ("webhook-signature", signing::signature(&to.secret, id, sent_at, body)?),
         ]);
         let transport = transport.clone();
-        tokio::task::spawn_blocking(move || transport.notify(&call)).await.map_err(Error::storage)
+        off_thread(move || transport.notify(&call)).await
     }
 }
 

@@ -86,6 +86,10 @@ async fn a_page_compares_a_release_in_the_background_and_never_passes_an_old_res
 async fn many_nils_say_what_they_lack_and_show_a_judges_change_at_once() {
     let world = World::with_units(1).await;
     world.add_gold(&gold(MANY, "Ada Quill|PER|NIL:1; Bo Tern|PER|NIL:2")).await;
+    let [annotator] = world.annotators().await;
+    assert_refused(world.prepare_nil_survey(&annotator, &world.entities).await, "Forbidden", "judge");
+    eventually(async || world.prepare_nil_survey(&world.admin, &world.entities).await.unwrap().ok()).await;
+    world.remove(&annotator).await;
     let shown =
         async || world.nil_overview(&world.admin, &world.entities, &NilQuery::default()).await.unwrap();
     let current = async || Some(shown().await).filter(|found| found.not_yet_searchable == 0);

@@ -21,6 +21,7 @@ pub use settings::{ProviderSettings, SignUpRule};
 use crate::db::query;
 use crate::services::fault::quoted;
 use crate::services::transport::Transport;
+use crate::threads::off_thread;
 use crate::{Actor, Error, Result, Workbench};
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -83,11 +84,11 @@ impl SignInProvider {
         let turn = tokio::time::timeout(PATIENCE, self.turns.clone().acquire_owned()).await;
         let turn = turn.map_err(|_| Error::Throttled { seconds: 60 })?.map_err(Error::storage)?;
         let provider = self.clone();
-        let asking = tokio::task::spawn_blocking(move || {
+        let asking = off_thread(move || {
             let _turn = turn;
             calls(&provider)
         });
-        asking.await.map_err(Error::storage)?.map_err(|cause| {
+        asking.await?.map_err(|cause| {
             tracing::warn!("a sign-in at the provider failed: {cause}");
             self.failure(&cause)
         })

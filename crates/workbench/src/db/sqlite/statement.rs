@@ -37,7 +37,13 @@ impl Link {
         let ticks_left = Arc::new(AtomicU64::new(u64::MAX));
         let left = ticks_left.clone();
         connection.progress_handler(INSTRUCTIONS_PER_TICK, Some(move || left.fetch_sub(1, Relaxed) == 0))?;
-        Ok(Link { connection, ticks_left, long_reads: FxHashSet::default(), worked: Duration::ZERO, log: None })
+        Ok(Link {
+            connection,
+            ticks_left,
+            long_reads: FxHashSet::default(),
+            worked: Duration::ZERO,
+            log: None,
+        })
     }
 
     pub fn connection(&mut self) -> &mut rusqlite::Connection {

@@ -16,6 +16,7 @@ use crate::import::fitting::Census;
 use crate::import::labelling::Labelling;
 use crate::import::preparing::{Preparer, Step};
 use crate::import::{ImportAs, ImportLabelSet, ImportOptions, ImportReport, PreviewLabel, suggestions};
+use crate::threads::off_thread;
 use crate::{Actor, Error, LayerName, Result, RunDocument, RunReader, RunState, Workbench, counted};
 
 /// A message lists this many labels.
@@ -160,7 +161,7 @@ async fn prepared(
     mut preparer: Preparer,
     documents: Vec<RunDocument>,
 ) -> Result<(Preparer, (Vec<i64>, Step))> {
-    let preparing = tokio::task::spawn_blocking(move || {
+    let preparing = off_thread(move || {
         let (mut rows, mut step) = (Vec::new(), Step::default());
         for RunDocument { number, document, .. } in documents.into_iter().filter(|one| one.failure.is_none())
         {
@@ -179,7 +180,7 @@ async fn prepared(
         }
         (preparer, (rows, step))
     });
-    preparing.await.map_err(Error::storage)
+    preparing.await
 }
 
 fn labels_of(Preparer { layers, first_schemas, options, census, .. }: &Preparer) -> Vec<PreviewLabel> {
