@@ -11,6 +11,11 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// Follows wasm-bindgen's glue. It compiles while the page loads, and starts once the styles are there to measure by.
+const START: &str = r#"const compiling = WebAssembly.compileStreaming(fetch(WASM));
+if (document.readyState !== "complete") await new Promise((loaded) => addEventListener("load", loaded));
+__wbg_init({ module_or_path: compiling });
+"#;
 
 fn main() -> Result<()> {
     for input in [
@@ -44,9 +49,9 @@ fn main() -> Result<()> {
             "application/wasm",
             &fs::read(out.join(format!("{name}_bg.wasm")))?,
         )?;
-        let glue = bundle.add("glue", "js", "text/javascript", &fs::read(out.join(format!("{name}.js")))?)?;
-        let start = format!("import init from \"{glue}\";\ninit({{ module_or_path: \"{wasm}\" }});\n");
-        bundle.add("script", "js", "text/javascript", start.as_bytes())?;
+        let glue = fs::read_to_string(out.join(format!("{name}.js")))?;
+        let script = format!("{glue}\nconst WASM = \"{wasm}\";\n{START}");
+        bundle.add("script", "js", "text/javascript", script.as_bytes())?;
         bundle.urls.push_str("},");
     }
     bundle.add("pages_script", "js", "text/javascript", &fs::read("../app/pages.js")?)?;

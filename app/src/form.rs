@@ -209,17 +209,18 @@ pub(crate) fn submit(look: &str, action: &'static str, label: &str) -> Html {
         .rendered()
 }
 
-fn hint_id(control: &str, hint: &str) -> Option<String> {
-    (!hint.is_empty()).then(|| format!("{control}-hint"))
+/// The same, with a key that presses it.
+pub(crate) fn keyed(look: &str, action: &'static str, name: &'static str, key: &'static str) -> Html {
+    view! {
+        <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
+            {name}<kbd aria-hidden="true">{key}</kbd>
+        </button>
+    }
+    .rendered()
 }
 
-fn hint(control: &str, hint: &str) -> Option<Html> {
-    hint_id(control, hint).map(|id| view! { <small id=id class="hint">{hint.to_owned()}</small> }.rendered())
-}
-
-/// A button that sends its form, with `action` as the field `do`. `look` is a class of `.button`.
-pub(crate) fn submit(look: &str, action: &'static str, label: &str) -> Html {
-    view! { <button class=format!("button {look}") name="do" value=action>{label.to_owned()}</button> }
+pub(crate) fn keyed_link(href: String, name: &'static str, key: &'static str) -> Html {
+    view! { <a class="button" href=href aria-keyshortcuts=key>{name}<kbd aria-hidden="true">{key}</kbd></a> }
         .rendered()
 }
 
@@ -241,19 +242,4 @@ mod tests {
         let html = Feedback::default().form("form").textarea(input, 3).to_html();
         assert!(html.contains(">\n&lt;/textarea>&lt;b>&amp;amp;</textarea>"), "{html}");
     }
-}
-
-/// A button that sends its form, with `action` as the field `do`.
-pub(crate) fn keyed(look: &str, action: &'static str, name: &'static str, key: &'static str) -> Html {
-    view! {
-        <button class=format!("button {look}") name="do" value=action aria-keyshortcuts=key>
-            {name}<kbd aria-hidden="true">{key}</kbd>
-        </button>
-    }
-    .rendered()
-}
-
-pub(crate) fn keyed_link(href: String, name: &'static str, key: &'static str) -> Html {
-    view! { <a class="button" href=href aria-keyshortcuts=key>{name}<kbd aria-hidden="true">{key}</kbd></a> }
-        .rendered()
 }

@@ -18,7 +18,6 @@ pub struct Assets {
 
 pub struct DeskAssets {
     pub script: &'static str,
-    pub glue: &'static str,
     pub wasm: &'static str,
 }
 
@@ -138,8 +137,7 @@ impl Page {
 fn desk_scripts(assets: &DeskAssets) -> Html {
     view! {
         <link rel="preload" r#as="fetch" crossorigin="anonymous" href=assets.wasm />
-        <link rel="modulepreload" href=assets.glue />
-        <script type="module" src=assets.script></script>
+        <script type="module" r#async src=assets.script></script>
     }
     .rendered()
 }

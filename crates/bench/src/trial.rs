@@ -112,6 +112,8 @@ impl Trial {
         })?;
 
         let ask = |query: &str| ask_postgres(site.database(), query);
+        // Planned for the tables as they were when small, the audit would take many minutes.
+        ask("ANALYZE")?;
         crowd.audit(ask)?;
         let batches = ask("SELECT documents FROM batch WHERE name = 'job.jsonl' AND state = 'released'")?;
         ensure!(batches == vec![self.documents.to_string(); 3], "three imports gave the batches {batches:?}");

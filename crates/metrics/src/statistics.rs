@@ -70,11 +70,6 @@ impl CorpusStatistics {
         self.entities = self.seen.len() as u64;
     }
 
-    /// The share of NIL among the mentions that have a link or NIL, if there are any.
-    pub fn nil_share(&self) -> Option<f64> {
-        (self.linked + self.nil > 0).then(|| self.nil as f64 / (self.linked + self.nil) as f64)
-    }
-
     fn count_label(&mut self, label: &str, mentions: u64) {
         match self.labels.get_mut(label) {
             Some(count) => *count += mentions,

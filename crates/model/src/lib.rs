@@ -10,6 +10,7 @@ mod confidence;
 mod constraints;
 mod diff;
 mod document;
+pub mod formula;
 mod guidance;
 mod inventory;
 mod kind;
@@ -22,6 +23,7 @@ pub mod tag_sets;
 mod task;
 mod text;
 mod validation;
+mod wording;
 mod words;
 
 pub use annotation::{Annotation, Arc, Chain, Feature, Part, Segment, Span};
@@ -46,6 +48,7 @@ pub use task::{
 };
 pub use text::{IndexedText, Offset, Range};
 pub use validation::{Problem, validate, validate_offsets};
+pub use wording::counted;
 pub use words::{Word, words};
 
 /// Sizes past which input is refused.

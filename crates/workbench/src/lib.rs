@@ -83,6 +83,7 @@ pub use doubts::*;
 pub use error::{Error, Result};
 pub use events::Event;
 pub use export::*;
+pub use goldlens_model::counted;
 pub use guidelines::*;
 pub use import::*;
 pub use inbox::*;
@@ -229,9 +230,4 @@ fn short_text<'a>(what: &str, text: &'a str, most: usize) -> Result<&'a str> {
         text if (1..=most).contains(&text.chars().count()) => Ok(text),
         _ => Err(Error::invalid(format!("{what} needs 1 to {most} characters."))),
     }
-}
-
-/// "1 unit", "2 units".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -77,6 +77,7 @@ impl Restore {
             }
         }
         eprintln!("Restored {}{when}.", counted(restored?, "row"));
+        eprintln!("Any webhooks are paused until you resume them: see `goldlens webhook list`.");
         Ok(())
     }
 }

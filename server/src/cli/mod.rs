@@ -33,6 +33,7 @@ mod user;
 mod validate;
 mod webhook;
 
+use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -222,6 +223,8 @@ async fn on_database(
 ) -> Result<()> {
     if !create {
         require_database(database)?;
+    } else if require_database(database).is_err() && std::io::stderr().is_terminal() {
+        eprintln!("Creating the database {database}.");
     }
     let workbench = Workbench::open(database).await.with_context(|| cannot_open(database))?;
     let outcome = work(&workbench).await;

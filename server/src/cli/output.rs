@@ -181,6 +181,12 @@ impl Output {
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let (mut builder, folder) = (tempfile::Builder::new(), path.parent().unwrap_or(&path));
+        if !folder.is_dir() {
+            return Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                format!("there is no folder {}", folder.display()),
+            ));
+        }
         let draft = match is_private {
             true => builder.prefix(".goldlens-").tempfile_in(folder)?,
             false => builder.prefix(".goldlens-").make_in(folder, |at| File::create_new(at))?,

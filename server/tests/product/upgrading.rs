@@ -125,6 +125,29 @@ fn a_database_is_copied_before_it_is_upgraded_and_a_newer_one_is_refused() {
 }
 
 #[test]
+fn an_upgrade_that_fails_changes_nothing_and_none_replaces_an_earlier_copy() {
+    let (site, _) = of_migration_18();
+    let copies = || {
+        let names = std::fs::read_dir(site.path("")).unwrap().map(|entry| entry.unwrap().path());
+        Vec::from_iter(names.filter(|name| name.to_string_lossy().contains(".before-")))
+    };
+    let latest = "SELECT CAST(MAX(version) AS TEXT) FROM _sqlx_migrations";
+    let old = std::fs::read(site.database()).unwrap();
+    // In the way of the second of its pending migrations.
+    ask_sqlite(&site, "CREATE TABLE webhook (id INTEGER)").unwrap();
+    assert!(refusal(&site, &["project", "list"]).contains("webhook"));
+    assert_eq!((ask_sqlite(&site, latest).unwrap(), copies()), (vec!["18".to_owned()], Vec::new()));
+
+    write(&site, "goldlens.db", &old);
+    site.run(&["project", "list"]).unwrap();
+    let first = copies().remove(0);
+    std::fs::write(&first, "worked in since").unwrap();
+    write(&site, "goldlens.db", &old);
+    site.run(&["project", "list"]).unwrap();
+    assert_eq!((std::fs::read_to_string(first).unwrap().as_str(), copies().len()), ("worked in since", 2));
+}
+
+#[test]
 fn a_database_from_before_the_linguistic_layers_goes_on() {
     let site = Installation::new(Path::new(env!("CARGO_BIN_EXE_goldlens")), None).unwrap();
     write(&site, "goldlens.db", include_bytes!("../stored/migration-8.db"));

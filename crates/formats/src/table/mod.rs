@@ -5,7 +5,6 @@
 
 mod cells;
 pub(crate) mod columns;
-mod formula;
 mod grid;
 pub(crate) mod header;
 mod mention;

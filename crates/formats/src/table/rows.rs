@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use goldlens_model::formula;
+
+use super::Row;
 use super::cells::{BadRow, Cells, Dialect, MAX_CELLS, filled};
 use super::columns::Column;
 use super::header::Header;
-use super::{Row, formula};
 use crate::Fault;
 use crate::fault::excerpt;
 use crate::input::{Input, RECORD_BYTES};

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::io;
 
-use goldlens_model::{Document, IndexedText, Span};
+use goldlens_model::{Document, IndexedText, Span, formula};
 
 use super::columns::{Column, OF_MENTION, OF_MENTIONS_ALONE, OF_TEXT};
-use super::formula;
 use crate::losses::Holds;
 use crate::output::Output;
 use crate::writer::{Encoder, mentions};

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use goldlens_model::{Document, DocumentLayer, IndexedText};
+use goldlens_model::{Document, DocumentLayer, IndexedText, counted};
 
 use super::aligning::{Aligned, Leeway, align_within, letters, parting};
 use super::recutting::recut;
-use super::report::counted;
 
 pub struct RunDocument {
     pub document: Document,

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use goldlens_model::Link;
+use goldlens_model::{Link, counted};
 
 use super::SameAs;
 use super::names::Names;
-use super::report::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Entity {

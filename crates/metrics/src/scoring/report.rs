@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use goldlens_model::counted;
+
 use super::coverage::Reach;
 use super::figures::Sample;
 use super::{
@@ -259,8 +261,4 @@ impl Scores {
         (self.has_types[0] && !names.is_empty())
             .then(|| format!("The run has types that the gold never uses: {names}{more}."))
     }
-}
-
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

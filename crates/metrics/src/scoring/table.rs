@@ -39,10 +39,8 @@ impl TableFormat {
 
     fn escaped(self, text: &str) -> String {
         if self == TableFormat::Csv {
-            // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-            let runs =
-                text.trim_start_matches(['\'', ' ', '\n']).starts_with(['=', '+', '-', '@', '\t', '\r']);
-            let cell = format!("{}{}", if runs { "'" } else { "" }, text.replace('"', "\"\""));
+            let guard = if goldlens_model::formula::needs_guard(text) { "'" } else { "" };
+            let cell = format!("{guard}{}", text.replace('"', "\"\""));
             return if text.contains([',', ';', '"', '\t', '\n', '\r']) {
                 format!("\"{cell}\"")
             } else {

@@ -27,5 +27,4 @@ fn mentions_links_and_coverage_are_counted() {
         "labels": { "LOC": 4, "ORG": 2, "PER": 2 }, "linked": 4, "nil": 2, "entities": 1, "nested": 2,
     });
     assert_eq!(serde_json::to_value(&sum).unwrap(), expected);
-    assert_eq!((sum.nil_share(), CorpusStatistics::default().nil_share()), (Some(1.0 / 3.0), None));
 }

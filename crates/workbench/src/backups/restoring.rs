@@ -73,7 +73,7 @@ impl BackupSource {
         }
         let rows = loaded?;
         if self.migration < LATEST_MIGRATION {
-            Database::open(location).await?.close().await;
+            Database::open_at(location, LATEST_MIGRATION).await?.close().await;
         }
         Ok(rows)
     }

@@ -1,6 +1,7 @@
 //! One face for the two databases. What each needs of its own is in `sqlite` and `postgres`.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use super::{Query, Source, postgres, sqlite};
 use crate::Result;
@@ -71,11 +72,11 @@ impl Pool {
         })
     }
 
-    /// Copies a SQLite file to its own name with this suffix. PostgreSQL has nowhere to put a copy.
-    pub async fn copy_aside(&self, suffix: &str) -> Result<()> {
+    /// Copies a SQLite file, and says where to. PostgreSQL has nowhere to put a copy.
+    pub async fn copy_aside(&self, suffix: &str) -> Result<Option<PathBuf>> {
         match self {
-            Pool::Sqlite(pool) => pool.copy_aside(suffix).await,
-            Pool::Postgres(_) => Ok(()),
+            Pool::Sqlite(pool) => pool.copy_aside(suffix).await.map(Some),
+            Pool::Postgres(_) => Ok(None),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha384};
 
-use super::engine::{Connection, Dialect, Pool};
+use super::engine::{Commit, Connection, Dialect, Pool};
 use super::query;
 use crate::{Error, Result};
 
@@ -45,7 +45,7 @@ const MIGRATIONS: [(&str, &str, &str); 22] = [
 pub(crate) const LATEST_MIGRATION: i64 = MIGRATIONS.len() as i64;
 
 /// Runs those up to `target` that it lacks.
-pub(super) async fn migrate(writers: &Pool, target: i64) -> Result<()> {
+pub(super) async fn migrate(writers: &Pool, target: i64, keeps_a_copy: bool) -> Result<()> {
     let mut writer = writers.acquire().await?;
     if applied(&mut writer).await? >= target {
         return Ok(());
@@ -53,9 +53,19 @@ pub(super) async fn migrate(writers: &Pool, target: i64) -> Result<()> {
     writer.begin_writing().await?;
     // Another process may have held the lock for the same purpose.
     let done = applied(&mut writer).await?;
-    if (1..target).contains(&done) {
-        writers.copy_aside(&format!("before-{target}")).await?;
+    let mut copy = None;
+    if keeps_a_copy && (1..target).contains(&done) {
+        copy = writers.copy_aside(&format!("before-{target}")).await?;
     }
+    let committed = run_scripts(writer, done, target).await;
+    // Nothing has changed, and a server that is restarted again and again must not fill the disk with copies.
+    if let (Err(_), Some(copy)) = (&committed, copy) {
+        std::fs::remove_file(copy).ok();
+    }
+    committed?.on_disk().await
+}
+
+async fn run_scripts(mut writer: Connection, done: i64, target: i64) -> Result<Commit> {
     if done == 0 {
         writer
             .script(
@@ -76,7 +86,7 @@ pub(super) async fn migrate(writers: &Pool, target: i64) -> Result<()> {
         );
         writer.run(note).await?;
     }
-    writer.commit().await?.on_disk().await
+    writer.commit().await
 }
 
 /// The latest migration that it has had.

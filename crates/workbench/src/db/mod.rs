@@ -34,13 +34,17 @@ pub(crate) struct Database {
 impl Database {
     /// Opens a file path or a `postgres://` URL, and brings its tables up to date.
     pub async fn open(location: &str) -> Result<Database> {
-        Database::open_at(location, LATEST_MIGRATION).await
+        Database::migrated(location, LATEST_MIGRATION, true).await
     }
 
-    /// Runs no migration after this one.
+    /// For restoring: it runs no migration after this one, and makes no copy first.
     pub async fn open_at(location: &str, migration: i64) -> Result<Database> {
+        Database::migrated(location, migration, false).await
+    }
+
+    async fn migrated(location: &str, migration: i64, keeps_a_copy: bool) -> Result<Database> {
         let (readers, writers) = engine::open(location).await?;
-        migrations::migrate(&writers, migration).await?;
+        migrations::migrate(&writers, migration, keeps_a_copy).await?;
         Ok(Database { readers, writer: writer::Writer::new(writers), condition: None })
     }
 

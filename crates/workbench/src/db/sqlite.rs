@@ -126,17 +126,21 @@ impl Pool {
         Ok(Connection { link, pool: self.clone(), _place: place })
     }
 
-    /// It copies what is committed, and replaces an earlier copy only once the new one is whole.
-    pub async fn copy_aside(&self, suffix: &str) -> Result<()> {
-        let path = self.0.path.clone();
-        let copy = PathBuf::from(format!("{}.{suffix}", path.display()));
+    /// Copies what is committed, under the file's own name with this suffix. An earlier copy may have been worked
+    /// in since, so it is never replaced.
+    pub async fn copy_aside(&self, suffix: &str) -> Result<PathBuf> {
+        let (path, name) = (self.0.path.clone(), format!("{}.{suffix}", self.0.path.display()));
+        let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}.{number}")));
+        let copy = PathBuf::from(names.find(|name| !Path::new(name).exists()).unwrap_or(name.clone()));
         tracing::warn!("copying the database to {} before it is upgraded", copy.display());
         let copying = try_off_thread(move || {
+            let unwritten = |error| Error::of_file("a copy of the database", &error);
             let partial =
-                tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(Error::storage)?;
+                tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(unwritten)?;
             connect(&path)?.execute("VACUUM INTO $1", [partial.path().to_string_lossy()])?;
-            partial.as_file().sync_all().map_err(Error::storage)?;
-            partial.persist(&copy).map(drop).map_err(Error::storage)
+            partial.as_file().sync_all().map_err(unwritten)?;
+            partial.persist_noclobber(&copy).map_err(|refusal| unwritten(refusal.error))?;
+            Ok(copy)
         });
         copying.await.inspect_err(|_| tracing::error!("the copy failed, so the database was not upgraded"))
     }

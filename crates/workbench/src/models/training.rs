@@ -16,10 +16,10 @@ use super::settings::choose_suggesting_model;
 use super::upkeep::TrainingLease;
 use super::{LearningPoint, ModelScore};
 use crate::db::{Tx, json, query};
+use crate::jobs::CHUNK_BYTES;
 use crate::threads::{give_way_to_other_threads, off_thread};
 use crate::{Error, Patience, Result, Workbench};
 
-const CHUNK_BYTES: usize = 1 << 20;
 /// While people are working, the thread rests for as long as it has run, after each of these.
 const SLICE: Duration = Duration::from_millis(10);
 pub(super) const TOO_LITTLE_GOLD: &str =

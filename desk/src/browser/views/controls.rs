@@ -140,7 +140,3 @@ pub fn prose(html: &str) -> AnyView {
 pub fn quotation(Quotation { before, words, after }: &Quotation) -> AnyView {
     quoted("quotation", vec![text("", before), text("taken", words), text("", after)])
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

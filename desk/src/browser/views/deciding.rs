@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::controls::{Button, badge, counted, group, text, words};
+use goldlens_model::counted;
+
+use super::controls::{Button, badge, group, text, words};
 use crate::browser::state::State;
 use crate::keys::Command;
 
@@ -32,7 +34,7 @@ pub fn suggestion(state: &State) -> Option<AnyView> {
         }
         None => {
             let recall = Button::keyed("button quiet once", "Bring back the dismissed", "⇧U");
-            let about = text("muted", &format!("{} decided", counted(count, "suggestion")));
+            let about = text("muted", &format!("{} decided", counted(count as u64, "suggestion")));
             (vec![about], vec![recall.enabled(editor.can_recall()).runs(Command::Recall)])
         }
     };

@@ -1,9 +1,9 @@
 //! The line above the desk: what this task is, and what is saved.
 
-use goldlens_model::{Purpose, Stage};
+use goldlens_model::{Purpose, Stage, counted};
 use leptos::prelude::*;
 
-use super::controls::{Button, anchor, counted, text, words};
+use super::controls::{Button, anchor, text, words};
 use crate::browser::state::State;
 use crate::keys::Command;
 use crate::sitting::Sitting;
@@ -50,7 +50,7 @@ fn save_status(state: &State) -> (&'static str, String) {
     let sitting = state.sitting.as_ref();
     let is_unsaved = sitting.is_some_and(|sitting| !sitting.is_saved());
     match state.trouble {
-        Some(_) if waiting > 0 => ("failing", format!("{} waiting", counted(waiting, "submission"))),
+        Some(_) if waiting > 0 => ("failing", format!("{} waiting", counted(waiting as u64, "submission"))),
         _ if is_unsaved && sitting.is_some_and(Sitting::is_revision) => {
             ("busy", "Changes not submitted".into())
         }

@@ -1,10 +1,10 @@
 //! What someone must know before going on: conflicts, refusals, answers, and why there is no work.
 
-use goldlens_model::{Annotation, Purpose, Task};
+use goldlens_model::{Annotation, Purpose, Task, counted};
 use leptos::prelude::*;
 
 use super::actions::refusal;
-use super::controls::{Button, anchor, counted, group, section, text, words};
+use super::controls::{Button, anchor, group, section, text, words};
 use crate::browser::api::Failure;
 use crate::browser::commands::act;
 use crate::browser::dom::url_escaped;
@@ -120,7 +120,7 @@ fn conflict(editor: &Editor, stored: &Task) -> AnyView {
         match things.len() {
             0 => "nothing".into(),
             1..=5 => things.join("; "),
-            count => counted(count, if editor.has_tool() { "difference" } else { "mention" }),
+            count => counted(count as u64, if editor.has_tool() { "difference" } else { "mention" }),
         }
     };
     let message = format!("Only here: {}. Only there: {}.", only_in(own, theirs), only_in(theirs, own));

@@ -5,8 +5,10 @@ use std::io;
 use goldlens_formats::{Fault, Outcome, ReadOptions, Reading, Source};
 use tempfile::TempPath;
 
+use goldlens_model::counted;
+
 use super::packed::Packed;
-use super::{File, Intake, counted};
+use super::{File, Intake};
 use crate::kb::invalid;
 
 #[derive(Default)]

@@ -5,8 +5,10 @@ use std::io::{self, BufRead, Read};
 use oxrdf::{NamedOrBlankNode, Term, Triple};
 use oxttl::NTriplesParser;
 
+use goldlens_model::counted;
+
 use super::packed::Packed;
-use super::{File, Intake, counted, unreadable};
+use super::{File, Intake, unreadable};
 use crate::kb::building::{About, Builder, Fact, Standing, Tie};
 use crate::kb::{ids, invalid};
 

@@ -104,10 +104,6 @@ fn unreadable(name: &str, error: impl Display) -> io::Error {
     invalid(format!("{name}: cannot be read: {error}"))
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl File {
     /// Its name, without the extension of a compressed file.
     fn plain_name(&self) -> &str {

@@ -4,9 +4,11 @@ use std::io;
 
 use goldlens_formats::{Format, Listing, ListingHeader, language_tag};
 
+use goldlens_model::counted;
+
 use super::lists::{AliasCells, ids_in};
 use super::packed::{Packed, Position};
-use super::{File, Intake, counted};
+use super::{File, Intake};
 use crate::kb::building::{NewEntity, Standing, Tie};
 use crate::kb::{ids, invalid};
 

@@ -8,8 +8,10 @@ use std::marker::PhantomData;
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
+use goldlens_model::counted;
+
 use super::packed::Packed;
-use super::{File, Intake, counted, unreadable};
+use super::{File, Intake, unreadable};
 use crate::kb::building::{About, Builder, Fact, Standing, Tie};
 use crate::kb::{ids, invalid};
 
