@@ -185,3 +185,27 @@ async fn uninterrupted<T: Send + 'static>(
         None => tokio::spawn(work).await.map_err(Error::storage)?,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::db::{Database, query};
+
+    #[tokio::test]
+    async fn a_transaction_dropped_after_writing_is_undone_and_its_neighbours_are_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::open(folder.path().join("writer.db").to_str().unwrap()).await.unwrap();
+        database.execute(query!("CREATE TABLE note (text TEXT)")).await.unwrap();
+        let note = |text: &str| query!("INSERT INTO note VALUES ($1)", text);
+        let notes = || query!("SELECT text FROM note ORDER BY text");
+        let dropped = async {
+            let mut tx = database.write().await.unwrap();
+            tx.stage(note("dropped"));
+            assert_eq!(notes().all::<String>(&mut tx).await.unwrap(), ["before", "dropped"]);
+        };
+        let (before, (), after) =
+            tokio::join!(biased; database.execute(note("before")), dropped, database.execute(note("next")));
+        before.and(after).unwrap();
+        let kept: Vec<String> = notes().all(&mut database.read().await.unwrap()).await.unwrap();
+        assert_eq!(kept, ["before", "next"]);
+    }
+}

@@ -9,6 +9,7 @@ use goldlens_workbench::*;
 use rusqlite::types::Value;
 use tempfile::TempDir;
 
+use crate::concurrency::{break_off, until_broken_off};
 use crate::database::Database;
 use crate::notation::*;
 use crate::world::*;
@@ -211,17 +212,18 @@ async fn work_goes_on_in_an_opened_archive() {
 async fn an_opening_that_dies_or_is_unsound_leaves_nothing() {
     let (origin, world) = (World::well_used().await, World::inhabited().await);
     let before = world.row_counts().await;
-    let halfway = tokio::sync::Notify::new();
     let watch = |told| {
         if matches!(told, OpeningProgress::Copying { rows: 50.., .. }) {
-            halfway.notify_one();
+            break_off();
         }
     };
-    tokio::select! {
-        biased;
-        () = halfway.notified() => {}
-        _ = world.open_project(&world.admin, origin.archive().await, OpeningOptions::default(), watch) => panic!("it ended"),
-    }
+    until_broken_off(world.open_project(
+        &world.admin,
+        origin.archive().await,
+        OpeningOptions::default(),
+        watch,
+    ))
+    .await;
     assert_eq!(world.projects(&world.admin).await.unwrap().len(), 1);
     assert_eq!(world.accounts(&world.admin).await.unwrap().len(), 4);
     assert_ne!(world.row_counts().await, before);
@@ -248,7 +250,7 @@ async fn what_others_add_meanwhile_takes_none_of_the_ids() {
         (tokio::sync::Notify::new(), OpeningOptions { name: Some("copy".into()), ..MATCHING });
     let watch = |told| {
         if matches!(told, OpeningProgress::Copying { .. }) {
-            halfway.notify_one();
+            break_off();
         }
     };
     let opening = world.open_project(&world.admin, world.archive().await, options, watch);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use goldlens_model::{Document, Range, Stage};
 use goldlens_workbench::*;
 
-use crate::concurrency::hang_up_after;
+use crate::concurrency::{break_off, hang_up_after, until_broken_off};
 use crate::notation::{document, documents, file, gold_document, jsonl};
 use crate::world::*;
 
@@ -39,14 +39,7 @@ async fn an_interrupted_import_is_unseen_and_its_retry_makes_no_duplicates() {
     let world = World::new().await;
     let [person] = world.annotators().await;
     let files = || vec![file("big.jsonl", &jsonl(&documents("d", MANY)))];
-    let first_step = tokio::sync::Notify::new();
-    tokio::select! {
-        biased;
-        () = first_step.notified() => {}
-        _ = world.import(&world.admin, PROJECT, files(), Default::default(), |_| first_step.notify_one()) => {
-            panic!("the import ended before it was interrupted")
-        }
-    }
+    until_broken_off(world.import(&world.admin, PROJECT, files(), Default::default(), |_| break_off())).await;
     assert!(world.database.count("document").await > 0);
     assert_eq!(world.wait_code(&person).await, "no_work_yet");
     assert!(world.list(UnitList::All).await.is_empty());

@@ -10,6 +10,7 @@ use goldlens_model::Document;
 use goldlens_workbench::*;
 use sha2::{Digest, Sha256};
 
+use crate::concurrency::{break_off, until_broken_off};
 use crate::export::random_gold;
 use crate::notation::{gold_document, marks};
 use crate::world::*;
@@ -202,12 +203,7 @@ async fn an_interrupted_release_is_never_seen_and_leaves_nothing() {
         "no gold",
     );
     world.add_gold(&[gold_document("d", "Oslo", OSLO)]).await;
-    let first_chunk = tokio::sync::Notify::new();
-    tokio::select! {
-        biased;
-        () = first_chunk.notified() => {}
-        _ = world.create_release(&world.admin, PROJECT, named("v1"), |_, _| first_chunk.notify_one()) => panic!("it ended"),
-    }
+    until_broken_off(world.create_release(&world.admin, PROJECT, named("v1"), |_, _| break_off())).await;
     assert!(world.releases(&world.admin, PROJECT).await.unwrap().is_empty());
     assert_eq!(world.database.count("release_chunk").await, 1);
 

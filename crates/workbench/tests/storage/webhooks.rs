@@ -10,6 +10,7 @@ use goldlens_workbench::*;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 
+use crate::concurrency::{break_off, until_broken_off};
 use crate::notation::{file, gold_document, jsonl};
 use crate::services::stand_in::{Heard, Said, StandIn, says};
 use crate::world::{OSLO, PROJECT, World, as_gold, assert_refused};
@@ -162,17 +163,12 @@ async fn an_import_that_is_cleared_away_is_not_announced_and_hides_no_later_deci
     let (world, receiver) = (World::with_units(1).await, StandIn::start(|_| says(200, "")));
     world.hook(&receiver).await;
     let gold = file("gold.jsonl", &jsonl(&["a", "b"].map(|id| gold_document(id, "Oslo won.", OSLO))));
-    let stored = tokio::sync::Notify::new();
     let progress = |report: &ImportReport| {
         if report.gold_units > 0 {
-            stored.notify_one();
+            break_off();
         }
     };
-    tokio::select! {
-        biased;
-        () = stored.notified() => {}
-        _ = world.import(&world.admin, PROJECT, vec![gold], as_gold(), progress) => panic!("it was not interrupted"),
-    }
+    until_broken_off(world.import(&world.admin, PROJECT, vec![gold], as_gold(), progress)).await;
     world.send_due_webhooks().await.unwrap();
     assert_eq!(world.database.count("webhook WHERE followed = 2").await, 1);
     world.clock().advance(HOUR);
