@@ -250,7 +250,7 @@ async fn what_others_add_meanwhile_takes_none_of_the_ids() {
         (tokio::sync::Notify::new(), OpeningOptions { name: Some("copy".into()), ..MATCHING });
     let watch = |told| {
         if matches!(told, OpeningProgress::Copying { .. }) {
-            break_off();
+            halfway.notify_one();
         }
     };
     let opening = world.open_project(&world.admin, world.archive().await, options, watch);
